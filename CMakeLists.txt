@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(clcompare VERSION 1.0.0 LANGUAGES CXX
+        DESCRIPTION "Compares OpenCL devices with native CPU code, and says why one loses")
+
+option(CLCOMPARE_TESTS "Build the tests" OFF)
+option(CLCOMPARE_WERROR "Treat warnings as errors" OFF)
+option(CLCOMPARE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+# An unoptimised baseline would flatter every device.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(CLCOMPARE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CLCOMPARE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+pkg_check_modules(openblas REQUIRED openblas)
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+
+include(cmake/Embed.cmake)
+add_subdirectory(src)
+
+if(CLCOMPARE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "clcompare/result/result.hpp"
+
+namespace clcompare {
+
+/// Finds cases and devices in logarithmic time. It points into the result, which must outlive it
+/// and not change.
+class ResultIndex {
+ public:
+  explicit ResultIndex(const Result& result);
+
+  const Result& result() const { return *result_; }
+  const Device& device(const std::string& id) const;
+  const Case* find(const CaseKey& key) const;
+
+  /// The device that a workload's cases are held against: the one that --baseline named, else
+  /// native if it ran the workload, else the first OpenCL CPU device that did. Null if none.
+  const Device* baseline_device(const std::string& workload) const;
+
+  /// The baseline's case for the same work, whatever its status. For native that is its variant
+  /// of the same name, else its tuned one. Null for the baseline device's own cases.
+  const Case* baseline_case(const Case& measured) const;
+
+ private:
+  const Result* result_;
+  std::map<CaseKey, const Case*> cases_;
+  std::map<std::string, const Device*> baselines_;
+};
+
+/// A case against its baseline in one scenario.
+struct Comparison {
+  enum class Standing { ahead, level, behind };
+  double device_s = 0;
+  double baseline_s = 0;
+  double speedup = 0;                   ///< baseline_s / device_s
+  Standing standing = Standing::level;  ///< level where the difference is within the noise
+};
+
+/// Empty unless both cases are ok and plausible. A baseline on the CPU, native or OpenCL, counts
+/// with its kernel time in every scenario.
+std::optional<Comparison> compare_with_baseline(const ResultIndex& index, const Case& measured,
+                                                Scenario scenario);
+
+}  // namespace clcompare

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace clcompare {
+
+/// A text file's contents, less a UTF-8 byte-order mark. Throws an InputError if the file cannot
+/// be read or is longer than `limit_bytes`.
+std::string read_text_file(const std::filesystem::path& path, std::int64_t limit_bytes);
+
+/// Replaces a file in one step, so that a failure or a kill leaves the old one whole. A device or
+/// a pipe is written in place. Throws an InputError.
+void write_file_atomically(const std::filesystem::path& path, std::string_view contents);
+
+/// Throws the InputError that write_file_atomically would, without touching the file.
+void require_writable(const std::filesystem::path& path);
+
+/// A new private folder, removed with its contents when this goes out of scope.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace clcompare

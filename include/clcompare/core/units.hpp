@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace clcompare {
+
+inline constexpr std::int64_t kibi = 1024;
+inline constexpr std::int64_t mebi = 1024 * kibi;
+inline constexpr std::int64_t gibi = 1024 * mebi;
+
+/// Three significant digits, with no exponent: "0.0123", "45.6", "13000".
+std::string format_number(double value);
+
+std::string format_seconds(double seconds);        ///< "15.3 ms"
+std::string format_bytes(double bytes);            ///< "96 MiB"
+std::string format_bandwidth(double bytes_per_s);  ///< "53.7 GB/s"
+std::string format_flop_rate(double flops_per_s);  ///< "65.6 TFLOP/s"
+
+/// A size, exactly, as --size reads it: "64Mi", "10M", "4099".
+std::string format_size(std::int64_t size);
+
+}  // namespace clcompare

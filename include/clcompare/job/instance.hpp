@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "clcompare/core/element_type.hpp"
+#include "clcompare/core/kinds.hpp"
+
+namespace clcompare {
+
+// An Instance is a job with every expression worked out: what a backend runs.
+
+enum class Access { in, out, inout, scratch };
+constexpr auto spellings(Access /*tag*/) { return std::array{"in", "out", "inout", "scratch"}; }
+
+enum class FillKind { random, constant, ramp, file, sorted_distinct, unit_vector };
+constexpr auto spellings(FillKind /*tag*/) {
+  return std::array{"random", "constant", "ramp", "file", "sorted_distinct", "unit_vector"};
+}
+
+struct Fill {
+  FillKind kind = FillKind::constant;
+  long double first = 0;   ///< the constant, the lower bound, or the ramp's start
+  long double second = 0;  ///< the exclusive upper bound, or the ramp's step
+  std::filesystem::path file;
+};
+
+struct Buffer {
+  std::string name;
+  ElementType type;
+  std::int64_t count = 0;
+  Access access = Access::in;
+  bool resident = false;     ///< an input that stays on the device between runs, such as weights
+  bool swapped = false;      ///< named in [repeat] swap, so a run may overwrite it
+  bool shared = true;        ///< false for a variant's own scratch; those come last in the list
+  std::optional<Fill> fill;  ///< every in and inout buffer has one; out and scratch may
+  std::optional<std::filesystem::path> expect;
+  std::size_t final_storage = 0;  ///< the buffer whose storage bears this name after all swaps
+};
+
+inline std::size_t size_bytes(const Buffer& buffer) {
+  return buffer.count * size_bytes(buffer.type);
+}
+
+/// Whether a round trip copies the buffer to the device, and back.
+inline bool is_uploaded(const Buffer& buffer) {
+  return (buffer.access == Access::in && !buffer.resident) || buffer.access == Access::inout;
+}
+inline bool is_read_back(const Buffer& buffer) {
+  return buffer.access == Access::out || buffer.access == Access::inout;
+}
+
+struct BufferArgument {
+  std::size_t storage = 0;  ///< an index into Instance::buffers, with swaps applied
+  bool operator==(const BufferArgument&) const = default;
+};
+struct LocalArgument {
+  std::int64_t size_bytes = 0;
+  bool operator==(const LocalArgument&) const = default;
+};
+struct ScalarArgument {
+  ElementType type;
+  std::vector<std::byte> bytes;
+  bool operator==(const ScalarArgument&) const = default;
+};
+using Argument = std::variant<BufferArgument, LocalArgument, ScalarArgument>;
+
+/// A [[launch]] table.
+struct Launch {
+  std::string kernel;
+  std::string where;  ///< "heat.toml:31"
+};
+
+/// One enqueued kernel.
+struct Dispatch {
+  std::size_t launch = 0;  ///< an index into Instance::launches
+  std::vector<Argument> arguments;
+  std::vector<std::int64_t> global;
+  std::vector<std::int64_t> local;  ///< empty leaves the choice to the driver
+};
+
+struct Program {
+  std::string file_name;         ///< with no folder: for build logs
+  std::string source;            ///< with no byte-order mark
+  std::filesystem::path folder;  ///< absolute; where includes are found. Empty for a built-in
+  std::vector<std::pair<std::string, std::string>> macros;  ///< name and value
+  std::string options;                                      ///< the job's own
+  std::string hash;  ///< of the source and the files that it includes
+};
+
+struct NativeCall {
+  std::filesystem::path source;  ///< absolute
+  std::string function;
+  std::string options;  ///< more compiler flags
+  std::vector<Argument> arguments;
+  std::string where;
+};
+
+/// An element passes if |got - expected| <= atol + rtol * |expected|. Empty means the default.
+struct Tolerance {
+  std::optional<double> rtol;
+  std::optional<double> atol;
+};
+
+struct Instance {
+  std::string workload;
+  std::string variant;
+  std::int64_t n = 0;
+  Precision precision = Precision::f32;
+  std::map<std::string, std::int64_t> names;  ///< n, params, and integer macros
+  std::vector<Buffer> buffers;                ///< in the file's order
+  Program program;
+  std::vector<Launch> launches;
+  std::vector<Dispatch> dispatches;  ///< [repeat] unrolled, in order, less empty ranges
+  std::optional<double> flops;
+  std::optional<double> bytes;
+  Tolerance tolerance;
+  std::optional<NativeCall> native;
+
+  /// The name (n or a param) by which a run can be cut into independent slices. Each buffer that
+  /// is copied holds a fixed number of elements for each unit of it.
+  std::optional<std::string> split;
+};
+
+}  // namespace clcompare

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clcompare/job/instance.hpp"
+
+namespace clcompare {
+
+struct SizeLimits {
+  std::int64_t default_size = 1;
+  std::int64_t min = 1;
+  std::optional<std::int64_t> max;
+  std::int64_t multiple_of = 1;
+  std::optional<std::int64_t> sweep_from;  ///< where the default sweep starts; empty for no sweep
+  std::string meaning;                     ///< what n counts: "elements"
+};
+
+/// One way to run a variant: a kernel source and a value for each tuned macro.
+struct Candidate {
+  std::map<std::string, std::string> tuning;  ///< has "source" where the variant has several
+  std::optional<DeviceType> suits;            ///< such devices try it first
+};
+
+struct Variant {
+  std::string name;  ///< "default" in a job with no [[variant]]
+  std::vector<Candidate> candidates;
+};
+
+struct JobDefinition;
+
+/// A job file, read and checked.
+struct Job {
+  std::string locator;  ///< what load_job takes to load it again, from any folder
+  bool built_in = false;
+  std::string name;
+  std::string description;
+  SizeLimits size;
+  std::vector<Precision> precisions;  ///< the first is the job's own
+  std::vector<Variant> variants;
+  bool has_native_function = false;
+  std::string hash;  ///< of the job file, its sources and the files that they include
+  std::shared_ptr<const JobDefinition> definition;
+};
+
+/// Loads a built-in workload by name, in any letter case, or a job file by path. "probes/NAME" is
+/// the built-in cl/probes/NAME.toml. Throws an InputError with the file, the line and the cause.
+Job load_job(const std::string& name_or_path);
+
+/// The suite, in the order that it runs: each cl/NAME/NAME.toml. Probes are no part of it.
+std::vector<std::string> built_in_workloads();
+
+/// All that is left open in a job.
+struct Choice {
+  std::string variant;
+  std::size_t candidate = 0;
+  std::int64_t n = 1;
+  Precision precision = Precision::f32;
+  std::map<std::string, std::int64_t> overrides;  ///< values that replace n or params
+
+  /// Forces a work-group size on each launch. A tuned or defined macro that stands alone in a
+  /// launch's `local` takes the forced value, so that tiles and ranges follow it.
+  std::vector<std::int64_t> local;
+  std::string extra_options;  ///< added to the job's build options
+};
+
+/// Throws an InputError with the file, the line and the cause: overflow, a data file of another
+/// length or type, too many launches.
+Instance instantiate(const Job& job, const Choice& choice);
+
+}  // namespace clcompare

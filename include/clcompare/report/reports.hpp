@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "clcompare/result/result.hpp"
+
+namespace clcompare {
+
+/// A result and what to call its machine where several stand side by side.
+struct LabelledResult {
+  std::string label;
+  Result result;
+};
+
+struct TerminalStyle {
+  bool colour = false;
+  bool detail = false;    ///< every size and every trial, not only each workload's largest size
+  bool findings = false;  ///< each finding in full, with its evidence and advice
+  int columns = 100;
+};
+
+std::string render_terminal(const std::vector<LabelledResult>& runs, const TerminalStyle& style);
+std::string render_csv(const std::vector<LabelledResult>& runs);
+std::string render_markdown(const std::vector<LabelledResult>& runs);
+std::string render_html(const std::vector<LabelledResult>& runs);
+
+}  // namespace clcompare

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clcompare/core/kinds.hpp"
+
+namespace clcompare {
+
+/// `events` where the device's profiling stamps keep time with the host's clock.
+enum class Timer { events, wall };
+constexpr auto spellings(Timer /*tag*/) { return std::array{"events", "wall"}; }
+
+struct WorkingSetPoint {
+  std::int64_t size_bytes = 0;
+  double bytes_per_s = 0;
+};
+
+struct IntensityPoint {
+  double flops_per_byte = 0;
+  double flops_per_s = 0;
+};
+
+struct TransferPoint {
+  std::int64_t size_bytes = 0;
+  double to_device_s = 0;
+  double readback_s = 0;
+};
+
+/// Measured limits. One that was not measured, or does not apply, is empty.
+struct Roofs {
+  std::optional<double> memory_bytes_per_s;
+  std::optional<double> f32_flops_per_s;
+  std::optional<double> f64_flops_per_s;
+  std::optional<double> to_device_bytes_per_s;  ///< from pinned memory
+  std::optional<double> readback_bytes_per_s;
+  std::optional<double> to_device_latency_s;  ///< of one tiny copy
+  std::optional<double> readback_latency_s;
+  std::optional<double> launch_s;             ///< an empty kernel and the wait for it
+  std::vector<WorkingSetPoint> working_sets;  ///< ascending; shows the caches
+  std::vector<IntensityPoint> intensities;    ///< ascending; f32, across the ridge
+  std::vector<TransferPoint> transfers;       ///< ascending
+  std::vector<std::string> notes;             ///< why a roof is missing
+};
+
+inline constexpr const char* native_id = "native";
+
+struct Device {
+  std::string id;  ///< "gpu0", "cpu1", "native"
+  std::string name;
+  std::string platform;
+  std::string driver;
+  DeviceType type = DeviceType::cpu;
+  Timer timer = Timer::wall;
+
+  // As the driver reports them. They set limits and never roofs.
+  std::int64_t compute_units = 0;
+  std::int64_t memory_bytes = 0;
+  std::int64_t max_allocation_bytes = 0;
+  std::int64_t local_memory_bytes = 0;
+  std::int64_t max_work_group = 0;
+  bool has_fp64 = false;
+  bool shares_host_memory = false;
+  bool has_watchdog = false;
+
+  std::map<std::string, std::string> settings;  ///< what its worker ran with, such as POCL_AFFINITY
+  Roofs roofs;
+};
+
+}  // namespace clcompare

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clcompare/result/case.hpp"
+#include "clcompare/result/device.hpp"
+
+namespace clcompare {
+
+inline constexpr int result_format = 1;
+
+struct Tool {
+  std::string version;
+  std::vector<std::string> command_line;  ///< with paths cut down to file names
+};
+
+struct Machine {
+  std::string cpu;
+  std::int64_t cores = 0;
+  std::int64_t memory_bytes = 0;
+  std::string os;
+  std::string date;                                ///< UTC, ISO 8601
+  std::map<std::string, std::string> environment;  ///< the settings that affect timing
+};
+
+enum class Scenario { resident, round_trip, cold };
+constexpr auto spellings(Scenario /*tag*/) { return std::array{"resident", "round-trip", "cold"}; }
+
+struct Crossover {
+  std::string workload;
+  std::string variant;
+  std::string device;
+  std::string baseline;
+  Precision precision = Precision::f32;
+  Transfer transfer = Transfer::pinned;
+  Scenario scenario = Scenario::resident;
+  std::optional<std::int64_t> size;       ///< the measured size from which the device stays ahead
+  std::optional<std::int64_t> behind_at;  ///< the largest size below that where it clearly loses
+  std::optional<std::int64_t> repaid_after_runs;  ///< round-trip only: at the largest size
+  std::string reason;
+};
+
+enum class FindingCode {
+  too_small,
+  transfer_bound,
+  pageable_memory,
+  startup_cost,
+  small_work_group,
+  low_parallelism,
+  fp64_penalty,
+  memory_bound,
+  compute_bound,
+  slower_device,
+  below_roof,
+  implausible_timing,
+};
+constexpr auto spellings(FindingCode /*tag*/) {
+  return std::array{"too-small",        "transfer-bound",  "pageable-memory", "startup-cost",
+                    "small-work-group", "low-parallelism", "fp64-penalty",    "memory-bound",
+                    "compute-bound",    "slower-device",   "below-roof",      "implausible-timing"};
+}
+
+struct Finding {
+  CaseKey key;  ///< its fields stand directly in the finding's JSON object
+  FindingCode code = FindingCode::below_roof;
+  std::optional<double> gain;  ///< a measured factor
+  std::string message;         ///< the cause, in one plain sentence
+  std::string evidence;
+  std::string advice;  ///< the change to make
+};
+
+/// A case measured again with one thing changed.
+struct Experiment {
+  CaseKey subject;
+  FindingCode tests = FindingCode::below_roof;  ///< the cause that it could establish
+  std::string change;
+  Case outcome;
+};
+
+struct Prediction {
+  std::string device;
+  std::string workload;  ///< empty where the work was given in figures
+  std::optional<std::int64_t> size;
+  double to_device_s = 0;
+  double kernel_s = 0;
+  double readback_s = 0;
+  double total_s = 0;
+  std::vector<std::string> arithmetic;  ///< the sums behind the parts, a line each
+};
+
+/// Everything that a run found. Each report is a function of this alone.
+struct Result {
+  Tool tool;
+  Machine machine;
+  bool complete = true;                 ///< false while the run goes on, and after an interruption
+  std::optional<std::string> baseline;  ///< the device that --baseline named
+  std::vector<std::string> warnings;    ///< about drivers and the machine
+  std::vector<Device> devices;
+  std::vector<Case> cases;
+  std::vector<Experiment> experiments;
+  std::vector<Crossover> crossovers;
+  std::vector<Finding> findings;
+  std::vector<Prediction> predictions;
+};
+
+}  // namespace clcompare

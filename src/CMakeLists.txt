@@ -1,0 +1,37 @@
+# Each folder is a library that links only the modules it may use. All of them lead to core.
+function(clcompare_module name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(clcompare_${name} STATIC ${sources})
+  set_target_properties(clcompare_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  if(NOT sources)
+    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+    target_sources(clcompare_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+  endif()
+  target_include_directories(clcompare_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+                                               PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(clcompare_${name} ${ARGN})
+endfunction()
+
+clcompare_module(core PUBLIC fmt::fmt)
+clcompare_module(result PUBLIC clcompare_core nlohmann_json::nlohmann_json)
+clcompare_module(job PUBLIC clcompare_core PRIVATE PkgConfig::toml OpenMP::OpenMP_CXX)
+clcompare_module(measure PUBLIC clcompare_job clcompare_result PRIVATE OpenMP::OpenMP_CXX)
+clcompare_module(opencl PUBLIC clcompare_measure PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+clcompare_module(native PUBLIC clcompare_measure
+                        PRIVATE OpenMP::OpenMP_CXX PkgConfig::highway PkgConfig::hwloc ${CMAKE_DL_LIBS})
+clcompare_module(worker PUBLIC clcompare_measure PRIVATE clcompare_opencl clcompare_native)
+clcompare_module(analysis PUBLIC clcompare_result)
+clcompare_module(plan PUBLIC clcompare_worker clcompare_analysis)
+clcompare_module(report PUBLIC clcompare_analysis)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(clcompare ${cli_sources})
+target_include_directories(clcompare PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(clcompare PRIVATE clcompare_plan clcompare_report Boost::program_options)
+target_compile_definitions(clcompare PRIVATE CLCOMPARE_VERSION="${PROJECT_VERSION}")
+
+file(GLOB built_in_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cl/*/*.cl ${PROJECT_SOURCE_DIR}/cl/*/*.toml)
+list(FILTER built_in_files EXCLUDE REGEX "/cl/examples/[^/]*$")
+clcompare_embed(clcompare_job built_in_files ${PROJECT_SOURCE_DIR}/cl ${built_in_files})
+
+include(native/native.cmake)

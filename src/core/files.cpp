@@ -1,0 +1,111 @@
+#include "clcompare/core/files.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "clcompare/core/errors.hpp"
+#include "clcompare/core/units.hpp"
+
+namespace clcompare {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+InputError cannot(std::string_view verb, const fs::path& path, int error) {
+  return InputError(fmt::format("cannot {} {}: {}", verb, path.string(), std::strerror(error)));
+}
+
+bool write_whole(const fs::path& path, std::string_view contents) {
+  const File file(std::fopen(path.c_str(), "wbe"));
+  return file && std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
+         std::fflush(file.get()) == 0;
+}
+
+/// Follows links, so that replacing the file keeps the link.
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  const auto target = fs::weakly_canonical(fs::absolute(path, error), error);
+  if (error) throw cannot("write", path, error.value());
+  return target;
+}
+
+bool is_device_or_pipe(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
+}
+
+fs::path draft_beside(const fs::path& target) {
+  return target.parent_path() / fmt::format(".clcompare-{}.tmp", getpid());
+}
+
+}  // namespace
+
+std::string read_text_file(const fs::path& path, std::int64_t limit_bytes) {
+  const File file(std::fopen(path.c_str(), "rbe"));
+  if (!file) throw cannot("read", path, errno);
+  std::string text;
+  std::array<char, 64 * kibi> block{};
+  while (const auto count = std::fread(block.data(), 1, block.size(), file.get())) {
+    text.append(block.data(), count);
+    if (std::ssize(text) > limit_bytes) {
+      throw InputError(
+          fmt::format("{}: larger than the limit of {}", path.string(), format_bytes(limit_bytes)));
+    }
+  }
+  if (std::ferror(file.get()) != 0) throw cannot("read", path, errno);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw InputError(path.string() + ": the file is UTF-16; save it as UTF-8");
+  }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  return text;
+}
+
+void write_file_atomically(const fs::path& path, std::string_view contents) {
+  if (is_device_or_pipe(path)) {
+    if (!write_whole(path, contents)) throw cannot("write", path, errno);
+    return;
+  }
+  const auto target = resolved(path);
+  const auto draft = draft_beside(target);
+  if (!write_whole(draft, contents) || std::rename(draft.c_str(), target.c_str()) != 0) {
+    const int error = errno;
+    std::remove(draft.c_str());
+    throw cannot("write", path, error);
+  }
+}
+
+void require_writable(const fs::path& path) {
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) throw cannot("write", path, errno);
+  if (is_device_or_pipe(path)) return;
+  const auto target = resolved(path);
+  if (fs::is_directory(target) || !target.has_filename()) throw cannot("write", path, EISDIR);
+  const auto draft = draft_beside(target);
+  if (!write_whole(draft, "")) throw cannot("write", path, errno);
+  std::remove(draft.c_str());
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string pattern = fs::absolute(fs::temp_directory_path()) / "clcompare-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) throw cannot("create the folder", pattern, errno);
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace clcompare

@@ -1,0 +1,18 @@
+# OpenBLAS is loaded when first used, so only its header is needed here.
+target_include_directories(clcompare_native SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
+
+# Each workloads/NAME.cpp defines `Workload NAME_workload()`; this lists them for all_workloads().
+file(GLOB workload_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/workloads/*.cpp)
+foreach(path IN LISTS workload_sources)
+  get_filename_component(stem ${path} NAME_WE)
+  string(APPEND workload_declarations "Workload ${stem}_workload();\n")
+  string(APPEND workload_calls "${stem}_workload(), ")
+endforeach()
+file(CONFIGURE OUTPUT all_workloads.cpp CONTENT [[
+#include "clcompare/native/workload.hpp"
+namespace clcompare::native {
+@workload_declarations@
+std::vector<Workload> all_workloads() { return {@workload_calls@}; }
+}
+]] @ONLY)
+target_sources(clcompare_native PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_workloads.cpp)

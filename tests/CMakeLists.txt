@@ -1,0 +1,30 @@
+find_package(doctest REQUIRED)
+
+# Test code gains nothing from the optimiser, which doubles its build time.
+add_compile_options(-O0)
+add_library(test_main OBJECT main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest)
+
+# One doctest program for each module, from tests/<module>/*.cpp.
+foreach(module core result job measure opencl native worker plan analysis report)
+  file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
+  if(sources)
+    add_executable(test_${module} ${sources})
+    target_include_directories(test_${module} PRIVATE ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(test_${module} PRIVATE test_main clcompare_${module})
+    add_test(NAME ${module} COMMAND test_${module} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${module} PROPERTIES LABELS unit)
+  endif()
+endforeach()
+
+# The end-to-end tests need Debian's own Python, which owns python3-numpy and the like.
+set(CLCOMPARE_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the end-to-end tests")
+file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/test_*.py)
+foreach(path IN LISTS end_to_end_tests)
+  get_filename_component(stem ${path} NAME_WE)
+  string(REPLACE "test_" "end_to_end." name ${stem})
+  add_test(NAME ${name} COMMAND ${CLCOMPARE_PYTHON} -B -m unittest -v ${stem}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
+  set_tests_properties(${name} PROPERTIES LABELS end_to_end TIMEOUT 1500
+                       ENVIRONMENT CLCOMPARE_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

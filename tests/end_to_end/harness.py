@@ -1,0 +1,112 @@
+"""What the end-to-end tests share: running the binary in a scratch folder, and reading results."""
+
+import json
+import os
+import subprocess
+import tempfile
+import textwrap
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CLCOMPARE_BUILD", ROOT / "build")).resolve()
+BINARY = BUILD / "clcompare"
+VENDORS = Path("/etc/OpenCL/vendors")
+
+# One size, the first candidate and few samples: for tests that are not about measuring.
+BRIEFLY = ("--quick", "--no-roofs")
+
+SCALE_KERNEL = """
+__kernel void scale(__global const float* x, __global float* y, int n) {
+  int i = get_global_id(0);
+  if (i < n) y[i] = 2.0f * x[i];
+}
+"""
+
+SCALE_FUNCTION = """
+void scale(const float* x, float* y, int n) {
+  for (int i = 0; i < n; ++i) y[i] = 2.0f * x[i];
+}
+"""
+
+SCALE_JOB = """
+format = 1
+name = "scale"
+source = "scale.cl"
+[size]
+default = 1000
+[work]
+flops = "n"
+bytes = "8*n"
+[buffers.x]
+type = "float"
+count = "n"
+access = "in"
+fill = { random = [1, 2] }
+[buffers.y]
+type = "float"
+count = "n"
+access = "out"
+[[launch]]
+kernel = "scale"
+args = ["x", "y", "int(n)"]
+global = ["round_up(n, 64)"]
+"""
+
+SCALE_NATIVE = """
+[native]
+source = "scale.c"
+function = "scale"
+args = ["x", "y", "int(n)"]
+"""
+
+
+class CommandTest(unittest.TestCase):
+    """Each test gets an empty folder, an empty tuning cache, and PoCL as its only driver."""
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+        self.vendors = self.folder / "vendors"
+        self.write("vendors/pocl.icd", (VENDORS / "pocl.icd").read_text())
+        self.environment = {
+            **{k: v for k, v in os.environ.items() if not k.startswith(("OCL_ICD", "POCL_"))},
+            "OCL_ICD_VENDORS": str(self.vendors),
+            "XDG_CACHE_HOME": str(self.folder / "cache"),
+            # Compiled kernels are shared among all tests, which saves most of their time.
+            "POCL_CACHE_DIR": str(BUILD / "pocl-cache"),
+        }
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text))
+        return path
+
+    def write_scale_job(self, kernel=SCALE_KERNEL, job=SCALE_JOB + SCALE_NATIVE):
+        self.write("scale.cl", kernel)
+        self.write("scale.c", SCALE_FUNCTION)
+        return self.write("scale.toml", job)
+
+    def run_clcompare(self, *arguments, exit_code=0, env=None, **options):
+        process = subprocess.run(
+            [BINARY, *map(str, arguments)], cwd=self.folder, capture_output=True, timeout=900,
+            env={**self.environment, **(env or {})}, encoding="utf-8", errors="replace", **options)
+        if exit_code is not None:
+            self.assertEqual(process.returncode, exit_code, process.stderr + process.stdout[:6000])
+        return process
+
+    def measure(self, *arguments, **options):
+        """Runs the binary and gives its JSON result."""
+        return json.loads(self.run_clcompare(*arguments, "--json", "-", **options).stdout)
+
+
+def cases(result, **wanted):
+    """The result's cases whose keys have the wanted values."""
+    return [c for c in result["cases"] if all(c[key] == value for key, value in wanted.items())]
+
+
+def only_case(result, **wanted):
+    (case,) = cases(result, **wanted)
+    return case
