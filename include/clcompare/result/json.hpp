@@ -36,9 +36,12 @@ inline std::string dump(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+// Reading throws an InputError that names the key at fault, such as `cases[3].kernel.median_s`.
 void to_json(Json& json, const Device& device);
 void from_json(const Json& json, Device& device);
 void to_json(Json& json, const Case& measured);
 void from_json(const Json& json, Case& measured);
+void to_json(Json& json, const CaseKey& key);
+void from_json(const Json& json, Result& result);
 
 }  // namespace clcompare

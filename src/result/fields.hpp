@@ -1,0 +1,207 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "clcompare/result/result.hpp"
+
+// The keys of a result file: one list a struct, which serves both reading and writing. A new field
+// takes a line here and an entry in results/result.schema.json. Reading leaves a field at its
+// default if its key is absent or null, unless it is `required`.
+
+namespace clcompare {
+
+template <typename Given, typename Struct>
+concept MaybeConst = std::same_as<std::remove_const_t<Given>, Struct>;
+
+#define FIELD(name) visitor.field(#name, object.name)
+#define REQUIRED(name) visitor.required(#name, object.name)
+
+void visit_fields(auto& visitor, MaybeConst<Timing> auto& object) {
+  REQUIRED(median_s);
+  FIELD(low_s);
+  FIELD(high_s);
+  FIELD(confidence);
+  FIELD(stopped);
+  FIELD(batch);
+  FIELD(samples_s);
+  FIELD(round_medians_s);
+}
+
+void visit_fields(auto& visitor, MaybeConst<LaunchShape> auto& object) {
+  FIELD(kernel);
+  FIELD(global);
+  FIELD(local);
+  FIELD(count);
+  FIELD(simd_width);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Trial> auto& object) {
+  FIELD(tuning);
+  FIELD(status);
+  FIELD(reason);
+  FIELD(kernel_s);
+}
+
+void visit_fields(auto& visitor, MaybeConst<CaseKey> auto& object) {
+  REQUIRED(workload);
+  REQUIRED(variant);
+  REQUIRED(device);
+  REQUIRED(size);
+  FIELD(precision);
+  FIELD(transfer);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Case> auto& object) {
+  visit_fields(visitor, object.key);
+  REQUIRED(status);
+  FIELD(reason);
+  FIELD(check);
+  FIELD(tolerance);
+  FIELD(flops);
+  FIELD(bytes);
+  FIELD(working_set_bytes);
+  FIELD(to_device_bytes);
+  FIELD(readback_bytes);
+  FIELD(to_device_copies);
+  FIELD(readback_copies);
+  FIELD(zero_copy);
+  FIELD(tuning);
+  FIELD(trials);
+  FIELD(launches);
+  FIELD(source_hash);
+  FIELD(build_options);
+  FIELD(printed);
+  FIELD(context_s);
+  FIELD(build_s);
+  FIELD(first_run_s);
+  FIELD(to_device);
+  FIELD(kernel);
+  FIELD(kernel_device);
+  FIELD(readback);
+  FIELD(total);
+}
+
+void visit_fields(auto& visitor, MaybeConst<WorkingSetPoint> auto& object) {
+  REQUIRED(size_bytes);
+  REQUIRED(bytes_per_s);
+}
+
+void visit_fields(auto& visitor, MaybeConst<IntensityPoint> auto& object) {
+  REQUIRED(flops_per_byte);
+  REQUIRED(flops_per_s);
+}
+
+void visit_fields(auto& visitor, MaybeConst<TransferPoint> auto& object) {
+  REQUIRED(size_bytes);
+  REQUIRED(to_device_s);
+  REQUIRED(readback_s);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Roofs> auto& object) {
+  FIELD(memory_bytes_per_s);
+  FIELD(f32_flops_per_s);
+  FIELD(f64_flops_per_s);
+  FIELD(to_device_bytes_per_s);
+  FIELD(readback_bytes_per_s);
+  FIELD(to_device_latency_s);
+  FIELD(readback_latency_s);
+  FIELD(launch_s);
+  FIELD(working_sets);
+  FIELD(intensities);
+  FIELD(transfers);
+  FIELD(notes);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Device> auto& object) {
+  REQUIRED(id);
+  FIELD(name);
+  FIELD(platform);
+  FIELD(driver);
+  REQUIRED(type);
+  FIELD(timer);
+  FIELD(compute_units);
+  FIELD(memory_bytes);
+  FIELD(max_allocation_bytes);
+  FIELD(local_memory_bytes);
+  FIELD(max_work_group);
+  FIELD(has_fp64);
+  FIELD(shares_host_memory);
+  FIELD(has_watchdog);
+  FIELD(settings);
+  FIELD(roofs);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Tool> auto& object) {
+  FIELD(version);
+  FIELD(command_line);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Machine> auto& object) {
+  FIELD(cpu);
+  FIELD(cores);
+  FIELD(memory_bytes);
+  FIELD(os);
+  FIELD(date);
+  FIELD(environment);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Crossover> auto& object) {
+  FIELD(workload);
+  FIELD(variant);
+  FIELD(device);
+  FIELD(baseline);
+  FIELD(precision);
+  FIELD(transfer);
+  FIELD(scenario);
+  FIELD(size);
+  FIELD(behind_at);
+  FIELD(repaid_after_runs);
+  FIELD(reason);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Finding> auto& object) {
+  visit_fields(visitor, object.key);
+  FIELD(code);
+  FIELD(gain);
+  FIELD(message);
+  FIELD(evidence);
+  FIELD(advice);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Experiment> auto& object) {
+  REQUIRED(subject);
+  REQUIRED(tests);
+  FIELD(change);
+  REQUIRED(outcome);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Prediction> auto& object) {
+  FIELD(device);
+  FIELD(workload);
+  FIELD(size);
+  FIELD(to_device_s);
+  FIELD(kernel_s);
+  FIELD(readback_s);
+  FIELD(total_s);
+  FIELD(arithmetic);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Result> auto& object) {
+  FIELD(tool);
+  FIELD(machine);
+  FIELD(complete);
+  FIELD(baseline);
+  FIELD(warnings);
+  REQUIRED(devices);
+  REQUIRED(cases);
+  FIELD(experiments);
+  FIELD(crossovers);
+  FIELD(findings);
+  FIELD(predictions);
+}
+
+#undef FIELD
+#undef REQUIRED
+
+}  // namespace clcompare
