@@ -1,0 +1,20 @@
+// One vector of LANES elements (4 or 16) a work-item. Wide loads keep more bytes in flight on a
+// GPU, and fill a CPU's SIMD registers.
+
+#if LANES == 4
+typedef REAL4 Vector;
+#else
+typedef REAL16 Vector;
+#endif
+
+__kernel void add(__global const REAL* restrict a, __global const REAL* restrict b,
+                  __global REAL* restrict c, uint n) {
+  const uint first = get_global_id(0) * LANES;
+  if (first + LANES <= n) {
+    // A buffer is aligned for every vector type. vload would not let the compiler rely on that.
+    *(__global Vector*)(c + first) =
+        *(__global const Vector*)(a + first) + *(__global const Vector*)(b + first);
+  } else {
+    for (uint i = first; i < n; ++i) c[i] = a[i] + b[i];
+  }
+}
