@@ -17,6 +17,8 @@ foreach(module core result job measure opencl native worker plan analysis report
   endif()
 endforeach()
 
+add_subdirectory(fault_driver)
+
 # The end-to-end tests need Debian's own Python, which owns python3-numpy and the like.
 set(CLCOMPARE_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the end-to-end tests")
 file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/test_*.py)
