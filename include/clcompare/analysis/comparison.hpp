@@ -26,8 +26,13 @@ class ResultIndex {
   /// of the same name, else its tuned one. Null for the baseline device's own cases.
   const Case* baseline_case(const Case& measured) const;
 
+  /// The variant of a workload that native code answers `variant` with. Empty if it has none.
+  std::optional<std::string> native_variant(const std::string& workload,
+                                            const std::string& variant) const;
+
  private:
   const Result* result_;
+  std::map<std::string, const Device*> devices_;
   std::map<CaseKey, const Case*> cases_;
   std::map<std::string, const Device*> baselines_;
 };
@@ -45,5 +50,23 @@ struct Comparison {
 /// with its kernel time in every scenario.
 std::optional<Comparison> compare_with_baseline(const ResultIndex& index, const Case& measured,
                                                 Scenario scenario);
+
+/// The same for any two cases of the result's devices, such as the outcomes of experiments.
+std::optional<Comparison> compare_cases(const ResultIndex& index, const Case& measured,
+                                        const Case& baseline, Scenario scenario);
+
+/// Whether a case is ok and has its times.
+bool is_timed(const Case& measured);
+
+/// Whether a device is the host's processor, through OpenCL or not.
+bool runs_on_host(const Device& device);
+
+double startup_s(const Case& measured);
+
+/// What a timed case's round trip takes beyond its kernels.
+double copies_s(const Case& measured);
+
+/// Whether `faster` leads by more than the share `margin`, and by more than either's spread.
+bool is_clearly_faster(const Timing& faster, const Timing& slower, double margin);
 
 }  // namespace clcompare

@@ -23,6 +23,20 @@ struct Placement {
   Bound round_trip_bound = Bound::memory;
 };
 
+/// From this share of its roof a kernel has little left to gain.
+inline constexpr double near_roof_share = 0.5;
+
+/// The bandwidth that data of this size can reach: a cache's where it fits in one.
+std::optional<double> bandwidth_roof(const Roofs& roofs, std::int64_t working_set_bytes);
+std::optional<double> flop_roof(const Roofs& roofs, Precision precision);
+
+/// The part of a timed case that no smaller size would save.
+struct FixedCosts {
+  double launches_s = 0;
+  double copies_s = 0;
+};
+FixedCosts fixed_costs(const Device& device, const Case& measured);
+
 /// Empty if the case is not ok, counts no work, or the device lacks the roofs.
 std::optional<Placement> place_on_roofline(const Device& device, const Case& measured);
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clcompare/analysis/series.hpp"
+
+namespace clcompare {
+
+// The conclusions in words, for every report to share. All of it is plain text that may hold
+// users' and drivers' names, so each format must escape it.
+
+/// How one device fares on one workload. The phrases are short enough for a table's cell.
+struct DeviceVerdict {
+  std::string device;                  ///< an id
+  std::string resident;                ///< "from 256Ki (34x)", "level", "not yet at 16M"
+  std::string round_trip;              ///< "never: slow link"
+  std::string cold;                    ///< each of the three is "-" with nothing to compare
+  std::string bound;                   ///< "link; kernel: memory, 97%"
+  std::vector<std::string> sentences;  ///< the same in full: what bounds it, then where it wins
+};
+
+struct Verdict {
+  std::string workload;
+  std::string title;  ///< with the variant, precision and transfer mode where they are not plain
+  std::optional<std::int64_t> size;    ///< at which the winner is judged; empty if nothing is ok
+  std::string winner;                  ///< of a round trip: an id, "tie", or "-" with no contest
+  std::string baseline;                ///< an id; empty if there is none
+  std::string headline;                ///< one sentence: who wins, and by how much
+  std::vector<DeviceVerdict> devices;  ///< best first; the baseline only where it stands alone
+};
+
+Verdict verdict_on(const ResultIndex& index, const Contest& contest);
+
+/// One for each contest.
+std::vector<Verdict> find_verdicts(const Result& result);
+
+/// "2.1x slower", "34x faster" or "level".
+std::string describe_ratio(const Comparison& comparison);
+
+/// A sentence for each baseline that is not native code, and for each workload that has none.
+std::vector<std::string> baseline_notes(const ResultIndex& index);
+
+}  // namespace clcompare
