@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLCOMPARE_BUILD", ROOT / "build")).resolve()
 BINARY = BUILD / "clcompare"
 VENDORS = Path("/etc/OpenCL/vendors")
+SANITIZED = "CLCOMPARE_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
 # One size, the first candidate and few samples: for tests that are not about measuring.
 BRIEFLY = ("--quick", "--no-roofs")
