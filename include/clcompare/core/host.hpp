@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace clcompare {
+
+std::string cpu_name();
+std::string operating_system();
+
+/// The logical CPUs that this process may run on.
+std::vector<int> allowed_cpus();
+
+/// The machine's memory, or less under a container's or a shell's limit.
+std::int64_t usable_memory_bytes();
+
+/// An environment variable's value; empty if it is not set.
+std::string environment_value(const std::string& name);
+
+}  // namespace clcompare

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "clcompare/measure/reference.hpp"
+
+namespace clcompare {
+
+/// Compares one output with what was expected, element by element.
+Mismatch compare_buffer(const Buffer& buffer, std::span<const std::byte> got,
+                        std::span<const std::byte> expected, const Tolerance& tolerance);
+
+/// Whether the job gives an `expect` file for each of its outputs.
+bool expects_every_output(const Instance& instance);
+
+/// Judges each output by its `expect` file, else by its copy in `folder`, else not at all.
+Reference reference_from_files(const Instance& instance,
+                               const std::optional<std::filesystem::path>& folder);
+
+/// Writes each output as FOLDER/<buffer>.npy.
+void save_outputs(const Instance& instance, const Arrays& outputs,
+                  const std::filesystem::path& folder);
+
+/// Compares two folders that save_outputs wrote.
+Mismatch compare_saved_outputs(const Instance& instance, const std::filesystem::path& got,
+                               const std::filesystem::path& expected);
+
+}  // namespace clcompare

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "clcompare/report/reports.hpp"
+#include "cli/command_line.hpp"
+
+namespace clcompare {
+
+/// Where the user wants each format: "json" to "run.json", or to "-" for standard output.
+using Destinations = std::map<std::string, std::string>;
+
+/// The options for the named formats: any of "json", "csv", "markdown" and "html".
+std::vector<Option> format_options(const std::vector<std::string>& formats);
+
+/// Throws an InputError for a file that cannot be written, one that is also an operand, or two
+/// formats with one destination.
+Destinations checked_destinations(const Arguments& arguments);
+
+/// Writes each wanted format, and "terminal" to standard output unless another goes there.
+/// A failed write throws an InputError, but only after all the others have been made.
+void deliver(const Destinations& destinations,
+             const std::function<std::string(const std::string& format)>& render);
+
+/// The same for results. JSON takes the first run.
+void deliver(const Destinations& destinations, const std::vector<LabelledResult>& runs,
+             const TerminalStyle& style);
+
+/// Colour and width as standard output allows, and `detail` from --detail.
+TerminalStyle terminal_style(const Arguments& arguments);
+
+/// Prints "clcompare: MESSAGE" to standard error, with control characters escaped.
+void tell(const std::string& message);
+
+/// This version, and the command line with no absolute paths.
+Tool describe_tool(const Arguments& arguments);
+
+}  // namespace clcompare
