@@ -100,6 +100,8 @@ struct NativeCall {
   std::string options;  ///< more compiler flags
   std::vector<Argument> arguments;
   std::string where;
+  std::filesystem::path folder;  ///< the job's, against which paths in `options` are read
+  std::string hash;              ///< of the source and the files that it includes
 };
 
 /// An element passes if |got - expected| <= atol + rtol * |expected|. Empty means the default.

@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <set>
+
+#include "clcompare/job/data.hpp"
+#include "job/data_file.hpp"
+
+namespace clcompare {
+namespace {
+
+__extension__ using Wide = unsigned __int128;
+
+/// Below this many values, waking threads costs more than it saves.
+constexpr std::int64_t least_parallel_count = 1 << 18;
+
+/// SplitMix64 (Steele, Lea and Flood, 2014), whose values can be had in any order.
+class RandomStream {
+ public:
+  explicit RandomStream(const std::string& name)
+      : seed_(std::stoull(fingerprint(name), nullptr, 16)) {}
+
+  std::uint64_t bits(std::uint64_t index) const {
+    std::uint64_t mixed = seed_ + (index + 1) * 0x9E3779B97F4A7C15;
+    mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9;
+    mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB;
+    return mixed ^ (mixed >> 31);
+  }
+
+  /// In [0, 1).
+  double fraction(std::uint64_t index) const {
+    return static_cast<double>(static_cast<std::int64_t>(bits(index) >> 11)) * 0x1p-53;
+  }
+
+  /// In [0, end), for an end of up to 2^64.
+  std::uint64_t below(Wide end, std::uint64_t index) const { return bits(index) * end >> 64; }
+
+  /// By the Box-Muller transform.
+  double normal(std::uint64_t index) const {
+    return std::sqrt(-2 * std::log(1 - fraction(2 * index))) *
+           std::cos(2 * std::numbers::pi * fraction(2 * index + 1));
+  }
+
+ private:
+  std::uint64_t seed_;
+};
+
+/// A buffer seen as scalars, with vectors packed lane after lane.
+struct Scalars {
+  Scalar type;
+  std::int64_t count;
+  std::byte* data;
+};
+
+template <typename Stored, typename Generator>
+void store_each(const Scalars& target, Generator value_at) {
+  auto* values = reinterpret_cast<Stored*>(target.data);
+  const auto count = target.count;
+#pragma omp parallel for firstprivate(value_at) if (count >= least_parallel_count)
+  for (std::int64_t i = 0; i < count; ++i) values[i] = static_cast<Stored>(value_at(i));
+}
+
+/// Two's complement makes the low bits right for signed types too.
+template <typename Generator>
+void store_bits(const Scalars& target, Generator bits_at) {
+  const auto width_bytes = size_bytes(target.type);
+  if (width_bytes == 1) store_each<std::uint8_t>(target, bits_at);
+  if (width_bytes == 2) store_each<std::uint16_t>(target, bits_at);
+  if (width_bytes == 4) store_each<std::uint32_t>(target, bits_at);
+  if (width_bytes == 8) store_each<std::uint64_t>(target, bits_at);
+}
+
+std::uint64_t integer_bits(long double value) {
+  return value < 0 ? -static_cast<std::uint64_t>(-value) : static_cast<std::uint64_t>(value);
+}
+
+std::uint16_t half_bits(double value) {
+  std::uint16_t bits = 0;
+  store_scalar(Scalar::f16, value, reinterpret_cast<std::byte*>(&bits));
+  return bits;
+}
+
+double rounded_to_half(double value) {
+  const auto bits = half_bits(value);
+  return static_cast<double>(load_scalar(Scalar::f16, reinterpret_cast<const std::byte*>(&bits)));
+}
+
+template <typename Generator>
+void store_floating(const Scalars& target, Generator value_at) {
+  if (target.type == Scalar::f32) store_each<float>(target, value_at);
+  if (target.type == Scalar::f64) store_each<double>(target, value_at);
+  if (target.type == Scalar::f16) {
+    store_each<std::uint16_t>(target, [=](std::int64_t i) { return half_bits(value_at(i)); });
+  }
+}
+
+void fill_ramp(const Scalars& target, long double start, long double step) {
+  if (is_floating(target.type)) {
+    store_floating(target, [start = static_cast<double>(start), step = static_cast<double>(step)](
+                               std::int64_t i) { return start + step * static_cast<double>(i); });
+  } else {
+    store_bits(target, [start = integer_bits(start), step = integer_bits(step)](std::int64_t i) {
+      return start + step * i;
+    });
+  }
+}
+
+/// `round` rounds to the buffer's type. A value that it takes up to the end becomes the lowest.
+template <typename Round>
+void fill_uniform(const Scalars& target, const Fill& fill, RandomStream random, Round round) {
+  const auto lowest = round(static_cast<double>(fill.first));
+  const auto end = round(static_cast<double>(fill.second));
+  const double width = static_cast<double>(end) - lowest;
+  store_floating(target, [=](std::int64_t i) {
+    const auto value = round(lowest + width * random.fraction(i));
+    return value < end ? value : lowest;
+  });
+}
+
+void fill_random(const Scalars& target, const Fill& fill, RandomStream random) {
+  if (target.type == Scalar::f32) {
+    fill_uniform(target, fill, random, [](double value) { return static_cast<float>(value); });
+  } else if (target.type == Scalar::f64) {
+    fill_uniform(target, fill, random, [](double value) { return value; });
+  } else if (target.type == Scalar::f16) {
+    fill_uniform(target, fill, random, rounded_to_half);
+  } else {
+    const auto lowest = integer_bits(fill.first);
+    const auto width = static_cast<Wide>(fill.second - fill.first);
+    store_bits(target, [=](std::int64_t i) { return lowest + random.below(width, i); });
+  }
+}
+
+/// Floyd's sampling, in which every subset is as likely as any other.
+void fill_sorted_distinct(const Scalars& target, const Fill& fill, RandomStream random) {
+  const auto width = static_cast<Wide>(fill.second - fill.first);
+  std::set<std::uint64_t> chosen;
+  for (std::int64_t i = 0; i < target.count; ++i) {
+    const Wide end = width - target.count + i + 1;
+    if (!chosen.insert(random.below(end, i)).second) chosen.insert(end - 1);
+  }
+  const std::vector<std::uint64_t> offsets(chosen.begin(), chosen.end());
+  const auto lowest = integer_bits(fill.first);
+  store_bits(target, [&](std::int64_t i) { return lowest + offsets[i]; });
+}
+
+void fill_unit_vector(const Scalars& target, RandomStream random) {
+  double squares = 0;
+  for (std::int64_t i = 0; i < target.count; ++i) squares += std::pow(random.normal(i), 2);
+  const double length = std::sqrt(squares);
+  store_floating(target, [=](std::int64_t i) { return random.normal(i) / length; });
+}
+
+}  // namespace
+
+void fill_buffer(const Buffer& buffer, std::span<std::byte> memory) {
+  const auto& fill = buffer.fill.value();
+  const Scalars target{buffer.type.scalar, buffer.count * buffer.type.lanes, memory.data()};
+  const RandomStream random(buffer.name);
+  switch (fill.kind) {
+    case FillKind::file:
+      return read_data_file(fill.file, buffer, memory);
+    case FillKind::constant:
+      fill_ramp(target, fill.first, 0);
+      break;
+    case FillKind::ramp:
+      fill_ramp(target, fill.first, fill.second);
+      break;
+    case FillKind::random:
+      fill_random(target, fill, random);
+      break;
+    case FillKind::sorted_distinct:
+      fill_sorted_distinct(target, fill, random);
+      break;
+    case FillKind::unit_vector:
+      fill_unit_vector(target, random);
+      break;
+  }
+  if (buffer.type.lanes == 3) pad_three_lanes(buffer, memory);
+}
+
+}  // namespace clcompare

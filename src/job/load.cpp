@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "clcompare/core/files.hpp"
+#include "clcompare/job/job.hpp"
+#include "job/limits.hpp"
+#include "job/reading.hpp"
+
+namespace clcompare {
+namespace {
+
+namespace fs = std::filesystem;
+
+Job parse_job(std::string_view text, const fs::path& file_name, const JobFolder& folder) {
+  auto job = read_job(parse_document(text, file_name), folder, file_name.stem());
+  job.hash = fingerprint(with_unix_line_ends(text) + job.hash);
+  return job;
+}
+
+std::optional<Job> load_built_in(const std::string& name) {
+  const fs::path key = name.starts_with("probes/") ? name + ".toml" : name + "/" + name + ".toml";
+  const auto file = built_in_files().find(key.string());
+  if (file == built_in_files().end()) return std::nullopt;
+  auto job = parse_job(file->second, key.filename(), {key.parent_path(), true});
+  job.locator = name;
+  return job;
+}
+
+Job load_job_file(const fs::path& path) {
+  const auto text = read_text_file(path, limits::job_file_bytes);
+  const auto folder = fs::canonical(fs::absolute(path).parent_path());
+  try {
+    auto job = parse_job(text, path.filename(), {folder, false});
+    job.locator = folder / path.filename();
+    return job;
+  } catch (const InputError& error) {
+    // Locations hold no folder, since some end up in results. This message is for the user alone.
+    throw InputError((path.parent_path() / "").string() + error.what());
+  }
+}
+
+}  // namespace
+
+Job load_job(const std::string& name_or_path) {
+  if (auto job = load_built_in(lower_case(name_or_path))) return *std::move(job);
+  const fs::path path = name_or_path;
+  const auto extension = lower_case(path.extension().string());
+  if (extension == ".cl") {
+    throw InputError(
+        fmt::format("{0} is a kernel, which needs a job file; draft one with: clcompare init {0}",
+                    name_or_path));
+  }
+  std::error_code ignored;
+  if (extension == ".toml" || fs::is_regular_file(path, ignored)) return load_job_file(path);
+  if (fs::is_regular_file(name_or_path + ".toml", ignored)) {
+    throw InputError(fmt::format("unknown workload \"{0}\" (did you mean \"{0}.toml\"?)",
+                                 printable(name_or_path)));
+  }
+  throw InputError(fmt::format("unknown workload \"{}\"{}", printable(name_or_path),
+                               suggestion(name_or_path, built_in_workloads())));
+}
+
+std::vector<std::string> built_in_workloads() {
+  std::vector<std::pair<std::int64_t, std::string>> suite;
+  for (const auto& [key, text] : built_in_files()) {
+    const fs::path path = key;
+    if (path.extension() != ".toml" || path.parent_path() != path.stem()) continue;
+    const auto root = parse_document(text, path.filename());
+    suite.emplace_back(root.at("order").integer(), path.stem());
+  }
+  std::ranges::sort(suite);
+  std::vector<std::string> names(suite.size());
+  std::ranges::transform(suite, names.begin(), [](const auto& entry) { return entry.second; });
+  return names;
+}
+
+}  // namespace clcompare

@@ -1,0 +1,183 @@
+#include "job/npy_header.hpp"
+
+#include <bit>
+#include <charconv>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "clcompare/core/errors.hpp"
+#include "clcompare/core/text.hpp"
+#include "job/limits.hpp"
+
+namespace clcompare {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+constexpr bool host_is_big_endian = std::endian::native == std::endian::big;
+
+/// NumPy's code for a type, less the byte order: "f4".
+std::string type_code(Scalar scalar) {
+  const char kind = is_floating(scalar) ? 'f' : (is_signed(scalar) ? 'i' : 'u');
+  return kind + std::to_string(size_bytes(scalar));
+}
+
+/// Reads the Python literal that a header holds.
+class Reader {
+ public:
+  explicit Reader(std::string_view text) : rest_(text) {}
+
+  bool take(std::string_view token) {
+    rest_ = trim(rest_);
+    if (!rest_.starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  void require(bool condition) const {
+    constexpr std::size_t shown = 20;
+    if (condition) return;
+    throw InputError("has a damaged header, at \"" + printable(rest_.substr(0, shown)) + '"');
+  }
+
+  std::string_view string() {
+    const bool single = take("'");
+    require(single || take("\""));
+    const auto end = rest_.find(single ? '\'' : '"');
+    require(end != std::string_view::npos);
+    const auto text = rest_.substr(0, end);
+    rest_.remove_prefix(end + 1);
+    return text;
+  }
+
+  std::int64_t extent() {
+    rest_ = trim(rest_);
+    std::int64_t value = 0;
+    const auto read = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+    require(read.ec == std::errc{} && value >= 0);
+    rest_.remove_prefix(read.ptr - rest_.data());
+    take("L");  // Python 2 marked long integers
+    return value;
+  }
+
+  /// Calls `read_item` for each item up to `closing`. A last comma is optional.
+  template <typename Action>
+  void items(std::string_view opening, std::string_view closing, Action read_item) {
+    require(take(opening));
+    while (!take(closing)) {
+      read_item();
+      if (!take(",")) return require(take(closing));
+    }
+  }
+
+  bool at_end() const { return trim(rest_).empty(); }
+
+ private:
+  std::string_view rest_;
+};
+
+void read_type(Reader& reader, NpyHeader& header) {
+  if (reader.take("[")) {
+    throw InputError(
+        "holds a structured array; write its raw bytes with array.tofile(\"data.bin\"), and give "
+        "the buffer the type uchar");
+  }
+  const auto description = reader.string();
+  const bool has_order = description.find_first_of("<>|=") == 0;
+  header.big_endian =
+      description.starts_with('>') || (host_is_big_endian && !description.starts_with('<'));
+  for (const auto type : all_element_types()) {
+    header.scalar = type.scalar;
+    if (description.substr(has_order ? 1 : 0) == type_code(type.scalar)) return;
+  }
+  const auto kind = description.substr(has_order ? 1 : 0, 1);
+  const char* advice = "convert it with astype";
+  if (kind == "b") advice = "convert these booleans with astype(numpy.uint8)";
+  if (kind == "c") advice = "save these complex numbers as pairs, with view(array.real.dtype)";
+  throw InputError(fmt::format("has the NumPy type \"{}\", which OpenCL lacks; {}",
+                               printable(description), advice));
+}
+
+void read_shape(Reader& reader, NpyHeader& header) {
+  reader.items("(", ")", [&] {
+    header.shape.push_back(reader.extent());
+    if (__builtin_mul_overflow(header.count, header.shape.back(), &header.count) ||
+        header.count > limits::buffer_bytes) {
+      throw InputError("has a shape that is beyond any memory");
+    }
+  });
+}
+
+NpyHeader parse_dictionary(std::string_view text) {
+  NpyHeader header;
+  Reader reader(text);
+  std::set<std::string_view> keys;
+  reader.items("{", "}", [&] {
+    const auto key = reader.string();
+    reader.require(keys.insert(key).second && reader.take(":"));
+    if (key == "descr") {
+      read_type(reader, header);
+    } else if (key == "shape") {
+      read_shape(reader, header);
+    } else {
+      reader.require(key == "fortran_order");
+      header.fortran_order = reader.take("True");
+      reader.require(header.fortran_order || reader.take("False"));
+    }
+  });
+  reader.require(reader.at_end());
+  if (keys.size() != 3) throw InputError("has a header that lacks descr, fortran_order or shape");
+  return header;
+}
+
+}  // namespace
+
+NpyHeader parse_npy_header(std::string_view file_start) {
+  if (file_start.starts_with("PK")) {
+    throw InputError("is an .npz archive; write each array to its own file with numpy.save");
+  }
+  if (!file_start.starts_with(magic)) {
+    throw InputError("is not a .npy file; give a file of raw bytes another ending, such as .bin");
+  }
+  const auto byte = [&](std::size_t position) -> std::size_t {
+    if (position >= file_start.size()) throw InputError("is cut short in its header");
+    return static_cast<unsigned char>(file_start[position]);
+  };
+  const auto version = byte(magic.size());
+  if (version < 1 || version > 3) {
+    throw InputError(fmt::format("has .npy version {}, and only 1 to 3 are read", version));
+  }
+  const std::size_t length_start = magic.size() + 2;
+  const std::size_t text_start = length_start + (version == 1 ? 2 : 4);
+  std::size_t length = 0;
+  for (auto i = text_start; i > length_start; --i) length = length << 8 | byte(i - 1);
+  if (text_start + length > limits::npy_header_bytes) {
+    throw InputError("has a header longer than the limit of " +
+                     format_bytes(limits::npy_header_bytes));
+  }
+  if (text_start + length > file_start.size()) throw InputError("is cut short in its header");
+  auto header = parse_dictionary(file_start.substr(text_start, length));
+  header.size_bytes = text_start + length;
+  return header;
+}
+
+std::string format_npy_header(Scalar scalar, const std::vector<std::int64_t>& shape) {
+  std::string extents;
+  for (const auto extent : shape) extents += fmt::format("{},", extent);
+  auto text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({})}}",
+                          host_is_big_endian ? '>' : '<', type_code(scalar), extents);
+  // The format aligns the data, and ends the header with a line break.
+  constexpr std::size_t alignment = 64;
+  constexpr std::size_t text_start = magic.size() + 4;
+  text.append(alignment - 1 - (text_start + text.size()) % alignment, ' ') += '\n';
+  const std::string version_and_length{1, 0, static_cast<char>(text.size() & 0xFF),
+                                       static_cast<char>(text.size() >> 8)};
+  return std::string(magic) + version_and_length + text;
+}
+
+std::string numpy_name(Scalar scalar) {
+  const char* kind = is_floating(scalar) ? "float" : (is_signed(scalar) ? "int" : "uint");
+  return kind + std::to_string(8 * size_bytes(scalar));
+}
+
+}  // namespace clcompare

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clcompare/core/embedded.hpp"
+#include "clcompare/job/instance.hpp"
+
+namespace clcompare {
+
+/// cl/NAME/*, by such keys as "matmul/matmul.toml". The build generates it.
+const EmbeddedFiles& built_in_files();
+
+/// The folder of a job file, against which the job's paths are read.
+struct JobFolder {
+  std::filesystem::path path;  ///< absolute, or a built-in's name
+  bool built_in = false;
+};
+
+/// A kernel file, and what the job needs to know of its text.
+struct Source {
+  Program program;  ///< with no macros or options yet
+  std::set<std::string> words;
+  bool hides_words = false;  ///< #include or ## may bring in names that `words` lacks
+};
+
+/// `options` are the build's, whose -I folders are searched for includes. Throws an InputError.
+Source load_source(const JobFolder& folder, const std::string& path, std::string_view options);
+
+/// The identifiers and numbers of C code, less those in comments and strings.
+std::set<std::string> words_in(std::string_view code);
+
+/// Rewrites the -I folders in `options`, which are relative to `from`, to be relative to `to`.
+std::string rebase_includes(std::string_view options, const std::filesystem::path& from,
+                            const std::filesystem::path& to);
+
+/// Turns CRLF into LF, so that a file's hash does not depend on how it was saved.
+std::string with_unix_line_ends(std::string_view text);
+
+}  // namespace clcompare
