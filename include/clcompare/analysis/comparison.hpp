@@ -2,7 +2,9 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "clcompare/result/result.hpp"
 
@@ -30,11 +32,16 @@ class ResultIndex {
   std::optional<std::string> native_variant(const std::string& workload,
                                             const std::string& variant) const;
 
+  std::vector<const Experiment*> experiments_on(const CaseKey& subject) const;
+  const std::set<std::string>& variants_of(const std::string& workload) const;
+
  private:
   const Result* result_;
   std::map<std::string, const Device*> devices_;
   std::map<CaseKey, const Case*> cases_;
   std::map<std::string, const Device*> baselines_;
+  std::multimap<CaseKey, const Experiment*> experiments_;
+  std::map<std::string, std::set<std::string>> variants_;
 };
 
 /// A case against its baseline in one scenario.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "clcompare/result/result.hpp"
 
@@ -29,6 +30,10 @@ inline constexpr double near_roof_share = 0.5;
 /// The bandwidth that data of this size can reach: a cache's where it fits in one.
 std::optional<double> bandwidth_roof(const Roofs& roofs, std::int64_t working_set_bytes);
 std::optional<double> flop_roof(const Roofs& roofs, Precision precision);
+
+/// The levels of the working-set curve that stand clear of memory and of each other, fastest first,
+/// each with the largest size that reaches it.
+std::vector<WorkingSetPoint> cache_roofs(const Roofs& roofs);
 
 /// The part of a timed case that no smaller size would save.
 struct FixedCosts {

@@ -40,7 +40,8 @@ std::vector<Verdict> find_verdicts(const Result& result);
 /// "2.1x slower", "34x faster" or "level".
 std::string describe_ratio(const Comparison& comparison);
 
-/// A sentence for each baseline that is not native code, and for each workload that has none.
-std::vector<std::string> baseline_notes(const ResultIndex& index);
+/// What a reader must know before trusting the figures, a sentence each: an incomplete run, a
+/// baseline that is missing or is not native code, outputs that no reference has checked.
+std::vector<std::string> caveats(const ResultIndex& index);
 
 }  // namespace clcompare

@@ -1,0 +1,191 @@
+// What a case's place under the roofs says.
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "analysis/causes.hpp"
+#include "clcompare/analysis/symptoms.hpp"
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+
+namespace clcompare {
+namespace {
+
+// A roof is no fault, so a fault that costs most of the kernel's time comes before it.
+constexpr double roof_weight = 0.6;
+constexpr double slower_device_weight = 0.61;
+
+/// The roof that bounds a placed case, as a rate.
+std::optional<double> roof_rate(const Device& device, const Case& measured, Bound bound) {
+  return bound == Bound::compute ? flop_roof(device.roofs, measured.key.precision)
+                                 : bandwidth_roof(device.roofs, measured.working_set_bytes);
+}
+
+std::string format_rate(double rate, Bound bound) {
+  return bound == Bound::compute ? format_flop_rate(rate) : format_bandwidth(rate);
+}
+
+std::string describe_rate(const Subject& subject) {
+  const Placement& placement = *subject.placement;
+  const Bound bound = placement.kernel_bound;
+  const auto rate = bound == Bound::compute ? placement.flops_per_s : placement.bytes_per_s;
+  std::string text = fmt::format(
+      "It reaches {} under a {} roof of {}", format_rate(rate.value_or(0), bound), name_of(bound),
+      format_rate(roof_rate(subject.device, subject.measured, bound).value_or(0), bound));
+  if (placement.flops_per_byte) {
+    text += fmt::format(", at {} operations a byte", format_number(*placement.flops_per_byte));
+  }
+  return text + ".";
+}
+
+/// What was tried for a cause and did not help, in words.
+void list_trials(const Subject& subject, FindingCode cause, const std::string& name,
+                 std::vector<std::string>& ruled_out, std::vector<std::string>& invalid) {
+  std::vector<std::string> no_gain;
+  for (const Alternative& alternative : alternatives(subject, cause)) {
+    if (counts(subject, alternative)) no_gain.push_back(alternative.change);
+    if (is_failure(alternative.outcome->status)) invalid.push_back(alternative.change);
+  }
+  if (!no_gain.empty()) ruled_out.push_back(name + " (no gain from " + join(no_gain, " or ") + ")");
+}
+
+std::string what_was_ruled_out(const Subject& subject) {
+  std::vector<std::string> ruled_out;
+  std::vector<std::string> invalid;
+  const double launches_s = fixed_costs(subject.device, subject.measured).launches_s;
+  if (launches_s > 0) {
+    ruled_out.push_back(fmt::format("launch latency ({} of the kernel's time)",
+                                    format_share(launches_s / subject.kernel_s)));
+  }
+  if (work_items(subject.measured) > 0 && !may_lack_parallelism(subject.device, subject.measured)) {
+    ruled_out.push_back(
+        fmt::format("too few work-items (it has {})", work_items(subject.measured)));
+  }
+  list_trials(subject, FindingCode::small_work_group, "the work-group size", ruled_out, invalid);
+  list_trials(subject, FindingCode::fp64_penalty, "doubles", ruled_out, invalid);
+  std::string text;
+  if (!ruled_out.empty()) text += " Ruled out: " + join(ruled_out, "; ") + ".";
+  if (!invalid.empty()) text += " Tried, but gave no valid output: " + join(invalid, "; ") + ".";
+  return text;
+}
+
+std::string where_to_look(const Subject& subject) {
+  if (!subject.placement) {
+    return subject.measured.flops || subject.measured.bytes
+               ? "Run without --no-roofs to see how far the kernel is from the device's limits."
+               : "Count flops and bytes under [work] in the job file to see how far the kernel is "
+                 "from the device's limits.";
+  }
+  if (runs_on_host(subject.device)) {
+    return "Look at vectorisation (CPU drivers rarely vectorise a kernel with a loop in it, so use "
+           "types such as float8), at barriers, and at access that jumps about in memory.";
+  }
+  if (subject.placement->kernel_bound == Bound::compute) {
+    return "Look at work-items of one group that branch or loop differently, at data that is read "
+           "again where a tile in __local memory or registers would do, and at divisions and "
+           "functions that cost more than the one operation that they count as.";
+  }
+  return "Look at whether neighbouring work-items touch neighbouring addresses (get_global_id(0) "
+         "should be the fastest-moving index), at data that is read more than once, and at "
+         "atomics.";
+}
+
+}  // namespace
+
+std::optional<Cause> at_roof(const Subject& subject) {
+  const auto& placement = subject.placement;
+  if (!placement || placement->kernel_bound == Bound::latency ||
+      placement->share_of_roof < near_roof_share) {
+    return std::nullopt;
+  }
+  const bool is_compute = placement->kernel_bound == Bound::compute;
+  Cause cause{is_compute ? FindingCode::compute_bound : FindingCode::memory_bound,
+              roof_weight * subject.kernel_s};
+  cause.message =
+      fmt::format("The kernel runs at {} of the device's {} roof.",
+                  format_share(placement->share_of_roof), name_of(placement->kernel_bound));
+  cause.evidence = describe_rate(subject);
+  cause.advice =
+      is_compute ? "Little is left to tune. A large gain needs fewer operations or a faster device."
+                 : "Little is left to tune. A large gain needs fewer bytes: fuse kernels "
+                   "that pass over the same data, or use smaller types.";
+  return cause;
+}
+
+std::optional<Cause> slower_device(const Subject& subject) {
+  const auto resident = compare_with_baseline(subject.index, subject.measured, Scenario::resident);
+  const auto& placement = subject.placement;
+  if (!resident || resident->standing != Comparison::Standing::behind || !placement ||
+      placement->kernel_bound == Bound::latency) {
+    return std::nullopt;
+  }
+  const Device& baseline = *subject.index.baseline_device(subject.measured.key.workload);
+  const Bound bound = placement->kernel_bound;
+  const auto ours = roof_rate(subject.device, subject.measured, bound);
+  const auto theirs = roof_rate(baseline, subject.measured, bound);
+  constexpr double clear_lead = 1.25;
+  const double work_s = placement->roof_s - subject.device.roofs.launch_s.value_or(0);
+  if (!ours || !theirs || *theirs < clear_lead * *ours || work_s < resident->baseline_s) {
+    return std::nullopt;
+  }
+  Cause cause{FindingCode::slower_device, slower_device_weight * subject.kernel_s};
+  cause.message = fmt::format("For this work the device is simply slower than {}.", baseline.id);
+  cause.evidence = fmt::format(
+      "Its {} roof is {} against {}. Even at its roof the kernel would take {}, and {} takes {}.",
+      name_of(bound), format_rate(*ours, bound), format_rate(*theirs, bound),
+      format_seconds(placement->roof_s), baseline.id, format_seconds(resident->baseline_s));
+  cause.advice = fmt::format("Run it on {}: no change to the kernel will win here.", baseline.id);
+  return cause;
+}
+
+std::optional<Cause> below_roof(const Subject& subject) {
+  if (!has_headroom(subject.index, subject.measured)) return std::nullopt;
+  Cause cause{FindingCode::below_roof, roof_weight * subject.kernel_s};
+  if (subject.placement) {
+    cause.message =
+        fmt::format("The kernel runs at {} of its roof, and the cause is not established.",
+                    format_share(subject.placement->share_of_roof));
+    cause.evidence = describe_rate(subject);
+  } else {
+    const auto resident =
+        compare_with_baseline(subject.index, subject.measured, Scenario::resident);
+    if (!resident || resident->standing != Comparison::Standing::behind) return std::nullopt;
+    cause.message = "The kernel itself loses, and the cause is not established.";
+    cause.evidence = fmt::format("It takes {} against {}.", format_seconds(resident->device_s),
+                                 format_seconds(resident->baseline_s));
+  }
+  cause.evidence += what_was_ruled_out(subject);
+  cause.advice = where_to_look(subject);
+  const auto variants = alternatives(subject, FindingCode::below_roof);
+  if (const auto best = best_of(subject, variants, &Case::kernel)) {
+    cause.advice += fmt::format(" {} is {} faster: see what it does differently.",
+                                best->alternative.change, format_factor(best->gain));
+  }
+  return cause;
+}
+
+Cause implausible_timing(const Device& device, const Case& measured) {
+  const double claimed_s = std::min(measured.kernel->median_s, measured.total->median_s);
+  Cause cause{FindingCode::implausible_timing};
+  cause.message = fmt::format("{} is faster than the hardware allows, so it earns no speed-up.",
+                              format_seconds(claimed_s));
+  std::vector<std::string> rates;
+  const auto add_rate = [&](const std::optional<double>& count, Bound bound) {
+    if (!(count > 0.0) || claimed_s <= 0) return;
+    const auto roof = roof_rate(device, measured, bound);
+    rates.push_back(format_rate(*count / claimed_s, bound) +
+                    (roof ? " under a roof of " + format_rate(*roof, bound) : ""));
+  };
+  add_rate(measured.bytes, Bound::memory);
+  add_rate(measured.flops, Bound::compute);
+  cause.evidence = rates.empty() ? "That is too short to launch the work and write its output."
+                                 : "That would be " + join(rates, ", and ") + ".";
+  cause.advice =
+      "Make sure that the result is used, so that the compiler cannot remove the work; that the "
+      "clock "
+      "stops only after clFinish; and that [work] counts no more than the code does.";
+  return cause;
+}
+
+}  // namespace clcompare

@@ -1,0 +1,262 @@
+#include "analysis/crossovers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/analysis/roofline.hpp"
+#include "clcompare/analysis/verdicts.hpp"
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/statistics.hpp"
+#include "clcompare/core/units.hpp"
+
+namespace clcompare {
+namespace {
+
+using Standing = Comparison::Standing;
+
+// A crossover is named only if the lead beyond it is wide enough for a fresh run to find it again.
+constexpr double lasting_lead = 1.10;
+constexpr double lasting_lead_on_host = 1.25;
+
+/// A ratio that grows by this much from one size to a much larger one is still growing.
+constexpr double growth = 1.15;
+
+struct Point {
+  const Case* measured;
+  const Case* baseline;
+  Comparison comparison;
+  std::int64_t size() const { return measured->key.size; }
+};
+using Points = std::vector<Point>;
+
+Points compared_points(const ResultIndex& index, const Series& series, Scenario scenario) {
+  Points points;
+  for (const Case* measured : series.cases) {
+    if (const auto comparison = compare_with_baseline(index, *measured, scenario)) {
+      points.push_back({measured, index.baseline_case(*measured), *comparison});
+    }
+  }
+  return points;
+}
+
+/// The first point that is clearly ahead and has no slower time after it.
+const Point* start_of_lead(const Points& points, double least_lead) {
+  const Point* start = nullptr;
+  for (auto point = points.rbegin(); point != points.rend(); ++point) {
+    if (point->comparison.speedup <= 1) break;
+    if (point->comparison.standing == Standing::ahead) start = &*point;
+  }
+  if (start == nullptr || points.size() == 1) return start;
+  std::vector<double> leads;
+  for (const Point& point : points) {
+    if (point.size() / 2 >= start->size() || &point == &points.back()) {
+      leads.push_back(point.comparison.speedup);
+    }
+  }
+  return median(leads) >= least_lead ? start : nullptr;
+}
+
+/// The largest point at no more than half the last one's size: nearer ones show only noise.
+const Point* earlier_point(const Points& points) {
+  const Point* earlier = nullptr;
+  for (const Point& point : points) {
+    if (point.size() <= points.back().size() / 2) earlier = &point;
+  }
+  return earlier;
+}
+
+double copied_bytes(const Case& measured) {
+  return 1.0 * measured.to_device_bytes + measured.readback_bytes;
+}
+
+/// Whether larger sizes do more work for each byte that they copy, as a matrix product does.
+bool work_outgrows_copies(const Point& small, const Point& large) {
+  const auto work_per_byte = [](const Point& point) {
+    const Case& measured = *point.measured;
+    const double count = measured.flops.value_or(0) + measured.bytes.value_or(0);
+    return (count > 0 ? count : point.comparison.baseline_s) / copied_bytes(measured);
+  };
+  return work_per_byte(large) > growth * work_per_byte(small);
+}
+
+/// The sentence for a round trip whose copies lose by themselves, however large the job.
+std::optional<std::string> hopeless_copies(const ResultIndex& index, const Points& points) {
+  const Point& last = points.back();
+  const Case& measured = *last.measured;
+  const Device& device = index.device(measured.key.device);
+  const Device& host = index.device(last.baseline->key.device);
+  if (measured.zero_copy || copied_bytes(measured) <= 0 || !runs_on_host(host)) return std::nullopt;
+
+  const bool is_large = copied_bytes(measured) >= 4 * mebi;
+  const Point* earlier = earlier_point(points);
+  if (earlier != nullptr ? work_outgrows_copies(*earlier, last) : !is_large) return std::nullopt;
+
+  const Roofs& roofs = device.roofs;
+  double link_s = is_large ? copies_s(measured) : 0;
+  if (!is_large && roofs.to_device_bytes_per_s > 0.0 && roofs.readback_bytes_per_s > 0.0) {
+    link_s = measured.to_device_bytes / *roofs.to_device_bytes_per_s +
+             measured.readback_bytes / *roofs.readback_bytes_per_s;
+  }
+  // At larger sizes the host loses the help of its caches.
+  double host_s = last.comparison.baseline_s;
+  if (host.roofs.memory_bytes_per_s > 0.0) {
+    const double bytes = measured.bytes.value_or(copied_bytes(measured));
+    host_s = std::max(host_s, bytes / *host.roofs.memory_bytes_per_s);
+  } else if (copied_bytes(measured) < 64 * mebi) {
+    return std::nullopt;
+  }
+  if (link_s < host_s) return std::nullopt;
+  if (runs_on_host(device)) {
+    return fmt::format("copying the data takes longer than {}'s whole run, so no size will do",
+                       host.id);
+  }
+  return fmt::format("the link ({}) is slower than host memory ({}), so no size will do",
+                     format_bandwidth(copied_bytes(measured) / link_s),
+                     format_bandwidth(copied_bytes(measured) / host_s));
+}
+
+/// Whether even a kernel at the device's roof would lose, with no cache on the baseline's side.
+bool is_outclassed(const ResultIndex& index, const Point& last) {
+  const Device& device = index.device(last.measured->key.device);
+  const Device& baseline = index.device(last.baseline->key.device);
+  const auto ours = place_on_roofline(device, *last.measured);
+  const auto theirs = place_on_roofline(baseline, *last.baseline);
+  if (!ours || !theirs || ours->kernel_bound == Bound::latency) return false;
+  if (theirs->kernel_bound == Bound::cache) return false;
+  return ours->roof_s - device.roofs.launch_s.value_or(0) >
+         growth * last.baseline->kernel->median_s;
+}
+
+void explain_loss(const ResultIndex& index, const Points& points, Race& race) {
+  const Point& last = points.back();
+  const Scenario scenario = race.crossover.scenario;
+  const std::string size = format_size(last.size());
+  const std::string ratio = describe_ratio(last.comparison);
+  const auto conclude = [&](Outlook outlook, const std::string& reason) {
+    race.outlook = outlook;
+    race.crossover.reason = reason;
+  };
+
+  if (last.comparison.standing != Standing::behind) {
+    return conclude(Outlook::level, fmt::format("level with {} at {}: too close to call",
+                                                race.crossover.baseline, size));
+  }
+  if (scenario != Scenario::resident) {
+    if (const auto why = hopeless_copies(index, points)) return conclude(Outlook::slow_link, *why);
+  }
+  const auto best = std::ranges::max_element(
+      points, {}, [](const Point& point) { return point.comparison.speedup; });
+  if (best->comparison.standing == Standing::ahead &&
+      best->comparison.speedup > lasting_lead_on_host) {
+    return conclude(Outlook::falls_back,
+                    fmt::format("{} at {}, but {} at {}", describe_ratio(best->comparison),
+                                format_size(best->size()), ratio, size));
+  }
+  if (is_outclassed(index, last)) {
+    return conclude(Outlook::slower_device,
+                    fmt::format("its roof is below what {} reaches, so no size will do",
+                                race.crossover.baseline));
+  }
+  const Point* earlier = earlier_point(points);
+  if (earlier != nullptr && last.comparison.speedup < growth * earlier->comparison.speedup) {
+    return conclude(Outlook::stays_behind,
+                    fmt::format("{} at {}, and the gap is not closing", ratio, size));
+  }
+  conclude(Outlook::not_yet, fmt::format("not yet at {}, where it is {}", size, ratio));
+}
+
+void describe_win(const Points& points, const Point& start, Race& race) {
+  Crossover& crossover = race.crossover;
+  race.outlook = Outlook::wins;
+  crossover.size = start.size();
+  for (const Point& point : points) {
+    if (point.size() < start.size() && point.comparison.standing == Standing::behind) {
+      crossover.behind_at = point.size();
+    }
+  }
+  const std::string lead = describe_ratio(*race.last) + " at " + format_size(race.last_size);
+  if (points.size() == 1) {
+    crossover.reason = lead + ", the only size compared";
+  } else if (crossover.behind_at) {
+    crossover.reason =
+        fmt::format("behind at {}, ahead from {}, and {}", format_size(*crossover.behind_at),
+                    format_size(start.size()), lead);
+  } else {
+    crossover.reason = "behind at no size that was measured, and " + lead;
+  }
+}
+
+std::string why_nothing_compares(const ResultIndex& index, const Series& series) {
+  for (const Case* measured : series.cases) {
+    const Case* baseline = index.baseline_case(*measured);
+    if (is_timed(*measured) && baseline != nullptr && is_timed(*baseline)) {
+      return "a time is faster than the hardware allows, so nothing is compared";
+    }
+  }
+  return "there is no size at which both it and the baseline gave a valid result";
+}
+
+}  // namespace
+
+std::optional<std::int64_t> runs_to_repay_copies(const ResultIndex& index, const Case& measured) {
+  const auto resident = compare_with_baseline(index, measured, Scenario::resident);
+  const auto round_trip = compare_with_baseline(index, measured, Scenario::round_trip);
+  if (!resident || !round_trip || resident->standing != Standing::ahead) return std::nullopt;
+  const double saved_s = resident->baseline_s - resident->device_s;
+  const double owed_s = round_trip->device_s - round_trip->baseline_s + saved_s;
+  return static_cast<std::int64_t>(std::clamp(std::floor(owed_s / saved_s) + 1, 1.0, 1e18));
+}
+
+Race run_race(const ResultIndex& index, const Series& series, Scenario scenario) {
+  const CaseKey& key = series.cases.front()->key;
+  const Device* baseline = index.baseline_device(key.workload);
+  Race race{{key.workload, key.variant, key.device, baseline != nullptr ? baseline->id : "",
+             key.precision, key.transfer, scenario}};
+  const Points points = compared_points(index, series, scenario);
+  if (points.empty() || baseline == nullptr) {
+    race.crossover.reason = why_nothing_compares(index, series);
+    return race;
+  }
+  race.last = points.back().comparison;
+  race.last_size = points.back().size();
+  race.sizes = points.size();
+
+  const bool share_cores = runs_on_host(*series.device) && runs_on_host(*baseline);
+  if (const Point* start =
+          start_of_lead(points, share_cores ? lasting_lead_on_host : lasting_lead)) {
+    describe_win(points, *start, race);
+  } else {
+    explain_loss(index, points, race);
+  }
+
+  const Case& last = *points.back().measured;
+  if (scenario == Scenario::round_trip) {
+    race.crossover.repaid_after_runs = runs_to_repay_copies(index, last);
+    if (race.outlook != Outlook::wins && race.crossover.repaid_after_runs > 1) {
+      race.crossover.reason += fmt::format("; {} runs on resident data repay the transfers",
+                                           *race.crossover.repaid_after_runs);
+    }
+  }
+  if (scenario == Scenario::cold && race.outlook == Outlook::not_yet) {
+    race.crossover.reason += "; start-up takes " + format_seconds(startup_s(last));
+  }
+  return race;
+}
+
+std::vector<Crossover> find_crossovers(const Result& result) {
+  const ResultIndex index(result);
+  std::vector<Crossover> crossovers;
+  for (const Series& series : all_series(index)) {
+    const Device* baseline = index.baseline_device(series.cases.front()->key.workload);
+    if (baseline == nullptr || baseline == series.device) continue;
+    for (const Scenario scenario : {Scenario::resident, Scenario::round_trip, Scenario::cold}) {
+      crossovers.push_back(run_race(index, series, scenario).crossover);
+    }
+  }
+  return crossovers;
+}
+
+}  // namespace clcompare

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "clcompare/analysis/series.hpp"
+
+namespace clcompare {
+
+/// How a series ends up against its baseline.
+enum class Outlook {
+  wins,
+  level,
+  not_yet,        ///< behind, but a larger size may do
+  falls_back,     ///< ahead at some size, but not at the largest
+  stays_behind,   ///< and the gap does not close
+  slow_link,      ///< the copies alone outlast the baseline, at any size
+  slower_device,  ///< its roof is below what the baseline reaches
+  unknown,        ///< nothing to compare
+};
+
+struct Race {
+  Crossover crossover;
+  Outlook outlook = Outlook::unknown;
+  std::optional<Comparison> last;  ///< at the largest size that both ran
+  std::int64_t last_size = 0;
+  std::size_t sizes = 0;  ///< how many were compared
+};
+
+Race run_race(const ResultIndex& index, const Series& series, Scenario scenario);
+
+/// How many runs on resident data it takes to come out ahead, copies included. Empty if the kernel
+/// is not ahead.
+std::optional<std::int64_t> runs_to_repay_copies(const ResultIndex& index, const Case& measured);
+
+}  // namespace clcompare

@@ -1,0 +1,74 @@
+#include <algorithm>
+#include <functional>
+
+#include "analysis/causes.hpp"
+#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/analysis/symptoms.hpp"
+
+namespace clcompare {
+
+Subject subject_of(const ResultIndex& index, const Series& series, const Case& measured) {
+  return {index,
+          series,
+          *series.device,
+          measured,
+          place_on_roofline(*series.device, measured),
+          measured.kernel->median_s,
+          measured.total->median_s};
+}
+
+std::vector<Cause> causes_of(const Subject& subject) {
+  std::vector<Cause> causes;
+  if (subject.device.type == DeviceType::native) return causes;
+  const auto add = [&](std::optional<Cause> cause) {
+    if (cause) causes.push_back(std::move(*cause));
+  };
+  for (const auto rule : {small_work_group, low_parallelism, fp64_penalty}) add(rule(subject));
+  // Doubles that the job asks for are a choice, under a roof of their own, and not a fault.
+  const bool kernel_has_fault = std::ranges::any_of(causes, [&](const Cause& cause) {
+    return cause.code != FindingCode::fp64_penalty ||
+           subject.measured.key.precision == Precision::f32;
+  });
+  if (!kernel_has_fault) {
+    add(at_roof(subject));
+    if (!is_too_small(subject.index, subject.measured)) add(below_roof(subject));
+  }
+  for (const auto rule :
+       {too_small, transfer_bound, pageable_memory, slower_device, startup_cost}) {
+    add(rule(subject));
+  }
+  std::ranges::stable_sort(causes, std::greater<>(), &Cause::weight_s);
+  return causes;
+}
+
+std::vector<Finding> find_causes(const Result& result) {
+  const ResultIndex index(result);
+  std::vector<Finding> findings;
+  const auto report = [&](const Case& measured, const Cause& cause) {
+    findings.push_back(
+        {measured.key, cause.code, cause.gain, cause.message, cause.evidence, cause.advice});
+  };
+  for (const Case& measured : result.cases) {
+    const Device& device = index.device(measured.key.device);
+    if (is_implausible(device, measured)) report(measured, implausible_timing(device, measured));
+  }
+  for (const Series& series : all_series(index)) {
+    if (series.device->type == DeviceType::native) continue;
+    const auto subjects = cases_to_explain(index, series);
+    for (const Case* measured : subjects) {
+      for (const Cause& cause : causes_of(subject_of(index, series, *measured))) {
+        report(*measured, cause);
+      }
+    }
+    // The small end of a sweep has one thing to say.
+    const Case& smallest = *series.cases.front();
+    if (!subjects.empty() && subjects.back() != &smallest && is_timed(smallest) &&
+        !is_implausible(*series.device, smallest)) {
+      if (const auto cause = too_small(subject_of(index, series, smallest)))
+        report(smallest, *cause);
+    }
+  }
+  return findings;
+}
+
+}  // namespace clcompare

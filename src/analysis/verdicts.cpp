@@ -1,0 +1,220 @@
+#include "clcompare/analysis/verdicts.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "analysis/causes.hpp"
+#include "analysis/crossovers.hpp"
+#include "clcompare/analysis/symptoms.hpp"
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+
+namespace clcompare {
+namespace {
+
+/// What limits a case, for a table's cell and for a sentence.
+struct Limit {
+  std::string brief;
+  std::string full;
+};
+
+std::optional<Limit> kernel_fault(const Subject& subject) {
+  for (const Cause& cause : causes_of(subject)) {
+    if (cause.code == FindingCode::small_work_group) {
+      return Limit{"small work-groups", "held back by small work-groups"};
+    }
+    if (cause.code == FindingCode::low_parallelism) {
+      return Limit{"too few work-items", "held back by too few work-items"};
+    }
+    if (cause.code == FindingCode::fp64_penalty &&
+        subject.measured.key.precision == Precision::f32) {
+      return Limit{"stray doubles", "held back by double literals"};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Limit> kernel_limit(const Subject& subject) {
+  if (auto fault = kernel_fault(subject)) return fault;
+  if (!subject.placement) return std::nullopt;
+  const std::string bound = name_of(subject.placement->kernel_bound);
+  const std::string share = format_share(subject.placement->share_of_roof);
+  if (subject.placement->kernel_bound == Bound::latency)
+    return Limit{bound, "mostly launch latency"};
+  return Limit{bound + ", " + share, subject.placement->share_of_roof >= near_roof_share
+                                         ? fmt::format("{}-bound, at {} of its roof", bound, share)
+                                         : fmt::format("at {} of its {} roof", share, bound)};
+}
+
+std::optional<Limit> limit_of(const Subject& subject) {
+  if (is_too_small(subject.index, subject.measured)) {
+    return Limit{"latency", "too small a job; the latency of launches and copies decides"};
+  }
+  const auto kernel = kernel_limit(subject);
+  if (!transfer_bound(subject)) return kernel;
+  const std::string link = runs_on_host(subject.device) ? "copies" : "link";
+  const std::string transfers = fmt::format(
+      "transfers take {} of the time", format_share(copies_s(subject.measured) / subject.total_s));
+  if (!kernel) return Limit{link, transfers};
+  return Limit{link + "; " + kernel->brief, kernel->full + ", but " + transfers};
+}
+
+std::string cell_for(const Race& race) {
+  if (!race.last) return "-";
+  if (race.sizes == 1) return describe_ratio(*race.last);
+  switch (race.outlook) {
+    case Outlook::wins:
+      return fmt::format("from {} ({})", format_size(*race.crossover.size),
+                         format_factor(race.last->speedup));
+    case Outlook::level:
+      return "level";
+    case Outlook::not_yet:
+      return "not yet at " + format_size(race.last_size);
+    case Outlook::falls_back:
+      return "only at some sizes";
+    case Outlook::slow_link:
+      return "never: transfers";
+    case Outlook::slower_device:
+      return "never: lower roof";
+    default:
+      return describe_ratio(*race.last);
+  }
+}
+
+std::string sentence_for(const std::string& scenario, const Race& race) {
+  if (race.sizes == 1 && race.outlook != Outlook::slow_link) {
+    std::string text = fmt::format("{} it is {}", scenario, describe_ratio(*race.last));
+    if (race.crossover.repaid_after_runs > 1) {
+      text += fmt::format("; {} runs on resident data repay the transfers",
+                          *race.crossover.repaid_after_runs);
+    }
+    return text + ".";
+  }
+  if (race.outlook == Outlook::wins) {
+    return fmt::format("{} it wins from n = {} ({} at {}).", scenario,
+                       format_size(*race.crossover.size), describe_ratio(*race.last),
+                       format_size(race.last_size));
+  }
+  return fmt::format("{}: {}.", scenario, race.crossover.reason);
+}
+
+DeviceVerdict judge(const ResultIndex& index, const Series& series) {
+  const Race resident = run_race(index, series, Scenario::resident);
+  const Race round_trip = run_race(index, series, Scenario::round_trip);
+  const Race cold = run_race(index, series, Scenario::cold);
+  DeviceVerdict verdict{series.device->id, cell_for(resident), cell_for(round_trip), cell_for(cold),
+                        "-"};
+
+  const Case* leading = leading_case(index, series);
+  if (leading == nullptr) {
+    verdict.bound = name_of(series.cases.front()->status);
+  } else if (is_implausible(*series.device, *leading)) {
+    verdict.bound = "implausible time";
+    verdict.sentences.emplace_back(
+        "Its time is faster than the hardware allows, and is not ranked.");
+  } else if (const auto limit = limit_of(subject_of(index, series, *leading))) {
+    verdict.bound = limit->brief;
+    verdict.sentences.push_back(
+        fmt::format("At n = {}: {}.", format_size(leading->key.size), limit->full));
+  }
+  if (resident.last) {
+    verdict.sentences.push_back(sentence_for("With resident data", resident));
+    verdict.sentences.push_back(sentence_for("On a round trip", round_trip));
+    if (round_trip.outlook == Outlook::wins) {
+      verdict.sentences.push_back(sentence_for("From a cold start", cold));
+    }
+  }
+  return verdict;
+}
+
+std::string title_of(const Contest& contest) {
+  std::string title = contest.workload;
+  if (contest.variant != "tuned" && contest.variant != "default") title += " " + contest.variant;
+  if (contest.precision != Precision::f32) title += " " + name_of(contest.precision);
+  if (contest.transfer != Transfer::pinned && contest.transfer != Transfer::none) {
+    title += " " + name_of(contest.transfer);
+  }
+  return title;
+}
+
+/// A device's round trip at the largest size at which it can be held against the baseline.
+struct Entrant {
+  const Series* series;
+  const Case* leading;
+  std::optional<Comparison> round_trip;
+};
+
+/// Those that were compared come first, by their speed-up; then those that only ran.
+double merit(const Entrant& entrant) {
+  if (entrant.round_trip) return entrant.round_trip->speedup;
+  if (entrant.leading == nullptr) return -std::numeric_limits<double>::infinity();
+  return -entrant.leading->total->median_s / std::max<std::int64_t>(1, entrant.leading->key.size);
+}
+
+void name_winner(const Entrant& best, Verdict& verdict) {
+  verdict.winner = "-";
+  if (best.leading == nullptr) {
+    verdict.headline = "No device gave a valid result to compare.";
+    return;
+  }
+  verdict.size = best.leading->key.size;
+  const std::string& device = best.series->device->id;
+  const std::string size = format_size(*verdict.size);
+  if (!best.round_trip) {
+    verdict.headline =
+        is_implausible(*best.series->device, *best.leading)
+            ? "A time is faster than the hardware allows, so no winner is named."
+            : fmt::format("At n = {} {} takes {}, with no valid baseline to hold it against.", size,
+                          device, format_seconds(best.leading->total->median_s));
+    return;
+  }
+  const double speedup = best.round_trip->speedup;
+  if (best.round_trip->standing == Comparison::Standing::level) {
+    verdict.winner = "tie";
+    verdict.headline = fmt::format("At n = {} {} and {} are level on a round trip.", size, device,
+                                   verdict.baseline);
+    return;
+  }
+  verdict.winner = speedup > 1 ? device : verdict.baseline;
+  verdict.headline = fmt::format("At n = {} {} wins a round trip, {} faster than {}.", size,
+                                 verdict.winner, format_factor(std::max(speedup, 1 / speedup)),
+                                 speedup > 1 ? verdict.baseline : device);
+}
+
+}  // namespace
+
+std::string describe_ratio(const Comparison& comparison) {
+  if (comparison.standing == Comparison::Standing::level) return "level";
+  return comparison.speedup > 1 ? format_factor(comparison.speedup) + " faster"
+                                : format_factor(1 / comparison.speedup) + " slower";
+}
+
+Verdict verdict_on(const ResultIndex& index, const Contest& contest) {
+  const Device* baseline = index.baseline_device(contest.workload);
+  Verdict verdict{.workload = contest.workload, .title = title_of(contest)};
+  if (baseline != nullptr) verdict.baseline = baseline->id;
+
+  std::vector<Entrant> entrants;
+  for (const Series& series : contest.series) {
+    if (series.device == baseline && contest.series.size() > 1) continue;
+    Entrant& entrant = entrants.emplace_back(Entrant{&series, leading_case(index, series)});
+    if (entrant.leading != nullptr) {
+      entrant.round_trip = compare_with_baseline(index, *entrant.leading, Scenario::round_trip);
+    }
+  }
+  std::ranges::stable_sort(entrants, std::greater<>(), merit);
+  for (const Entrant& entrant : entrants) verdict.devices.push_back(judge(index, *entrant.series));
+  if (!entrants.empty()) name_winner(entrants.front(), verdict);
+  return verdict;
+}
+
+std::vector<Verdict> find_verdicts(const Result& result) {
+  const ResultIndex index(result);
+  std::vector<Verdict> verdicts;
+  for (const Contest& contest : all_contests(index)) verdicts.push_back(verdict_on(index, contest));
+  return verdicts;
+}
+
+}  // namespace clcompare
