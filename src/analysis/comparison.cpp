@@ -1,6 +1,7 @@
 #include "clcompare/analysis/comparison.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -166,6 +167,10 @@ double startup_s(const Case& measured) {
 
 double copies_s(const Case& measured) {
   return std::max(0.0, measured.total->median_s - measured.kernel->median_s);
+}
+
+std::int64_t runs_to_repay(double owed_s, double saved_s) {
+  return static_cast<std::int64_t>(std::clamp(std::floor(owed_s / saved_s) + 1, 1.0, 1e18));
 }
 
 bool is_clearly_faster(const Timing& faster, const Timing& slower, double margin) {

@@ -1,7 +1,6 @@
 #include "analysis/crossovers.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/core.h>
 
@@ -207,7 +206,7 @@ std::optional<std::int64_t> runs_to_repay_copies(const ResultIndex& index, const
   if (!resident || !round_trip || resident->standing != Standing::ahead) return std::nullopt;
   const double saved_s = resident->baseline_s - resident->device_s;
   const double owed_s = round_trip->device_s - round_trip->baseline_s + saved_s;
-  return static_cast<std::int64_t>(std::clamp(std::floor(owed_s / saved_s) + 1, 1.0, 1e18));
+  return runs_to_repay(owed_s, saved_s);
 }
 
 Race run_race(const ResultIndex& index, const Series& series, Scenario scenario) {

@@ -8,9 +8,6 @@
 namespace clcompare {
 namespace {
 
-/// More sizes than this make a sweep.
-constexpr std::size_t few_sizes = 3;
-
 /// SIMD groups that a GPU's compute unit needs in flight to hide its latencies.
 constexpr std::int64_t groups_in_flight = 16;
 

@@ -73,6 +73,9 @@ double startup_s(const Case& measured);
 /// What a timed case's round trip takes beyond its kernels.
 double copies_s(const Case& measured);
 
+/// The fewest runs that, each saving `saved_s`, more than make up for `owed_s`.
+std::int64_t runs_to_repay(double owed_s, double saved_s);
+
 /// Whether `faster` leads by more than the share `margin`, and by more than either's spread.
 bool is_clearly_faster(const Timing& faster, const Timing& slower, double margin);
 

@@ -8,6 +8,9 @@
 
 namespace clcompare {
 
+/// More sizes than this make a sweep.
+inline constexpr std::size_t few_sizes = 3;
+
 /// Cases that differ only in size.
 struct Series {
   const Device* device = nullptr;

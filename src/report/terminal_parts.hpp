@@ -1,0 +1,44 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "clcompare/analysis/verdicts.hpp"
+#include "report/terminal_page.hpp"
+
+namespace clcompare {
+
+/// A result, with what several parts of its report need worked out once.
+struct StudiedRun {
+  std::string label;
+  ResultIndex index;
+  std::vector<Contest> contests;
+  std::vector<Verdict> verdicts;  ///< one for each contest
+};
+
+/// What the report has shown already, so that a log or a shared native case appears once.
+struct Shown {
+  std::set<const Case*> cases;
+  std::set<std::string> texts;
+};
+
+void print_machine(TerminalPage& page, const Result& result);
+void print_legend(TerminalPage& page);
+
+/// The bars and times of a contest's devices, at the sizes that the style asks for.
+void print_phases(TerminalPage& page, const ResultIndex& index, const Contest& contest,
+                  const Verdict& verdict);
+
+/// Cases that are not ok, rejected candidates, printed text and compiler flags.
+void print_notes(TerminalPage& page, const ResultIndex& index, const Series& series, Shown& shown);
+
+void print_findings(TerminalPage& page, const ResultIndex& index);
+void print_predictions(TerminalPage& page, const Result& result);
+void print_side_by_side(TerminalPage& page, const std::vector<StudiedRun>& runs);
+void print_summary(TerminalPage& page, const std::vector<StudiedRun>& runs);
+
+/// "tuned, f32, pinned"
+std::string describe_setting(const std::string& variant, Precision precision, Transfer transfer);
+
+}  // namespace clcompare

@@ -1,0 +1,201 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/roofline.hpp"
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+#include "report/terminal_parts.hpp"
+
+namespace clcompare {
+namespace {
+
+struct Phase {
+  const char* name;
+  const char* glyph;
+  Ink ink;
+};
+constexpr std::array<Phase, 3> phases{{{"to device", "▓", Ink::to_device},
+                                       {"kernel", "█", Ink::kernel},
+                                       {"readback", "░", Ink::readback}}};
+
+struct Column {
+  int width;
+  Align align;
+};
+/// To device, kernel, readback, total, the ratio, the intensity, and the share of the roof.
+constexpr std::array<Column, 7> columns{{{10, Align::right},
+                                         {9, Align::right},
+                                         {10, Align::right},
+                                         {9, Align::right},
+                                         {15, Align::right},
+                                         {8, Align::right},
+                                         {14, Align::right}}};
+constexpr int columns_width = 75;
+
+/// The page's room to the left of the columns, for a device's id and its bar.
+struct Margin {
+  int label_width;
+  int bar_width;
+};
+
+void print_row(TerminalPage& page, Row left, const Margin& margin, const Row& figures) {
+  int used = 0;
+  for (const Cell& cell : left) used += width_of(cell.text);
+  left.push_back({padded("", margin.label_width + margin.bar_width - used)});
+  for (std::size_t i = 0; i < figures.size(); ++i) {
+    const Column& column = columns.at(i);
+    left.push_back({" " + padded(figures[i].text, column.width - 1, column.align), figures[i].ink});
+  }
+  page.line(left);
+}
+
+/// The round trip gives the bar its length, and the phases share that out.
+Row bar_of(const Case& measured, double longest_s, int width) {
+  std::array<double, 3> parts_s{copies_s(measured), measured.kernel->median_s, 0};
+  if (measured.to_device && measured.readback) {
+    parts_s = {measured.to_device->median_s, measured.kernel->median_s,
+               measured.readback->median_s};
+  }
+  const double sum_s = parts_s[0] + parts_s[1] + parts_s[2];
+  const long length = std::max(1L, std::lround(width * measured.total->median_s / longest_s));
+  Row bar;
+  for (const Phase& phase : phases) bar.push_back({"", phase.ink});
+  for (long cell = 0; cell < length; ++cell) {
+    const auto largest = std::ranges::max_element(parts_s) - parts_s.begin();
+    bar[largest].text += phases.at(largest).glyph;
+    parts_s.at(largest) -= sum_s / length;
+  }
+  return bar;
+}
+
+Cell ratio_of(const ResultIndex& index, const Device& device, const Case& measured) {
+  if (is_implausible(device, measured)) return {"implausible", Ink::bad};
+  if (index.baseline_device(measured.key.workload) == &device) return {"baseline", Ink::faint};
+  const auto comparison = compare_with_baseline(index, measured, Scenario::round_trip);
+  if (!comparison) return {"-"};
+  if (comparison->standing == Comparison::Standing::level) return {describe_ratio(*comparison)};
+  return {describe_ratio(*comparison), comparison->speedup > 1 ? Ink::good : Ink::bad};
+}
+
+Row figures_of(const ResultIndex& index, const Device& device, const Case& measured) {
+  const auto copy = [&](const std::optional<Timing>& timing) -> Cell {
+    if (measured.zero_copy) return {"zero-copy"};
+    return {timing ? format_seconds(timing->median_s) : "-"};
+  };
+  Row row{copy(measured.to_device),
+          {format_seconds(measured.kernel->median_s)},
+          copy(measured.readback),
+          {format_seconds(measured.total->median_s), Ink::bold},
+          ratio_of(index, device, measured),
+          {"-"},
+          {"-"}};
+  if (measured.flops && measured.bytes > 0.0) {
+    const double intensity = *measured.flops / *measured.bytes;
+    row[5].text = intensity < 1e6 ? format_number(intensity) : fmt::format("{:.0e}", intensity);
+  }
+  const auto placement = place_on_roofline(device, measured);
+  if (placement && !is_implausible(device, measured)) {
+    row[6].text = fmt::format("{} {}", format_share(placement->share_of_roof),
+                              padded(name_of(placement->kernel_bound), width_of("compute")));
+  }
+  return row;
+}
+
+void print_size(TerminalPage& page, const ResultIndex& index, const Contest& contest,
+                std::int64_t size, const Margin& margin) {
+  double longest_s = 0;
+  for (const Series& series : contest.series) {
+    const Case* measured = case_at(series, size);
+    if (measured != nullptr && is_timed(*measured) && !is_implausible(*series.device, *measured)) {
+      longest_s = std::max(longest_s, measured->total->median_s);
+    }
+  }
+  std::string against;
+  if (const Device* baseline = index.baseline_device(contest.workload)) {
+    against = "vs " + baseline->id + (baseline->type == DeviceType::cpu ? " kernel" : "");
+  }
+  Row headings;
+  for (const char* heading : {phases[0].name, phases[1].name, phases[2].name, "total",
+                              against.c_str(), "FLOP/B", "of its roof"}) {
+    headings.push_back({heading, Ink::faint});
+  }
+  print_row(page, {{"  n = " + format_size(size)}}, margin, headings);
+
+  for (const Series& series : contest.series) {
+    const Case* measured = case_at(series, size);
+    if (measured == nullptr) continue;
+    Row left{{padded("  " + series.device->id, margin.label_width)}};
+    if (!is_timed(*measured)) {
+      page.line(
+          {left[0],
+           {name_of(measured->status), is_failure(measured->status) ? Ink::bad : Ink::faint}});
+      continue;
+    }
+    if (!is_implausible(*series.device, *measured)) {
+      std::ranges::copy(bar_of(*measured, longest_s, margin.bar_width), std::back_inserter(left));
+    }
+    print_row(page, left, margin, figures_of(index, *series.device, *measured));
+  }
+}
+
+/// Of a sweep: the size of the verdict, and the largest that a device reached beyond it.
+std::set<std::int64_t> sizes_to_show(const ResultIndex& index, const Contest& contest,
+                                     const Verdict& verdict, bool show_all) {
+  std::set<std::int64_t> all;
+  std::set<std::int64_t> chosen;
+  for (const Series& series : contest.series) {
+    for (const Case* measured : series.cases) {
+      if (!is_timed(*measured)) continue;
+      all.insert(measured->key.size);
+      if (is_implausible(*series.device, *measured)) chosen.insert(measured->key.size);
+    }
+  }
+  const bool is_sweep = std::ranges::any_of(
+      contest.series, [](const Series& series) { return series.cases.size() > few_sizes; });
+  if (show_all || !is_sweep || all.empty()) return all;
+
+  chosen.insert(*all.rbegin());
+  if (verdict.size) chosen.insert(*verdict.size);
+  for (const Series& series : contest.series) {
+    const bool is_shown = std::ranges::any_of(chosen, [&](std::int64_t size) {
+      const Case* measured = case_at(series, size);
+      return measured != nullptr && is_timed(*measured);
+    });
+    const Case* leading = leading_case(index, series);
+    if (!is_shown && leading != nullptr) chosen.insert(leading->key.size);
+  }
+  return chosen;
+}
+
+}  // namespace
+
+void print_legend(TerminalPage& page) {
+  Row legend{{"A round trip is "}};
+  for (const Phase& phase : phases) {
+    legend.push_back({phase.glyph, phase.ink});
+    legend.push_back({fmt::format(" {}{}", phase.name, &phase == &phases.back() ? "." : ", ")});
+  }
+  legend.push_back({" Times are medians, without start-up."});
+  page.line(legend);
+}
+
+void print_phases(TerminalPage& page, const ResultIndex& index, const Contest& contest,
+                  const Verdict& verdict) {
+  int label_width = width_of(native_id);
+  for (const Series& series : contest.series) {
+    label_width = std::max(label_width, width_of(series.device->id));
+  }
+  label_width += 3;
+  constexpr int shortest_bar = 6;
+  constexpr int longest_bar = 40;
+  const Margin margin{label_width, std::clamp(page.style().columns - columns_width - label_width,
+                                              shortest_bar, longest_bar)};
+  for (const std::int64_t size : sizes_to_show(index, contest, verdict, page.style().detail)) {
+    print_size(page, index, contest, size, margin);
+  }
+}
+
+}  // namespace clcompare
