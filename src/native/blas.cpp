@@ -1,0 +1,53 @@
+#include "native/blas.hpp"
+
+#include <sstream>
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "clcompare/measure/failure.hpp"
+
+namespace clcompare::native {
+namespace {
+
+/// Passes on what dlopen or dlsym returned, unless it failed.
+void* require(void* found) {
+  if (found != nullptr) return found;
+  throw CaseFailure(Status::unsupported,
+                    fmt::format("cannot load OpenBLAS: {}. Install it (on Debian and Ubuntu: "
+                                "apt install libopenblas0)",
+                                dlerror()));
+}
+
+template <typename Function>
+Function* find_function(void* library, const char* name) {
+  return reinterpret_cast<Function*>(require(dlsym(library, name)));
+}
+
+Blas open_library() {
+  void* library = require(dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL));
+  Blas blas;
+  blas.sgemm = find_function<decltype(cblas_sgemm)>(library, "cblas_sgemm");
+  blas.dgemm = find_function<decltype(cblas_dgemm)>(library, "cblas_dgemm");
+  blas.set_threads = find_function<void(int)>(library, "openblas_set_num_threads");
+
+  // OMP_NUM_THREADS may have held some threads back, and one started later would be born pinned.
+  blas.set_threads(find_function<int()>(library, "openblas_get_num_procs")());
+
+  std::istringstream configuration(find_function<char*()>(library, "openblas_get_config")());
+  std::string product;
+  std::string version;
+  configuration >> product >> version;
+  const char* processor = find_function<char*()>(library, "openblas_get_corename")();
+  blas.name = fmt::format("{} {} ({})", product, version, processor);
+  return blas;
+}
+
+}  // namespace
+
+const Blas& load_blas() {
+  static const Blas blas = open_library();
+  return blas;
+}
+
+}  // namespace clcompare::native
