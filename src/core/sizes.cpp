@@ -189,7 +189,9 @@ double parse_quantity(std::string_view text, std::string_view unit) {
   const auto figure = split_figure(text);
   if (!figure) throw refuse("is not a number");
   auto prefix = figure->suffix;
-  if (lower_case(prefix).ends_with(lower_case(unit))) {
+  if (unit.starts_with("FLOP") && lower_case(prefix).ends_with("flops")) {
+    prefix.remove_suffix(std::string_view("flops").size());
+  } else if (lower_case(prefix).ends_with(lower_case(unit))) {
     prefix.remove_suffix(unit.size());
     // Link speeds are often quoted in bits, so "Gb/s" could mean either. "gb/s" is plain haste.
     const bool may_be_bits = unit.starts_with('B') && figure->suffix[prefix.size()] == 'b';

@@ -100,8 +100,12 @@ NativeDefinition read_native(const Node& table, const JobContext& context,
   });
   native.fixed.folder = context.folder.path;
   for (const auto& argument : native.arguments) {
-    if (argument.kind != ArgumentDefinition::Kind::local) continue;
-    fail_at(argument.where, "a native function has no local memory; pass it a scratch buffer");
+    if (argument.kind == ArgumentDefinition::Kind::local) {
+      fail_at(argument.where, "a native function has no local memory; pass it a scratch buffer");
+    }
+    if (argument.type.lanes > 1 || argument.type.scalar == Scalar::f16) {
+      fail_at(argument.where, "C has no vectors or halves; pass each number as a float or an int");
+    }
   }
   return native;
 }

@@ -1,0 +1,211 @@
+#include "clcompare/native/user_function.hpp"
+
+#include <cstdlib>
+#include <limits>
+#include <sstream>
+#include <system_error>
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "clcompare/core/child_process.hpp"
+#include "clcompare/core/files.hpp"
+#include "clcompare/measure/failure.hpp"
+#include "native/user_call.hpp"
+
+namespace clcompare::native {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+void append_words(Words& words, const std::string& text) {
+  std::istringstream stream(text);
+  for (std::string word; stream >> word;) words.push_back(word);
+}
+
+std::string without_folder(std::string text, const fs::path& folder) {
+  const std::string prefix = folder / "";
+  if (prefix == "/") return text;
+  for (auto at = text.find(prefix); at != std::string::npos; at = text.find(prefix, at)) {
+    text.erase(at, prefix.size());
+  }
+  return text;
+}
+
+/// Paths in the job's options are relative to the job file, so the compiler runs there.
+class WorkingFolder {
+ public:
+  explicit WorkingFolder(const fs::path& folder) { fs::current_path(folder); }
+  ~WorkingFolder() {
+    std::error_code ignored;
+    fs::current_path(previous_, ignored);
+  }
+  WorkingFolder(const WorkingFolder&) = delete;
+  WorkingFolder& operator=(const WorkingFolder&) = delete;
+
+ private:
+  fs::path previous_ = fs::current_path();
+};
+
+/// Builds the user's file together with a generated call.
+class Compiler {
+ public:
+  Compiler(const Instance& instance, const fs::path& scratch_folder)
+      : instance_(instance),
+        call_(instance.native.value()),
+        scratch_folder_(fs::absolute(scratch_folder)),
+        language_(lower_case(call_.source.extension().string()) == ".c" ? Language::c
+                                                                        : Language::cpp) {
+    if (const char* chosen = std::getenv(variable())) append_words(command_, chosen);
+    if (command_.empty()) command_ = {language_ == Language::c ? "cc" : "c++"};
+    if (command_[0].find('/') != std::string::npos) command_[0] = fs::absolute(command_[0]);
+    append_words(command_, "-O3 -march=native -fopenmp");
+    if (instance.names.contains("real_bytes")) {
+      command_.emplace_back(instance.precision == Precision::f64 ? "-DREAL=double"
+                                                                 : "-DREAL=float");
+    }
+    append_words(options_, call_.options);
+  }
+
+  Language language() const { return language_; }
+
+  /// Results are posted in public, so folders are left out.
+  std::string describe() const {
+    auto words = command_;
+    words.insert(words.end(), options_.begin(), options_.end());
+    for (auto& word : words) {
+      if (const auto slash = word.find('/'); slash != std::string::npos) {
+        word.erase(slash, word.rfind('/') + 1 - slash);
+      }
+    }
+    return join(words, " ");
+  }
+
+  /// Gives the compiler's log if it fails. Hidden symbols keep a function named `step` from
+  /// resolving to the C library's, and let the linker drop a main() with all that only it needs.
+  std::optional<std::string> link(const PointerTypes& pointers, const fs::path& library) const {
+    return run(pointers, {"-shared", "-fPIC", "-fvisibility=hidden", "-ffunction-sections",
+                          "-Wl,--gc-sections,--no-undefined", "-o", library, "-lm"});
+  }
+
+  bool accepts(const PointerTypes& pointers) const { return !run(pointers, {"-fsyntax-only"}); }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw CaseFailure(Status::build_failed,
+                      fmt::format("{}: cannot build {} from {}: {}", call_.where, call_.function,
+                                  call_.source.filename().string(), cause));
+  }
+
+  std::string without_folders(const std::string& log) const {
+    const auto shortened = without_folder(log, scratch_folder_);
+    return without_folder(without_folder(shortened, call_.source.parent_path()), call_.folder);
+  }
+
+ private:
+  const char* variable() const { return language_ == Language::c ? "CC" : "CXX"; }
+
+  std::optional<std::string> run(const PointerTypes& pointers, const Words& flags) const {
+    const auto caller =
+        scratch_folder_ / (language_ == Language::c ? "generated-call.c" : "generated-call.cpp");
+    write_file_atomically(caller, call_source(instance_, language_, pointers));
+    auto words = command_;
+    words.insert(words.end(), {"-include", call_.source, caller});
+    words.insert(words.end(), options_.begin(), options_.end());
+    words.insert(words.end(), flags.begin(), flags.end());
+    const WorkingFolder job_folder(call_.folder);
+    try {
+      ChildProcess compiler(words);
+      // Whoever started this process holds the deadline.
+      compiler.receive_line(std::numeric_limits<double>::infinity());
+      if (compiler.succeeded()) return std::nullopt;
+      return fmt::format("the compiler ended with {}\n{}", compiler.describe_ending(),
+                         trim(without_folders(compiler.take_output())));
+    } catch (const std::system_error& error) {
+      fail(fmt::format("cannot start {} ({}); install a compiler, or name one in {}",
+                       fs::path(words[0]).filename().string(), error.code().message(), variable()));
+    }
+  }
+
+  const Instance& instance_;
+  const NativeCall& call_;
+  fs::path scratch_folder_;
+  Language language_;
+  Words command_;
+  Words options_;
+};
+
+const Buffer& buffer_at(const Instance& instance, std::size_t position) {
+  return instance.buffers[std::get<BufferArgument>(instance.native->arguments[position]).storage];
+}
+
+/// In C a void* suits any pointer. So that it lets structs and arrays through but not numbers of
+/// another type, this asks the compiler which number type, if any, each parameter points to.
+void refuse_other_number_types(const Compiler& compiler, const Instance& instance,
+                               const PointerTypes& untyped) {
+  for (const auto& entry : untyped) {
+    const auto& buffer = buffer_at(instance, entry.first);
+    const auto takes = [&](Scalar scalar) {
+      auto pointers = untyped;
+      pointers[entry.first] = c_type(scalar);
+      return compiler.accepts(pointers);
+    };
+    if (takes(buffer.type.scalar)) continue;
+    for (const auto other :
+         {Scalar::f64, Scalar::f32, Scalar::i32, Scalar::i64, Scalar::i16, Scalar::i8}) {
+      if (!takes(other)) continue;
+      compiler.fail(fmt::format("argument {} is the {} buffer \"{}\", and the function takes {}*",
+                                entry.first + 1, name_of(buffer.type), buffer.name,
+                                name_of(other)));
+    }
+  }
+}
+
+/// Exact pointer types come first, since overloads and templates need them. A function that takes
+/// pointers to structs or arrays needs the untyped ones.
+void link_library(const Compiler& compiler, const Instance& instance, const fs::path& library) {
+  PointerTypes exact;
+  PointerTypes untyped;
+  for (std::size_t i = 0; i < instance.native->arguments.size(); ++i) {
+    if (!std::holds_alternative<BufferArgument>(instance.native->arguments[i])) continue;
+    exact[i] = c_type(buffer_at(instance, i).type.scalar);
+    untyped[i] = "void";
+  }
+  if (!compiler.link(exact, library)) return;
+  if (const auto log = compiler.link(untyped, library)) compiler.fail(*log);
+  if (compiler.language() == Language::c) refuse_other_number_types(compiler, instance, untyped);
+}
+
+using EntryPoint = void (*)(void**);
+
+std::function<void()> bind_call(EntryPoint entry, const Instance& instance, const Arrays& arrays) {
+  const auto arguments = std::make_shared<std::vector<Argument>>(instance.native->arguments);
+  std::vector<void*> addresses;
+  for (auto& argument : *arguments) {
+    const auto* buffer = std::get_if<BufferArgument>(&argument);
+    addresses.push_back(buffer != nullptr ? arrays.memory[buffer->storage].data()
+                                          : std::get<ScalarArgument>(argument).bytes.data());
+  }
+  return [entry, addresses, kept_alive = arguments]() mutable { entry(addresses.data()); };
+}
+
+}  // namespace
+
+UserFunction build_user_function(const Instance& instance, const fs::path& scratch_folder) {
+  const Compiler compiler(instance, scratch_folder);
+  // dlopen takes a path that it has seen for the same library, so each build gets its own.
+  static int builds = 0;
+  const auto library = fs::absolute(scratch_folder) / fmt::format("native-{}.so", ++builds);
+  link_library(compiler, instance, library);
+  // It is never closed: OpenMP's threads may still be in its code.
+  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* symbol = handle != nullptr ? dlsym(handle, entry_point) : nullptr;
+  if (symbol == nullptr) compiler.fail(compiler.without_folders(dlerror()));
+  return {
+      compiler.describe(), instance.native->hash,
+      [entry = reinterpret_cast<EntryPoint>(symbol)](const Instance& bound, const Arrays& arrays) {
+        return bind_call(entry, bound, arrays);
+      }};
+}
+
+}  // namespace clcompare::native
