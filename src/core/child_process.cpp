@@ -102,6 +102,14 @@ void ChildProcess::send_line(std::string_view line) const {
   }
 }
 
+void ChildProcess::pause() const {
+  if (!wait_status_) kill(pid_, SIGSTOP);
+}
+
+void ChildProcess::resume() const {
+  if (!wait_status_) kill(pid_, SIGCONT);
+}
+
 ChildProcess::Received ChildProcess::receive_line(double timeout_s) {
   const Stopwatch watch;
   bool open = true;

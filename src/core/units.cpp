@@ -64,4 +64,10 @@ std::string format_size(std::int64_t size) {
   return std::to_string(size);
 }
 
+std::string format_range(const std::vector<std::int64_t>& range) {
+  std::string text;
+  for (const auto extent : range) text += (text.empty() ? "" : "x") + std::to_string(extent);
+  return text;
+}
+
 }  // namespace clcompare

@@ -33,6 +33,10 @@ class ChildProcess {
 
   void send_line(std::string_view line) const;
 
+  /// Freezes the program, so that its idle threads cannot spin, and lets it go on.
+  void pause() const;
+  void resume() const;
+
   /// Waits for the next line or the program's end. Throws Interrupted after Ctrl-C.
   Received receive_line(double timeout_s);
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace clcompare {
 
@@ -19,5 +20,8 @@ std::string format_flop_rate(double flops_per_s);  ///< "65.6 TFLOP/s"
 
 /// A size, exactly, as --size reads it: "64Mi", "10M", "4099".
 std::string format_size(std::int64_t size);
+
+/// An OpenCL range, as --local reads it: "16x16".
+std::string format_range(const std::vector<std::int64_t>& range);
 
 }  // namespace clcompare

@@ -17,6 +17,10 @@ struct Arrays {
   std::vector<std::string> names;
   std::vector<std::span<std::byte>> memory;
 
+  std::span<std::byte> at(std::size_t index) const {
+    return index < memory.size() ? memory[index] : std::span<std::byte>();
+  }
+
   template <typename Element>
   std::span<Element> get(std::string_view name) const {
     for (std::size_t i = 0; i < names.size(); ++i) {

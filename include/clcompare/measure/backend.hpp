@@ -88,9 +88,10 @@ class Backend {
  public:
   virtual ~Backend() = default;
   virtual const Device& device() const = 0;
+  virtual double context_s() const = 0;  ///< what it took to open
   virtual HostBlock allocate(std::size_t size_bytes, Transfer transfer) = 0;
 
-  /// The instance and the data must outlive the execution.
+  /// The instance, the data and the setup must outlive the execution.
   virtual std::unique_ptr<Execution> prepare(const Instance& instance, const HostData& data,
                                              const Setup& setup) = 0;
 };

@@ -13,6 +13,7 @@ struct Subject {
   Execution& execution;
   Transfer transfer;
   Heartbeat heartbeat;
+  double run_s = 0;  ///< roughly how long one run takes, once that is known
 };
 
 /// Runs one round trip on poisoned outputs and gives the time that it took. Throws a CaseFailure
@@ -25,7 +26,7 @@ void time_kernel(const Subject& subject, const SamplingRule& rule, Case& measure
 /// Samples the three phases and the round trip as well.
 void time_phases(const Subject& subject, const SamplingRule& rule, Case& measured);
 
-/// Throws a CaseFailure (wrong) unless the last timed run left the right outputs too.
+/// Throws a CaseFailure (wrong) unless a run that follows the timed ones is right too.
 void validate_last_run(const Subject& subject);
 
 }  // namespace clcompare

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clcompare/result/result.hpp"
+#include "clcompare/worker/workers.hpp"
+
+namespace clcompare {
+
+/// What to install, for a machine with no OpenCL device.
+std::string no_device_advice();
+
+/// The ids that the terms of --device select, in the order found and with native last. A kind of
+/// device that the machine lacks adds a warning. Throws a NoDeviceError.
+std::vector<std::string> select_devices(const std::vector<FoundDevice>& found,
+                                        const std::vector<std::string>& terms,
+                                        std::vector<std::string>& warnings);
+
+/// Finds, selects and opens devices. Fills the result's devices, baseline and warnings.
+void open_devices(Workers& workers, const std::vector<std::string>& terms,
+                  const std::optional<std::string>& baseline, Result& result);
+
+/// Fills the result's machine, and warns of anything on it that makes timings unsteady.
+void describe_machine(Result& result);
+
+}  // namespace clcompare

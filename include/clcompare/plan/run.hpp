@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clcompare/core/sizes.hpp"
+#include "clcompare/plan/bench.hpp"
+#include "clcompare/result/result.hpp"
+
+namespace clcompare {
+
+/// What the user asked to have measured.
+struct RunPlan {
+  std::vector<Job> jobs;
+  bool whole_suite = false;           ///< no workload was named
+  std::optional<SizeRequest> sizes;   ///< else each job's own
+  std::vector<std::string> variants;  ///< else "tuned", or the job's first
+  std::vector<Precision> precisions;  ///< else each job's own
+  std::vector<Transfer> transfers{Transfer::pinned};
+  std::vector<std::int64_t> local;
+  bool quick = false;
+  bool roofs = true;
+  bool tune = true;
+  std::optional<int> rounds;
+  std::optional<std::filesystem::path> save_folder;
+};
+
+struct Observer {
+  std::function<void(double share_done, const std::string& activity)> progress;
+  std::function<void()> changed;  ///< the result holds more than before
+};
+
+/// Throws an InputError for a size, a variant or a job that cannot be run, before any measuring.
+void check_plan(const RunPlan& plan);
+
+/// Measures on result.devices, adding roofs and cases to `result` as they finish, so that it stays
+/// valid if this throws Interrupted.
+void run_plan(const RunPlan& plan, Bench& bench, Result& result, const Observer& observer);
+
+/// The task that measures a finished case again, with the same candidate.
+Task task_to_repeat(const RunPlan& plan, const Case& measured);
+
+}  // namespace clcompare

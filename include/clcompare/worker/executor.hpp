@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "clcompare/job/job.hpp"
+#include "clcompare/measure/sampling.hpp"
+
+namespace clcompare {
+
+enum class Purpose {
+  trial,   ///< validate with guard zones, and time the kernel roughly
+  kernel,  ///< validate, and time the kernel
+  phases,  ///< validate, and time the phases and the round trip too
+};
+constexpr auto spellings(Purpose /*tag*/) { return std::array{"trial", "kernel", "phases"}; }
+
+/// One exact thing for a worker to run. It holds names and paths, never arrays.
+struct Request {
+  std::string job;  ///< Job::locator
+  Choice choice;
+  Transfer transfer = Transfer::pinned;
+  Purpose purpose = Purpose::phases;
+  SamplingRule rule;
+  std::optional<std::string> expected_folder;  ///< saved outputs to match
+  std::string expected_from;                   ///< whose they are: "the native function"
+  std::optional<std::string> save_folder;
+};
+
+/// Runs requests on devices, one at a time.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  /// The case has no key yet. A crash or a hang becomes its status.
+  virtual Case run(const std::string& device, const Request& request) = 0;
+
+  /// Has later requests run in fresh processes.
+  virtual void restart() = 0;
+};
+
+/// The native variant that stands beside `variant`: the one of that name, else "tuned". Empty if
+/// the job has no native code.
+std::optional<std::string> native_variant_for(const Job& job, const std::string& variant);
+
+}  // namespace clcompare

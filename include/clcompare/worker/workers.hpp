@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "clcompare/core/files.hpp"
+#include "clcompare/job/signature.hpp"
+#include "clcompare/result/device.hpp"
+#include "clcompare/worker/executor.hpp"
+
+namespace clcompare {
+
+/// The first argument with which the binary starts itself as a worker.
+inline constexpr const char* worker_argument = "--worker";
+
+/// The worker's main function: answers requests until its parent goes.
+int serve_as_worker();
+
+struct FoundDevice {
+  Device device;
+  std::string library;    ///< its driver; empty for native
+  std::size_t index = 0;  ///< among that driver's devices
+};
+
+struct Discovery {
+  std::vector<FoundDevice> devices;   ///< GPUs first; native is not among them
+  std::vector<std::string> problems;  ///< why a registered driver shows no device
+};
+
+/// The parent's end: one worker process for each device, started when first needed and again
+/// after it dies. Only workers load a driver. All but the one in use hold no data and are frozen.
+class Workers : public Executor {
+ public:
+  explicit Workers(double timeout_s);
+  ~Workers() override;
+
+  /// Asks each registered driver for its devices, each in a process of its own.
+  Discovery discover();
+
+  /// Starts a device's worker, and gives the device with its timer and settings. Throws a
+  /// CaseFailure if it cannot be opened. `native_id` needs no discovery.
+  Device open(const std::string& device);
+
+  /// Builds a program on a device and describes its kernels. Throws a CaseFailure.
+  std::vector<Signature> signatures(const std::string& device, const Program& program);
+
+  Case run(const std::string& device, const Request& request) override;
+  void restart() override;
+
+ private:
+  struct Slot;
+  Slot& wake(const std::string& device);
+  void rest_active();
+  std::filesystem::path new_folder();
+
+  double timeout_s_;
+  TemporaryFolder scratch_;
+  int folders_made_ = 0;
+  std::map<std::string, std::unique_ptr<Slot>> slots_;
+  Slot* active_ = nullptr;
+};
+
+}  // namespace clcompare

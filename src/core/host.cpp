@@ -1,0 +1,76 @@
+#include "clcompare/core/host.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "clcompare/core/text.hpp"
+
+namespace clcompare {
+namespace {
+
+/// What follows `key` and `separator` on the first line that starts with the key.
+std::string field(const char* path, std::string_view key, char separator) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(key))
+      return std::string(trim(line.substr(line.find(separator, key.size()) + 1)));
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string cpu_name() {
+  const auto name = field("/proc/cpuinfo", "model name", ':');
+  return name.empty() ? "unnamed CPU" : name;
+}
+
+std::string operating_system() {
+  auto name = field("/etc/os-release", "PRETTY_NAME", '=');
+  std::erase(name, '"');
+  utsname system{};
+  uname(&system);
+  return name + ", " + system.sysname + " " + system.release + " " + system.machine;
+}
+
+std::vector<int> allowed_cpus() {
+  cpu_set_t mask;
+  if (sched_getaffinity(0, sizeof(mask), &mask) != 0) return {0};
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+std::int64_t usable_memory_bytes() {
+  std::uint64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0) bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur);
+  }
+  // A control group's limit binds all groups below it.
+  std::vector<std::filesystem::path> limit_files{"/sys/fs/cgroup/memory/memory.limit_in_bytes"};
+  std::filesystem::path group = "/sys/fs/cgroup";
+  for (const auto& part : split(field("/proc/self/cgroup", "0:", ':'), '/')) {
+    limit_files.push_back((group /= part) / "memory.max");
+  }
+  for (const auto& path : limit_files) {
+    if (std::uint64_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  }
+  return static_cast<std::int64_t>(bytes);
+}
+
+std::string environment_value(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace clcompare
