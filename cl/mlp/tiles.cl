@@ -2,7 +2,8 @@
 // layer in private memory, and works out the second in register tiles of SAMPLES x VECTORS vectors,
 // so that each weight that it loads is used SAMPLES times.
 //
-// VECTORS * LANES must divide WIDTH.
+// VECTORS * LANES must divide WIDTH. The outer loops are kept rolled, or NVIDIA's compiler spends
+// seconds on them.
 #if REAL_BYTES == 4
 #define VECTOR REAL16
 #define FOLD_TO_8(v) (v.lo + v.hi)
@@ -34,6 +35,7 @@ __kernel void infer(__global const REAL* restrict x, __global const VECTOR* rest
     REAL neurons[WIDTH];
   } hidden[SAMPLES];
   VECTOR out[SAMPLES];
+#pragma unroll 1
   for (int s = 0; s < SAMPLES; ++s) {
     __global const REAL* in = x + min(first + s, n - 1) * INPUTS;
 #pragma unroll
@@ -46,6 +48,7 @@ __kernel void infer(__global const REAL* restrict x, __global const VECTOR* rest
     out[s] = 0;
   }
 
+#pragma unroll 1
   for (int column = 0; column < ROW; column += VECTORS) {
     VECTOR sums[SAMPLES][VECTORS];
 #pragma unroll
@@ -53,6 +56,7 @@ __kernel void infer(__global const REAL* restrict x, __global const VECTOR* rest
 #pragma unroll
       for (int v = 0; v < VECTORS; ++v) sums[s][v] = b2[column + v];
     }
+#pragma unroll 1
     for (int k = 0; k < WIDTH; ++k) {
 #pragma unroll
       for (int s = 0; s < SAMPLES; ++s) {
