@@ -110,7 +110,7 @@ __kernel void add_terms(__global const int* restrict w, __global const double* r
     const double both = c[i] * c[j];
     int hits = 0;
     for (int k = j + 1; k < n; ++k) {
-      hit_keys[hits] = k;
+      hit_keys[hits] = k;  // kept only if it hits; made a key below
       hits += as_long(table[key_i ^ key_j ^ w[k]]) != 0;
     }
 
