@@ -11,7 +11,7 @@ constexpr double least_gain = 0.15;
 constexpr double least_gain_on_host = 0.35;
 
 /// The cases that would stand in for an experiment, had the user asked for them too.
-std::vector<std::pair<std::string, CaseKey>> sibling_keys(const Subject& subject,
+std::vector<std::pair<std::string, CaseKey>> sibling_keys(const Examined& subject,
                                                           FindingCode cause) {
   std::vector<std::pair<std::string, CaseKey>> siblings;
   CaseKey key = subject.measured.key;
@@ -38,7 +38,7 @@ std::vector<std::pair<std::string, CaseKey>> sibling_keys(const Subject& subject
 
 }  // namespace
 
-std::vector<Alternative> alternatives(const Subject& subject, FindingCode cause) {
+std::vector<Alternative> alternatives(const Examined& subject, FindingCode cause) {
   std::vector<Alternative> found;
   for (const Experiment* experiment : subject.index.experiments_on(subject.measured.key)) {
     if (experiment->tests == cause) found.push_back({experiment->change, &experiment->outcome});
@@ -50,13 +50,13 @@ std::vector<Alternative> alternatives(const Subject& subject, FindingCode cause)
   return found;
 }
 
-bool counts(const Subject& subject, const Alternative& alternative) {
+bool counts(const Examined& subject, const Alternative& alternative) {
   const Case& outcome = *alternative.outcome;
   return outcome.key.device == subject.device.id && is_timed(outcome) &&
          !is_implausible(subject.device, outcome);
 }
 
-std::optional<double> clear_gain(const Subject& subject, const Alternative& alternative,
+std::optional<double> clear_gain(const Examined& subject, const Alternative& alternative,
                                  std::optional<Timing> Case::*phase, double work_ratio) {
   if (!counts(subject, alternative)) return std::nullopt;
   const Timing& before = *(subject.measured.*phase);
@@ -68,7 +68,7 @@ std::optional<double> clear_gain(const Subject& subject, const Alternative& alte
   return before.median_s / after.median_s;
 }
 
-std::optional<Improvement> best_of(const Subject& subject, const std::vector<Alternative>& tried,
+std::optional<Improvement> best_of(const Examined& subject, const std::vector<Alternative>& tried,
                                    std::optional<Timing> Case::*phase) {
   std::optional<Improvement> best;
   for (const Alternative& alternative : tried) {

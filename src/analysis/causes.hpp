@@ -10,7 +10,7 @@
 namespace clcompare {
 
 /// A timed, plausible case under examination.
-struct Subject {
+struct Examined {
   const ResultIndex& index;
   const Series& series;
   const Device& device;
@@ -20,7 +20,7 @@ struct Subject {
   double total_s;
 };
 
-Subject subject_of(const ResultIndex& index, const Series& series, const Case& measured);
+Examined examine(const ResultIndex& index, const Series& series, const Case& measured);
 
 /// A finding, and how much of the round trip it accounts for. The heaviest is the main cause.
 struct Cause {
@@ -39,14 +39,14 @@ struct Alternative {
 };
 
 /// Those that bear on a cause, valid or not.
-std::vector<Alternative> alternatives(const Subject& subject, FindingCode cause);
+std::vector<Alternative> alternatives(const Examined& subject, FindingCode cause);
 
 /// Whether an alternative ran on the subject's device and gave a right result in a credible time.
-bool counts(const Subject& subject, const Alternative& alternative);
+bool counts(const Examined& subject, const Alternative& alternative);
 
 /// How many times faster `phase` became, if that is beyond the noise. `work_ratio` allows for an
 /// alternative that does more work or less.
-std::optional<double> clear_gain(const Subject& subject, const Alternative& alternative,
+std::optional<double> clear_gain(const Examined& subject, const Alternative& alternative,
                                  std::optional<Timing> Case::*phase, double work_ratio = 1);
 
 struct Improvement {
@@ -55,28 +55,28 @@ struct Improvement {
 };
 
 /// The alternative with the largest clear gain, among those of the subject's own size.
-std::optional<Improvement> best_of(const Subject& subject, const std::vector<Alternative>& tried,
+std::optional<Improvement> best_of(const Examined& subject, const std::vector<Alternative>& tried,
                                    std::optional<Timing> Case::*phase);
 
 /// How many times more work `other` does, by the job's own counts.
 std::optional<double> counted_work_ratio(const Case& measured, const Case& other);
 
-std::optional<Cause> too_small(const Subject& subject);
-std::optional<Cause> transfer_bound(const Subject& subject);
-std::optional<Cause> pageable_memory(const Subject& subject);
-std::optional<Cause> startup_cost(const Subject& subject);
+std::optional<Cause> too_small(const Examined& subject);
+std::optional<Cause> transfer_bound(const Examined& subject);
+std::optional<Cause> pageable_memory(const Examined& subject);
+std::optional<Cause> startup_cost(const Examined& subject);
 
-std::optional<Cause> small_work_group(const Subject& subject);
-std::optional<Cause> low_parallelism(const Subject& subject);
-std::optional<Cause> fp64_penalty(const Subject& subject);
+std::optional<Cause> small_work_group(const Examined& subject);
+std::optional<Cause> low_parallelism(const Examined& subject);
+std::optional<Cause> fp64_penalty(const Examined& subject);
 
-std::optional<Cause> at_roof(const Subject& subject);
-std::optional<Cause> slower_device(const Subject& subject);
+std::optional<Cause> at_roof(const Examined& subject);
+std::optional<Cause> slower_device(const Examined& subject);
 std::optional<Cause> below_roof(
-    const Subject& subject);  ///< only if no fault in the kernel is known
+    const Examined& subject);  ///< only if no fault in the kernel is known
 Cause implausible_timing(const Device& device, const Case& measured);
 
 /// Every cause that applies, the main one first.
-std::vector<Cause> causes_of(const Subject& subject);
+std::vector<Cause> causes_of(const Examined& subject);
 
 }  // namespace clcompare

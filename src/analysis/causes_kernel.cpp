@@ -16,20 +16,20 @@ namespace {
 constexpr double weak_fp64_ratio = 6;
 
 /// The time that a kernel `gain` times as fast would save.
-double saved_s(const Subject& subject, double gain) { return subject.kernel_s * (1 - 1 / gain); }
+double saved_s(const Examined& subject, double gain) { return subject.kernel_s * (1 - 1 / gain); }
 
-std::string describe_fall(const Subject& subject, const Improvement& best) {
+std::string describe_fall(const Examined& subject, const Improvement& best) {
   return fmt::format("With {} the kernel falls from {} to {}, and its output is still right.",
                      best.alternative.change, format_seconds(subject.kernel_s),
                      format_seconds(subject.kernel_s / best.gain));
 }
 
-bool any_counts(const Subject& subject, const std::vector<Alternative>& tried) {
+bool any_counts(const Examined& subject, const std::vector<Alternative>& tried) {
   return std::ranges::any_of(tried, [&](const Alternative& one) { return counts(subject, one); });
 }
 
 /// A trial of other groups may have moved to a nearby size, which they divide.
-std::optional<Improvement> best_groups(const Subject& subject,
+std::optional<Improvement> best_groups(const Examined& subject,
                                        const std::vector<Alternative>& tried) {
   std::optional<Improvement> best;
   for (const Alternative& alternative : tried) {
@@ -47,7 +47,7 @@ std::optional<Improvement> best_groups(const Subject& subject,
 }
 
 /// How much more work another size is: by the job's counts, else by the baseline's time.
-std::optional<double> work_ratio_of(const Subject& subject, const Case& other,
+std::optional<double> work_ratio_of(const Examined& subject, const Case& other,
                                     const std::vector<Alternative>& tried) {
   if (const auto ratio = counted_work_ratio(subject.measured, other)) return ratio;
   const Case* baseline = subject.index.baseline_case(subject.measured);
@@ -64,7 +64,7 @@ std::optional<double> work_ratio_of(const Subject& subject, const Case& other,
 
 /// Adds what another size showed. A device with idle units takes on more work-items for nothing,
 /// so its rate of work follows their number.
-void add_scaling(const Subject& subject, const std::vector<Alternative>& tried, Cause& cause) {
+void add_scaling(const Examined& subject, const std::vector<Alternative>& tried, Cause& cause) {
   for (const Alternative& alternative : tried) {
     const Case& other = *alternative.outcome;
     if (!counts(subject, alternative) || other.key.size == subject.measured.key.size) continue;
@@ -91,7 +91,7 @@ void add_scaling(const Subject& subject, const std::vector<Alternative>& tried, 
 
 }  // namespace
 
-std::optional<Cause> small_work_group(const Subject& subject) {
+std::optional<Cause> small_work_group(const Examined& subject) {
   const LaunchShape* launch = widest_launch(subject.measured);
   if (launch == nullptr) return std::nullopt;
   const std::int64_t items = group_items(subject.device, subject.measured);
@@ -138,7 +138,7 @@ std::optional<Cause> small_work_group(const Subject& subject) {
   return cause;
 }
 
-std::optional<Cause> low_parallelism(const Subject& subject) {
+std::optional<Cause> low_parallelism(const Examined& subject) {
   const Case& measured = subject.measured;
   if (!may_lack_parallelism(subject.device, measured) || !has_headroom(subject.index, measured)) {
     return std::nullopt;
@@ -184,7 +184,7 @@ std::optional<Cause> low_parallelism(const Subject& subject) {
   return cause;
 }
 
-std::optional<Cause> fp64_penalty(const Subject& subject) {
+std::optional<Cause> fp64_penalty(const Examined& subject) {
   const bool is_f64 = subject.measured.key.precision == Precision::f64;
   Cause cause{FindingCode::fp64_penalty};
   cause.message = is_f64

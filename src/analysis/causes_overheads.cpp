@@ -24,7 +24,7 @@ constexpr const char* mapped_advice =
     "of clEnqueueWriteBuffer and clEnqueueReadBuffer";
 
 /// The subject's series and its baseline's, with the sizes that experiments added.
-Result with_larger_sizes(const Subject& subject) {
+Result with_larger_sizes(const Examined& subject) {
   const Result& whole = subject.index.result();
   Result sweep{.baseline = whole.baseline, .devices = {subject.device}};
   const Device* baseline = subject.index.baseline_device(subject.measured.key.workload);
@@ -40,7 +40,7 @@ Result with_larger_sizes(const Subject& subject) {
 }
 
 /// Adds to a too-small cause what larger sizes showed.
-void add_larger_sizes(const Subject& subject, Cause& cause) {
+void add_larger_sizes(const Examined& subject, Cause& cause) {
   const Result sweep = with_larger_sizes(subject);
   const ResultIndex index(sweep);
   const Series series = all_series(index).front();
@@ -86,7 +86,7 @@ std::string describe_phases(const Case& measured) {
 }
 
 /// What the roofs say that the case's copies would take from pinned memory.
-std::optional<double> pinned_copies_s(const Subject& subject) {
+std::optional<double> pinned_copies_s(const Examined& subject) {
   const Roofs& roofs = subject.device.roofs;
   if (!(roofs.to_device_bytes_per_s > 0.0 && roofs.readback_bytes_per_s > 0.0)) return std::nullopt;
   return subject.measured.to_device_bytes / *roofs.to_device_bytes_per_s +
@@ -96,7 +96,7 @@ std::optional<double> pinned_copies_s(const Subject& subject) {
 
 }  // namespace
 
-std::optional<Cause> too_small(const Subject& subject) {
+std::optional<Cause> too_small(const Examined& subject) {
   if (!is_too_small(subject.index, subject.measured)) return std::nullopt;
   const FixedCosts fixed = fixed_costs(subject.device, subject.measured);
   Cause cause{FindingCode::too_small, subject.total_s};
@@ -119,7 +119,7 @@ std::optional<Cause> too_small(const Subject& subject) {
   return cause;
 }
 
-std::optional<Cause> transfer_bound(const Subject& subject) {
+std::optional<Cause> transfer_bound(const Examined& subject) {
   const Case& measured = subject.measured;
   const double copying_s = copies_s(measured);
   const bool is_small = is_too_small(subject.index, measured);
@@ -155,7 +155,7 @@ std::optional<Cause> transfer_bound(const Subject& subject) {
   return cause;
 }
 
-std::optional<Cause> pageable_memory(const Subject& subject) {
+std::optional<Cause> pageable_memory(const Examined& subject) {
   const Case& measured = subject.measured;
   if (measured.key.transfer != Transfer::pageable) return std::nullopt;
   const double copying_s = copies_s(measured);
@@ -188,7 +188,7 @@ std::optional<Cause> pageable_memory(const Subject& subject) {
   return cause;
 }
 
-std::optional<Cause> startup_cost(const Subject& subject) {
+std::optional<Cause> startup_cost(const Examined& subject) {
   const Case& measured = subject.measured;
   const double before_s = startup_s(measured);
   const auto cold = compare_with_baseline(subject.index, measured, Scenario::cold);

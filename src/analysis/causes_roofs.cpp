@@ -26,7 +26,7 @@ std::string format_rate(double rate, Bound bound) {
   return bound == Bound::compute ? format_flop_rate(rate) : format_bandwidth(rate);
 }
 
-std::string describe_rate(const Subject& subject) {
+std::string describe_rate(const Examined& subject) {
   const Placement& placement = *subject.placement;
   const Bound bound = placement.kernel_bound;
   const auto rate = bound == Bound::compute ? placement.flops_per_s : placement.bytes_per_s;
@@ -40,7 +40,7 @@ std::string describe_rate(const Subject& subject) {
 }
 
 /// What was tried for a cause and did not help, in words.
-void list_trials(const Subject& subject, FindingCode cause, const std::string& name,
+void list_trials(const Examined& subject, FindingCode cause, const std::string& name,
                  std::vector<std::string>& ruled_out, std::vector<std::string>& invalid) {
   std::vector<std::string> no_gain;
   for (const Alternative& alternative : alternatives(subject, cause)) {
@@ -50,7 +50,7 @@ void list_trials(const Subject& subject, FindingCode cause, const std::string& n
   if (!no_gain.empty()) ruled_out.push_back(name + " (no gain from " + join(no_gain, " or ") + ")");
 }
 
-std::string what_was_ruled_out(const Subject& subject) {
+std::string what_was_ruled_out(const Examined& subject) {
   std::vector<std::string> ruled_out;
   std::vector<std::string> invalid;
   const double launches_s = fixed_costs(subject.device, subject.measured).launches_s;
@@ -70,7 +70,7 @@ std::string what_was_ruled_out(const Subject& subject) {
   return text;
 }
 
-std::string where_to_look(const Subject& subject) {
+std::string where_to_look(const Examined& subject) {
   if (!subject.placement) {
     return subject.measured.flops || subject.measured.bytes
                ? "Run without --no-roofs to see how far the kernel is from the device's limits."
@@ -93,7 +93,7 @@ std::string where_to_look(const Subject& subject) {
 
 }  // namespace
 
-std::optional<Cause> at_roof(const Subject& subject) {
+std::optional<Cause> at_roof(const Examined& subject) {
   const auto& placement = subject.placement;
   if (!placement || placement->kernel_bound == Bound::latency ||
       placement->share_of_roof < near_roof_share) {
@@ -113,7 +113,7 @@ std::optional<Cause> at_roof(const Subject& subject) {
   return cause;
 }
 
-std::optional<Cause> slower_device(const Subject& subject) {
+std::optional<Cause> slower_device(const Examined& subject) {
   const auto resident = compare_with_baseline(subject.index, subject.measured, Scenario::resident);
   const auto& placement = subject.placement;
   if (!resident || resident->standing != Comparison::Standing::behind || !placement ||
@@ -139,7 +139,7 @@ std::optional<Cause> slower_device(const Subject& subject) {
   return cause;
 }
 
-std::optional<Cause> below_roof(const Subject& subject) {
+std::optional<Cause> below_roof(const Examined& subject) {
   if (!has_headroom(subject.index, subject.measured)) return std::nullopt;
   Cause cause{FindingCode::below_roof, roof_weight * subject.kernel_s};
   if (subject.placement) {

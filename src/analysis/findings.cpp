@@ -7,7 +7,7 @@
 
 namespace clcompare {
 
-Subject subject_of(const ResultIndex& index, const Series& series, const Case& measured) {
+Examined examine(const ResultIndex& index, const Series& series, const Case& measured) {
   return {index,
           series,
           *series.device,
@@ -17,7 +17,7 @@ Subject subject_of(const ResultIndex& index, const Series& series, const Case& m
           measured.total->median_s};
 }
 
-std::vector<Cause> causes_of(const Subject& subject) {
+std::vector<Cause> causes_of(const Examined& subject) {
   std::vector<Cause> causes;
   if (subject.device.type == DeviceType::native) return causes;
   const auto add = [&](std::optional<Cause> cause) {
@@ -56,7 +56,7 @@ std::vector<Finding> find_causes(const Result& result) {
     if (series.device->type == DeviceType::native) continue;
     const auto subjects = cases_to_explain(index, series);
     for (const Case* measured : subjects) {
-      for (const Cause& cause : causes_of(subject_of(index, series, *measured))) {
+      for (const Cause& cause : causes_of(examine(index, series, *measured))) {
         report(*measured, cause);
       }
     }
@@ -64,8 +64,7 @@ std::vector<Finding> find_causes(const Result& result) {
     const Case& smallest = *series.cases.front();
     if (!subjects.empty() && subjects.back() != &smallest && is_timed(smallest) &&
         !is_implausible(*series.device, smallest)) {
-      if (const auto cause = too_small(subject_of(index, series, smallest)))
-        report(smallest, *cause);
+      if (const auto cause = too_small(examine(index, series, smallest))) report(smallest, *cause);
     }
   }
   return findings;

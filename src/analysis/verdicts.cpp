@@ -20,7 +20,7 @@ struct Limit {
   std::string full;
 };
 
-std::optional<Limit> kernel_fault(const Subject& subject) {
+std::optional<Limit> kernel_fault(const Examined& subject) {
   for (const Cause& cause : causes_of(subject)) {
     if (cause.code == FindingCode::small_work_group) {
       return Limit{"small work-groups", "held back by small work-groups"};
@@ -36,7 +36,7 @@ std::optional<Limit> kernel_fault(const Subject& subject) {
   return std::nullopt;
 }
 
-std::optional<Limit> kernel_limit(const Subject& subject) {
+std::optional<Limit> kernel_limit(const Examined& subject) {
   if (auto fault = kernel_fault(subject)) return fault;
   if (!subject.placement) return std::nullopt;
   const std::string bound = name_of(subject.placement->kernel_bound);
@@ -48,7 +48,7 @@ std::optional<Limit> kernel_limit(const Subject& subject) {
                                          : fmt::format("at {} of its {} roof", share, bound)};
 }
 
-std::optional<Limit> limit_of(const Subject& subject) {
+std::optional<Limit> limit_of(const Examined& subject) {
   if (is_too_small(subject.index, subject.measured)) {
     return Limit{"latency", "too small a job; the latency of launches and copies decides"};
   }
@@ -114,7 +114,7 @@ DeviceVerdict judge(const ResultIndex& index, const Series& series) {
     verdict.bound = "implausible time";
     verdict.sentences.emplace_back(
         "Its time is faster than the hardware allows, and is not ranked.");
-  } else if (const auto limit = limit_of(subject_of(index, series, *leading))) {
+  } else if (const auto limit = limit_of(examine(index, series, *leading))) {
     verdict.bound = limit->brief;
     verdict.sentences.push_back(
         fmt::format("At n = {}: {}.", format_size(leading->key.size), limit->full));
