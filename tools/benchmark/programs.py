@@ -1,0 +1,103 @@
+"""Runs clcompare and each peer in a process of its own, one at a time."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+Json = dict[str, Any]
+DEADLINE_S = 600
+
+
+class Missing(Exception):
+    """A figure cannot be had. The message says why."""
+
+
+@dataclass
+class Programs:
+    clcompare_path: str
+    clpeak_path: str
+    clblast_path: str
+    launch_loop_path: str
+    default_runs: list[Path]
+    measured_on: set[str] = field(default_factory=set)  # the devices and versions met so far
+    finished: dict[tuple[str, ...], subprocess.CompletedProcess[str]] = field(default_factory=dict)
+    scratch: tempfile.TemporaryDirectory[str] = field(default_factory=tempfile.TemporaryDirectory)
+
+    def output(self, *command: str, device: Json | None = None) -> str:
+        """What a command prints. It runs only once, however many rows need it."""
+        name = Path(command[0]).name
+        if command not in self.finished:
+            # A peer gets the thread pinning that clcompare gives the same driver.
+            settings = device.get("settings", {}) if device else {}
+            pinning = {key: value for key, value in settings.items() if key.startswith("POCL_")}
+            start_s = time.monotonic()
+            try:
+                self.finished[command] = subprocess.run(
+                    command, capture_output=True, encoding="utf-8", errors="replace",
+                    timeout=DEADLINE_S, env={**os.environ, **pinning})
+            except OSError as error:
+                raise Missing(f"{name} is missing ({error.strerror})") from error
+            except subprocess.TimeoutExpired as error:
+                raise Missing(f"{name} took over {DEADLINE_S} s") from error
+            print(f"{time.monotonic() - start_s:5.1f} s ", *command, file=sys.stderr)
+        process = self.finished[command]
+        # clcompare exits with 1 after a failed case, and the others in its output still count.
+        if process.returncode != 0 and not (process.returncode == 1 and process.stdout):
+            lines = process.stderr.strip().splitlines()
+            raise Missing(lines[-1] if lines else f"{name} gave exit {process.returncode}")
+        return process.stdout
+
+    def clcompare(self, *arguments: str) -> str:
+        return self.output(self.clcompare_path, *arguments)
+
+    def measure(self, arguments: str) -> Json:
+        result: Json = json.loads(self.clcompare(*arguments.split(), "--json", "-"))
+        self.measured_on.add(f"clcompare {result['tool']['version']}")
+        for device in result["devices"]:
+            self.measured_on.add(f"{device['id']}: {device['name']}, {device['driver']}")
+        return result
+
+    def default_run(self, index: int, devices: str) -> Path:
+        """The result of a run with default settings: a saved one, else a fresh one."""
+        if index < len(self.default_runs):
+            return self.default_runs[index]
+        path = Path(self.scratch.name) / f"{devices}-{index}.json"
+        self.clcompare("--device", devices, "--json", str(path))
+        return path
+
+    def library(self, *arguments: str | int, device: Json | None = None) -> Any:
+        """Calls one function of libraries.py."""
+        script = str(Path(__file__).with_name("libraries.py"))
+        printed = self.output(sys.executable, script, json.dumps(arguments), device=device)
+        reply = json.loads(printed)
+        self.measured_on.update(reply["versions"])
+        return reply["value"]
+
+    def position(self, device: Json) -> list[str]:
+        """The device's platform and device numbers, as the OpenCL loader counts them."""
+        return [str(number) for number in self.library("locate", device["name"])]
+
+    def clblast_s(self, device: Json, n: int) -> float:
+        return float(self.library("clblast", self.clblast_path, device["name"], n, device=device))
+
+    def bare_launch_s(self, device: Json) -> float:
+        return float(self.output(self.launch_loop_path, *self.position(device), device=device))
+
+    def clpeak_best(self, device: Json, test: str) -> float:
+        """The best rate a second over all vector widths, in one of clpeak's tests."""
+        platform, number = self.position(device)
+        report = Path(self.scratch.name) / f"clpeak-{platform}-{number}-{test}.xml"
+        self.measured_on.add(self.output(self.clpeak_path, "--version").strip().replace(":", ""))
+        self.output(self.clpeak_path, "-p", platform, "-d", number, f"--{test}",
+                    "--xml-file", str(report), device=device)
+        widths = ElementTree.parse(report).findall("platform/device/*/*")
+        if not widths:
+            raise Missing(f"clpeak gave no figure for --{test}")
+        return 1e9 * max(float(width.text or 0) for width in widths)
