@@ -2,15 +2,21 @@
 // items, adds up the items. A second launch of one group adds up the groups, unless there is only
 // one. GROUP must be a power of two.
 
+// Work-item 0 gets the sum. Each round divides the count by FAN: a tree of pairs would hold the
+// group at many more barriers, with no load in flight.
 static REAL sum_of_group(REAL value, __local REAL* values) {
   const uint item = get_local_id(0);
-  values[item] = value;
 #pragma unroll
-  for (uint stride = GROUP / 2; stride > 0; stride /= 2) {
+  for (uint count = GROUP; count > 1; count = max(count / FAN, 1u)) {
+    const uint adders = max(count / FAN, 1u);
+    if (item < count) values[item] = value;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < stride) values[item] += values[item + stride];
+    if (item < adders) {
+#pragma unroll
+      for (uint i = adders; i < count; i += adders) value += values[item + i];
+    }
   }
-  return values[item];
+  return value;
 }
 
 __kernel void multiply(__global const REAL* restrict a, __global const REAL* restrict b,

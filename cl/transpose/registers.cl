@@ -1,5 +1,5 @@
-// For CPUs. Each work-item turns a patch of `height` x `width` elements, in blocks of 16 x 16 that
-// it holds in SIMD registers. Both must be multiples of 16.
+// For CPUs. Each work-item turns a patch of `side` x `side` elements, in blocks of 16 x 16 that it
+// holds in SIMD registers. `side` must be a multiple of 16.
 
 // Sixteen elements with the alignment of one. Some drivers split vload16 and vstore16 into parts.
 typedef struct __attribute__((packed)) {
@@ -27,11 +27,11 @@ static void transpose_block(__global const REAL* in, __global REAL* out, size_t 
 }
 
 __kernel void transpose(__global const REAL* restrict in, __global REAL* restrict out, uint n,
-                        uint height, uint width) {
-  const uint top = get_global_id(0) * height;
-  const uint left = get_global_id(1) * width;
-  for (uint column = left; column < min(left + width, n); column += 16) {
-    for (uint row = top; row < min(top + height, n); row += 16) {
+                        uint side) {
+  const uint top = get_global_id(0) * side;
+  const uint left = get_global_id(1) * side;
+  for (uint column = left; column < min(left + side, n); column += 16) {
+    for (uint row = top; row < min(top + side, n); row += 16) {
       if (row + 16 <= n && column + 16 <= n) {
         transpose_block(in + row * n + column, out + column * n + row, n);
         continue;

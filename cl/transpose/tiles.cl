@@ -7,13 +7,9 @@ __kernel void transpose(__global const REAL* restrict in, __global REAL* restric
   __local REAL tile[TILE][TILE + 1];
   const uint x = get_local_id(0);
   const uint y = get_local_id(1);
-#if ORDER
+  // Groups that run together write neighbouring tiles, and so complete each other's cache lines.
   const uint top = get_group_id(0) * TILE;
   const uint left = get_group_id(1) * TILE;
-#else
-  const uint top = get_group_id(1) * TILE;
-  const uint left = get_group_id(0) * TILE;
-#endif
 
   // Reads past an edge are clamped, not skipped: with no branch they all go out at once.
 #pragma unroll

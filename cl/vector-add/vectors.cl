@@ -1,8 +1,13 @@
-// One vector of LANES elements (4 or 16) a work-item. Wide loads keep more bytes in flight on a
-// GPU, and fill a CPU's SIMD registers.
+// One vector of VECTOR_BYTES (16, 32 or 64) a work-item. Wide loads keep more bytes in flight on
+// a GPU, and fill a CPU's SIMD registers.
 
-#if LANES == 4
+#define LANES (VECTOR_BYTES / REAL_BYTES)
+#if LANES == 2
+typedef REAL2 Vector;
+#elif LANES == 4
 typedef REAL4 Vector;
+#elif LANES == 8
+typedef REAL8 Vector;
 #else
 typedef REAL16 Vector;
 #endif
