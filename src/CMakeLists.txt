@@ -35,3 +35,4 @@ list(FILTER built_in_files EXCLUDE REGEX "/cl/examples/[^/]*$")
 clcompare_embed(clcompare_job built_in_files ${PROJECT_SOURCE_DIR}/cl ${built_in_files})
 
 include(native/native.cmake)
+include(report/report.cmake)

@@ -48,4 +48,10 @@ std::optional<Placement> place_on_roofline(const Device& device, const Case& mea
 /// Whether a case beats the roof for its working set by so much that its time cannot be true.
 bool is_implausible(const Device& device, const Case& measured);
 
+/// Whether a case may be ranked, plotted or given a speed-up.
+inline bool is_rankable(const Device& device, const Case& measured) {
+  return measured.status == Status::ok && measured.kernel && measured.total &&
+         !is_implausible(device, measured);
+}
+
 }  // namespace clcompare

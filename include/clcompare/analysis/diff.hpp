@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clcompare/result/result.hpp"
+
+namespace clcompare {
+
+/// In the order in which a reader should hear of them.
+enum class ChangeVerdict { broken, slower, faster, inconclusive, same, missing, added };
+constexpr auto spellings(ChangeVerdict /*tag*/) {
+  return std::array{"broken", "slower", "faster", "inconclusive", "same", "missing", "added"};
+}
+
+constexpr bool is_regression(ChangeVerdict verdict) {
+  return verdict == ChangeVerdict::broken || verdict == ChangeVerdict::slower;
+}
+
+enum class Phase { kernel, total };
+constexpr auto spellings(Phase /*tag*/) { return std::array{"kernel", "total"}; }
+
+/// One phase of a case in both runs.
+struct TimeChange {
+  Phase phase = Phase::kernel;
+  double old_s = 0;
+  double new_s = 0;
+  double noise = 1;  ///< the factor, either way, by which unchanged code could differ
+  double ratio() const { return new_s / old_s; }
+};
+
+struct Change {
+  CaseKey key;  ///< with the device's id in the new run, if the case is there
+  std::string device_name;
+  ChangeVerdict verdict = ChangeVerdict::same;
+  std::optional<TimeChange> time;  ///< only where both cases are ok and plausible
+  std::string reason;              ///< why there is no time
+};
+
+struct Diff {
+  double threshold = 0;
+  std::vector<std::string> warnings;
+  std::vector<Change> changes;  ///< by verdict, then by key
+};
+
+inline constexpr double default_threshold = 0.05;
+
+/// "10%", "10" and "0.1" all give 0.1. Throws an InputError for what could mean two things.
+double parse_threshold(std::string_view text);
+
+/// Cases match by their device's type, platform and name, since ids change with the drivers.
+Diff diff_results(const Result& old_result, const Result& new_result, double threshold);
+
+}  // namespace clcompare

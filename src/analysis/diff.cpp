@@ -1,0 +1,204 @@
+#include "clcompare/analysis/diff.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "analysis/diff_noise.hpp"
+#include "clcompare/analysis/comparison.hpp"
+#include "clcompare/analysis/roofline.hpp"
+
+namespace clcompare {
+namespace {
+
+/// Two devices can share a name, so the last part counts those before it.
+using Identity = std::tuple<DeviceType, std::string, std::string, int>;
+
+std::map<Identity, const Device*> by_identity(const Result& result) {
+  std::map<Identity, const Device*> devices;
+  std::map<Identity, int> namesakes;
+  for (const auto& device : result.devices) {
+    const int earlier = namesakes[{device.type, device.platform, device.name, 0}]++;
+    devices[{device.type, device.platform, device.name, earlier}] = &device;
+  }
+  return devices;
+}
+
+void warn_if_different(Diff& diff, const std::string& what, const auto& before, const auto& after) {
+  if (before == after) return;
+  diff.warnings.push_back(fmt::format(R"({} differs: "{}", then "{}".)", what, before, after));
+}
+
+std::string describe(const std::map<std::string, std::string>& settings) {
+  std::vector<std::string> parts;
+  parts.reserve(settings.size());
+  for (const auto& [name, value] : settings) parts.push_back(fmt::format("{}={}", name, value));
+  return join(parts, " ");
+}
+
+void warn_of_runs(Diff& diff, const Result& before, const Result& after) {
+  if (!before.complete) diff.warnings.emplace_back("The old result is incomplete.");
+  if (!after.complete) diff.warnings.emplace_back("The new result is incomplete.");
+  const auto describe_machine = [](const Machine& machine) {
+    return fmt::format("{}, {} cores, {}", machine.cpu, machine.cores, machine.os);
+  };
+  warn_if_different(diff, "The machine", describe_machine(before.machine),
+                    describe_machine(after.machine));
+  warn_if_different(diff, "The machine's environment", describe(before.machine.environment),
+                    describe(after.machine.environment));
+  warn_if_different(diff, "clcompare's version", before.tool.version, after.tool.version);
+}
+
+/// The old run's device for each id of the new run that has one.
+std::map<std::string, const Device*> match_devices(Diff& diff, const Result& before,
+                                                   const Result& after) {
+  const auto warn_of_lone = [&](const Device& device, const char* run) {
+    diff.warnings.push_back(
+        fmt::format("The device {} ({}) is only in the {} result.", device.id, device.name, run));
+  };
+  std::map<std::string, const Device*> matches;
+  auto unmatched = by_identity(before);
+  for (const auto& [identity, device] : by_identity(after)) {
+    if (const auto match = unmatched.extract(identity)) {
+      matches[device->id] = match.mapped();
+      warn_if_different(diff, "The driver of " + device->name, match.mapped()->driver,
+                        device->driver);
+    } else {
+      warn_of_lone(*device, "new");
+    }
+  }
+  for (const auto& [identity, device] : unmatched) warn_of_lone(*device, "old");
+  return matches;
+}
+
+void warn_of_pairs(Diff& diff, const std::vector<CasePair>& pairs) {
+  std::set<std::string> edited;
+  std::set<std::string> unchecked;
+  for (const auto& pair : pairs) {
+    if (pair.before->source_hash != pair.after->source_hash)
+      edited.insert(pair.after->key.workload);
+    if (pair.after->check == Check::unchecked) unchecked.insert(pair.after->key.workload);
+  }
+  const auto warn = [&](const char* sentence, const std::set<std::string>& workloads) {
+    if (workloads.empty()) return;
+    diff.warnings.push_back(sentence + join({workloads.begin(), workloads.end()}) + ".");
+  };
+  warn("The source differs for ", edited);
+  warn("The new output is unchecked, and may be wrong, for ", unchecked);
+  if (pairs.empty()) {
+    diff.warnings.emplace_back(
+        "No time was compared: no case is ok in both results, on the same device.");
+  }
+}
+
+std::string outcome_of(const Case& measured) {
+  return name_of(measured.status) + (measured.reason.empty() ? "" : ": " + measured.reason);
+}
+
+/// For a case that does not have a true time in both runs.
+Change untimed_change(const Device& device, const Case* before, const Case& after) {
+  Change change{.key = after.key, .device_name = device.name};
+  const bool was_ok = before != nullptr && is_timed(*before);
+  if (!is_timed(after)) change.reason = outcome_of(after);
+  if (was_ok && is_timed(after)) {
+    change.verdict = ChangeVerdict::inconclusive;
+    change.reason = "a time is faster than the hardware allows";
+  } else if (before != nullptr && !is_failure(before->status) && is_failure(after.status)) {
+    change.verdict = ChangeVerdict::broken;
+  } else if (was_ok) {
+    change.verdict = ChangeVerdict::missing;
+  } else if (before == nullptr || is_timed(after)) {
+    change.verdict = ChangeVerdict::added;
+    if (before != nullptr) change.reason = "it was " + name_of(before->status);
+  }
+  return change;
+}
+
+ChangeVerdict judge(const TimeChange& time, double threshold) {
+  const auto exceeds = [](double ratio, double factor) {
+    return ratio > factor || ratio * factor < 1;
+  };
+  const double ratio = time.ratio();
+  if (!exceeds(ratio, 1 + threshold)) return ChangeVerdict::same;
+  if (!exceeds(ratio, time.noise)) return ChangeVerdict::inconclusive;
+  return ratio > 1 ? ChangeVerdict::slower : ChangeVerdict::faster;
+}
+
+/// The kernel speaks for a case, unless only the round trip is slower.
+Change timed_change(const CasePair& pair, const NoiseModel& noise, double threshold) {
+  auto time = noise.weigh(pair, Phase::kernel);
+  const auto total = noise.weigh(pair, Phase::total);
+  if (judge(time, threshold) != ChangeVerdict::slower &&
+      judge(total, threshold) == ChangeVerdict::slower) {
+    time = total;
+  }
+  return {pair.after->key, pair.device->name, judge(time, threshold), time};
+}
+
+}  // namespace
+
+double parse_threshold(std::string_view text) {
+  auto digits = trim(text);
+  const bool has_sign = digits.ends_with('%');
+  if (has_sign) digits = trim(digits.substr(0, digits.size() - 1));
+  double value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+  if (error != std::errc() || end != digits.end() || !std::isfinite(value) || value < 0) {
+    throw InputError(fmt::format(
+        "--threshold \"{}\" is not a percentage of 0 or more; write it like 10% or 2.5%", text));
+  }
+  if (!has_sign && value >= 1 && value < 2) {
+    throw InputError(fmt::format(
+        "--threshold {0} is ambiguous: it could be a percentage, a fraction or a ratio; write it "
+        "with a percent sign, such as {0}%",
+        digits));
+  }
+  return has_sign || value >= 2 ? value / 100 : value;
+}
+
+Diff diff_results(const Result& old_result, const Result& new_result, double threshold) {
+  Diff diff{.threshold = threshold};
+  warn_of_runs(diff, old_result, new_result);
+  const auto old_devices = match_devices(diff, old_result, new_result);
+  const ResultIndex old_index(old_result);
+  const ResultIndex new_index(new_result);
+
+  std::vector<CasePair> pairs;
+  std::set<const Case*> matched;
+  for (const auto& after : new_result.cases) {
+    const Device& device = new_index.device(after.key.device);
+    const auto old_device = old_devices.find(device.id);
+    const Case* before = nullptr;
+    if (old_device != old_devices.end()) {
+      CaseKey key = after.key;
+      key.device = old_device->second->id;
+      matched.insert(before = old_index.find(key));
+    }
+    if (before != nullptr && is_rankable(*old_device->second, *before) &&
+        is_rankable(device, after)) {
+      pairs.push_back({&device, before, &after});
+    } else {
+      diff.changes.push_back(untimed_change(device, before, after));
+    }
+  }
+  for (const auto& before : old_result.cases) {
+    if (matched.contains(&before)) continue;
+    diff.changes.push_back(
+        {before.key, old_index.device(before.key.device).name, ChangeVerdict::missing});
+  }
+
+  warn_of_pairs(diff, pairs);
+  const NoiseModel noise(pairs);
+  for (const auto& pair : pairs) diff.changes.push_back(timed_change(pair, noise, threshold));
+  std::ranges::sort(diff.changes, [](const Change& a, const Change& b) {
+    return std::tie(a.verdict, a.key) < std::tie(b.verdict, b.key);
+  });
+  return diff;
+}
+
+}  // namespace clcompare

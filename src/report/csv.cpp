@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/roofline.hpp"
+#include "report/digest.hpp"
+
+namespace clcompare {
+namespace {
+
+/// Quoted as RFC 4180 says. An apostrophe keeps a spreadsheet from running text as a formula.
+std::string text_cell(std::string_view text) {
+  std::string cell = printable(text);
+  if (trim(cell).find_first_of("=+-@") == 0) cell.insert(0, 1, '\'');
+  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+/// Cells under their headers, so that the two cannot fall out of step.
+struct Row {
+  std::vector<std::string> headers;
+  std::vector<std::string> cells;
+
+  void add(std::string header, std::string cell) {
+    headers.push_back(std::move(header));
+    cells.push_back(std::move(cell));
+  }
+  void text(std::string header, std::string_view value) {
+    add(std::move(header), text_cell(value));
+  }
+  void flag(std::string header, bool value) { add(std::move(header), value ? "true" : "false"); }
+  void figure(std::string header, std::optional<double> value) {
+    add(std::move(header), value && std::isfinite(*value) ? fmt::format("{}", *value) : "");
+  }
+};
+
+void add_times(Row& row, const Case& measured) {
+  const auto if_ok = [&](double value) {
+    return measured.status == Status::ok ? std::optional(value) : std::nullopt;
+  };
+  const auto add_timing = [&](const std::string& phase, const std::optional<Timing>& timing) {
+    row.figure(phase + "_s", timing ? if_ok(timing->median_s) : std::nullopt);
+    row.figure(phase + "_low_s", timing ? if_ok(timing->low_s) : std::nullopt);
+    row.figure(phase + "_high_s", timing ? if_ok(timing->high_s) : std::nullopt);
+  };
+  add_timing("to_device", measured.to_device);
+  add_timing("kernel", measured.kernel);
+  add_timing("kernel_device", measured.kernel_device);
+  add_timing("readback", measured.readback);
+  add_timing("total", measured.total);
+  row.figure("context_s", if_ok(measured.context_s));
+  row.figure("build_s", if_ok(measured.build_s));
+  row.figure("first_run_s", if_ok(measured.first_run_s));
+}
+
+void add_work(Row& row, const Device& device, const Case& measured) {
+  row.figure("flops", measured.flops);
+  row.figure("bytes", measured.bytes);
+  row.add("to_device_bytes", std::to_string(measured.to_device_bytes));
+  row.add("readback_bytes", std::to_string(measured.readback_bytes));
+  row.flag("zero_copy", measured.zero_copy);
+  const bool rankable = is_rankable(device, measured);
+  const auto rate = [&](const std::optional<double>& work) {
+    return rankable && work ? std::optional(*work / measured.kernel->median_s) : std::nullopt;
+  };
+  row.figure("kernel_flops_per_s", rate(measured.flops));
+  row.figure("kernel_bytes_per_s", rate(measured.bytes));
+  const auto place = rankable ? place_on_roofline(device, measured) : std::nullopt;
+  row.figure("share_of_roof", place ? std::optional(place->share_of_roof) : std::nullopt);
+  row.add("kernel_bound", place ? name_of(place->kernel_bound) : "");
+  row.add("round_trip_bound", place ? name_of(place->round_trip_bound) : "");
+}
+
+void add_speedups(Row& row, const ResultIndex& index, const Case& measured) {
+  const Device* baseline = index.baseline_device(measured.key.workload);
+  row.text("baseline", baseline != nullptr ? baseline->id : "");
+  const auto speedup = [&](Scenario scenario) {
+    const auto comparison = compare_with_baseline(index, measured, scenario);
+    return comparison ? std::optional(comparison->speedup) : std::nullopt;
+  };
+  row.figure("speedup_resident", speedup(Scenario::resident));
+  row.figure("speedup_round_trip", speedup(Scenario::round_trip));
+  row.figure("speedup_cold", speedup(Scenario::cold));
+}
+
+Row row_of(const std::string& machine, const ResultIndex& index, const Device& device,
+           const Case& measured) {
+  Row row;
+  row.text("machine", machine);
+  row.text("workload", measured.key.workload);
+  row.text("variant", measured.key.variant);
+  row.text("device", device.id);
+  row.text("device_name", device.name);
+  row.add("device_type", name_of(device.type));
+  row.add("size", std::to_string(measured.key.size));
+  row.add("precision", name_of(measured.key.precision));
+  row.add("transfer", name_of(measured.key.transfer));
+  row.add("status", name_of(measured.status));
+  row.add("check", name_of(measured.check));
+  row.flag("implausible", is_timed(measured) && !is_rankable(device, measured));
+  row.flag("run_complete", index.result().complete);
+  add_times(row, measured);
+  add_work(row, device, measured);
+  add_speedups(row, index, measured);
+  std::vector<std::string> tuning;
+  for (const auto& [name, value] : measured.tuning) {
+    tuning.push_back(fmt::format("{}={}", name, value));
+  }
+  row.text("tuning", join(tuning, " "));
+  row.text("reason", measured.reason);
+  return row;
+}
+
+std::string header_line() {
+  const Result nothing;
+  const Case blank{.status = Status::skipped};
+  return join(row_of("", ResultIndex(nothing), {}, blank).headers, ",") + "\n";
+}
+
+}  // namespace
+
+std::string render_csv(const std::vector<LabelledResult>& runs) {
+  std::string text = header_line();
+  for (const auto& run : runs) {
+    const ResultIndex index(run.result);
+    for (const auto& measured : run.result.cases) {
+      const auto row = row_of(run.label, index, index.device(measured.key.device), measured);
+      text += join(row.cells, ",") + "\n";
+    }
+  }
+  return text;
+}
+
+}  // namespace clcompare

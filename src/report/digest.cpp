@@ -1,0 +1,141 @@
+#include "report/digest.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/roofline.hpp"
+#include "clcompare/core/units.hpp"
+
+namespace clcompare {
+namespace {
+
+/// The largest of the sizes that the most devices finished.
+std::optional<std::int64_t> commonest_size(const Matchup& matchup) {
+  std::map<std::int64_t, int> finishers;
+  for (const auto& entry : matchup.entries) {
+    for (const auto& series : entry.contest.series) {
+      for (const Case* measured : series.cases) {
+        if (is_rankable(*series.device, *measured)) ++finishers[measured->key.size];
+      }
+    }
+  }
+  if (finishers.empty()) return std::nullopt;
+  const auto fewer = [](const auto& a, const auto& b) { return a.second < b.second; };
+  return std::max_element(finishers.rbegin(), finishers.rend(), fewer)->first;
+}
+
+Setback setback_of(const Case& measured) {
+  const bool implausible = measured.status == Status::ok;
+  return {.key = measured.key,
+          .sizes = format_size(measured.key.size),
+          .status = implausible ? "implausible" : name_of(measured.status),
+          .reason = implausible ? "faster than the hardware allows" : measured.reason,
+          .is_failure = implausible || is_failure(measured.status)};
+}
+
+}  // namespace
+
+std::vector<ResultIndex> index_runs(const std::vector<LabelledResult>& runs) {
+  std::vector<ResultIndex> indexes;
+  indexes.reserve(runs.size());
+  for (const auto& run : runs) indexes.emplace_back(run.result);
+  return indexes;
+}
+
+std::vector<Matchup> find_matchups(const std::vector<ResultIndex>& indexes) {
+  std::vector<Matchup> matchups;
+  std::map<std::tuple<std::string, std::string, Precision, Transfer>, std::size_t> places;
+  for (std::size_t run = 0; run < indexes.size(); ++run) {
+    for (const auto& contest : all_contests(indexes[run])) {
+      const auto [place, is_new] = places.try_emplace(
+          {contest.workload, contest.variant, contest.precision, contest.transfer}, places.size());
+      if (is_new) matchups.emplace_back();
+      matchups[place->second].entries.push_back({run, contest, verdict_on(indexes[run], contest)});
+    }
+  }
+  for (auto& matchup : matchups) {
+    if (matchup.entries.size() == 1) matchup.size = matchup.entries[0].verdict.size;
+    if (!matchup.size) matchup.size = commonest_size(matchup);
+  }
+  return matchups;
+}
+
+std::string standing_of(const ResultIndex& index, const Case& measured, Scenario scenario) {
+  const Device* baseline = index.baseline_device(measured.key.workload);
+  if (baseline != nullptr && baseline->id == measured.key.device) return "baseline";
+  const auto comparison = compare_with_baseline(index, measured, scenario);
+  return comparison ? describe_ratio(*comparison) : "-";
+}
+
+std::string series_name(const CaseKey& key) {
+  std::string name = key.workload;
+  if (key.variant != "tuned" && key.variant != "default") name += " " + key.variant;
+  if (key.precision != Precision::f32) name += " " + name_of(key.precision);
+  if (key.transfer != Transfer::pinned && key.transfer != Transfer::none) {
+    name += " " + name_of(key.transfer);
+  }
+  return name;
+}
+
+std::vector<std::string> caveats_and_warnings(const ResultIndex& index) {
+  auto sentences = caveats(index);
+  const auto& warnings = index.result().warnings;
+  sentences.insert(sentences.end(), warnings.begin(), warnings.end());
+  return sentences;
+}
+
+std::vector<Setback> find_setbacks(const ResultIndex& index) {
+  std::vector<Setback> setbacks;
+  for (const auto& series : all_series(index)) {
+    bool follows_setback = false;
+    for (const Case* measured : series.cases) {
+      const bool may_join = std::exchange(follows_setback, !is_rankable(*series.device, *measured));
+      if (!follows_setback) continue;
+      auto setback = setback_of(*measured);
+      // Once a size is skipped so are the larger ones, each with figures of its own.
+      if (may_join && setbacks.back().status == setback.status &&
+          (measured->status == Status::skipped || setbacks.back().reason == setback.reason)) {
+        setbacks.back().sizes = format_size(setbacks.back().key.size) + " to " + setback.sizes;
+      } else {
+        setbacks.push_back(std::move(setback));
+      }
+    }
+  }
+  std::ranges::stable_partition(setbacks, &Setback::is_failure);
+  return setbacks;
+}
+
+Facts machine_facts(const Result& result) {
+  const Machine& machine = result.machine;
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : machine.environment) {
+    settings.push_back(fmt::format("{}={}", name, value));
+  }
+  Facts facts{{"CPU", machine.cpu},
+              {"cores", machine.cores > 0 ? std::to_string(machine.cores) : ""},
+              {"memory", machine.memory_bytes > 0 ? format_bytes(machine.memory_bytes) : ""},
+              {"system", machine.os},
+              {"date", machine.date},
+              {"settings", join(settings, " ")},
+              {"version", result.tool.version},
+              {"command", join(result.tool.command_line, " ")}};
+  std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });
+  return facts;
+}
+
+Facts roof_facts(const Roofs& roofs) {
+  const auto show = [](const std::optional<double>& roof, std::string (*format)(double)) {
+    return roof ? format(*roof) : "-";
+  };
+  return {{"memory", show(roofs.memory_bytes_per_s, format_bandwidth)},
+          {"f32", show(roofs.f32_flops_per_s, format_flop_rate)},
+          {"f64", show(roofs.f64_flops_per_s, format_flop_rate)},
+          {"to device", show(roofs.to_device_bytes_per_s, format_bandwidth)},
+          {"readback", show(roofs.readback_bytes_per_s, format_bandwidth)},
+          {"launch", show(roofs.launch_s, format_seconds)}};
+}
+
+}  // namespace clcompare

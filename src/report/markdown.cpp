@@ -1,0 +1,182 @@
+#include <map>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/roofline.hpp"
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+#include "report/digest.hpp"
+#include "report/markdown_writer.hpp"
+
+namespace clcompare {
+namespace {
+
+using Cells = MarkdownWriter::Cells;
+using Entries = std::vector<const Matchup::Entry*>;
+
+/// A compiler's log can run to pages, and a table's cell has one line.
+std::string first_lines(const std::string& reason) {
+  constexpr std::size_t most_lines = 3;
+  auto lines = split(trim(reason), '\n');
+  if (lines.size() > most_lines) {
+    lines.resize(most_lines);
+    lines.emplace_back("...");
+  }
+  return join(lines, " ");
+}
+
+void write_side_by_side(MarkdownWriter& out, const std::vector<LabelledResult>& runs,
+                        const std::vector<Matchup>& matchups) {
+  Cells headers{"workload", "n", "device"};
+  const std::size_t first_machine = headers.size();
+  for (const auto& run : runs) headers.push_back(run.label);
+  std::vector<Cells> rows;
+  for (const auto& matchup : matchups) {
+    if (!matchup.size) continue;
+    std::map<std::string, Cells> by_device;
+    for (const auto& entry : matchup.entries) {
+      for (const auto& series : entry.contest.series) {
+        const Case* measured = case_at(series, *matchup.size);
+        if (measured == nullptr || !is_rankable(*series.device, *measured)) continue;
+        auto& row = by_device[series.device->id];
+        if (row.empty()) {
+          row = {matchup.entries[0].verdict.title, format_size(*matchup.size), series.device->id};
+          row.resize(headers.size(), "-");
+        }
+        row[first_machine + entry.run] =
+            fmt::format("{} ({})", format_seconds(measured->total->median_s),
+                        format_seconds(measured->kernel->median_s));
+      }
+    }
+    for (auto& [id, row] : by_device) rows.push_back(std::move(row));
+  }
+  out.heading(2, "clcompare: " + counted(std::ssize(runs), "run") + " side by side");
+  out.paragraph("The time of a round trip, and in brackets of the kernel alone.");
+  out.table(headers, rows);
+}
+
+void write_verdicts(MarkdownWriter& out, const Entries& entries) {
+  std::vector<std::string> headlines;
+  std::vector<Cells> rows;
+  for (const auto* entry : entries) {
+    const Verdict& verdict = entry->verdict;
+    headlines.push_back(verdict.title + ": " + verdict.headline);
+    for (const auto& device : verdict.devices) {
+      rows.push_back({verdict.title, device.device, device.resident, device.round_trip, device.cold,
+                      device.bound});
+    }
+  }
+  out.bullets(headlines);
+  out.table({"workload", "device", "wins with resident data", "wins a round trip",
+             "wins from a cold start", "bound by"},
+            rows);
+}
+
+void write_times(MarkdownWriter& out, const ResultIndex& index, const Entries& entries) {
+  std::vector<Cells> rows;
+  for (const auto* entry : entries) {
+    for (const auto& series : entry->contest.series) {
+      const Case* measured = entry->verdict.size ? case_at(series, *entry->verdict.size) : nullptr;
+      if (measured == nullptr || !is_timed(*measured)) measured = leading_case(index, series);
+      if (measured == nullptr || !is_rankable(*series.device, *measured)) continue;
+      const auto copy_time = [&](const std::optional<Timing>& timing) -> std::string {
+        if (!timing) return "-";
+        return format_seconds(timing->median_s) + (measured->zero_copy ? " (zero-copy)" : "");
+      };
+      rows.push_back({entry->verdict.title, format_size(measured->key.size), series.device->id,
+                      copy_time(measured->to_device), format_seconds(measured->kernel->median_s),
+                      copy_time(measured->readback), format_seconds(measured->total->median_s),
+                      standing_of(index, *measured, Scenario::round_trip),
+                      name_of(measured->check)});
+    }
+  }
+  if (!rows.empty()) out.heading(3, "Times");
+  out.table({"workload", "n", "device", "to device", "kernel", "readback", "total", "round trip",
+             "check"},
+            rows);
+}
+
+void write_findings(MarkdownWriter& out, const Result& result) {
+  std::vector<std::string> items;
+  for (const auto& finding : result.findings) {
+    items.push_back(fmt::format("{} on {}, n = {} ({}{}): {} {} {}", series_name(finding.key),
+                                finding.key.device, format_size(finding.key.size),
+                                name_of(finding.code),
+                                finding.gain ? ", gain " + format_factor(*finding.gain) : "",
+                                finding.message, finding.evidence, finding.advice));
+  }
+  if (!items.empty()) out.heading(3, "Findings");
+  out.bullets(items);
+}
+
+void write_setbacks(MarkdownWriter& out, const ResultIndex& index) {
+  std::vector<Cells> rows;
+  for (const auto& setback : find_setbacks(index)) {
+    rows.push_back({series_name(setback.key), setback.key.device, setback.sizes, setback.status,
+                    first_lines(setback.reason)});
+  }
+  if (!rows.empty()) out.heading(3, "Failed and skipped");
+  out.table({"workload", "device", "n", "status", "reason"}, rows);
+}
+
+void write_predictions(MarkdownWriter& out, const Result& result) {
+  std::vector<Cells> rows;
+  for (const auto& guess : result.predictions) {
+    rows.push_back({guess.device, guess.workload, guess.size ? format_size(*guess.size) : "-",
+                    format_seconds(guess.to_device_s), format_seconds(guess.kernel_s),
+                    format_seconds(guess.readback_s), format_seconds(guess.total_s)});
+  }
+  if (!rows.empty()) out.heading(3, "Predictions (best cases, not measured)");
+  out.table({"device", "workload", "n", "to device", "kernel", "readback", "total"}, rows);
+}
+
+void write_machine(MarkdownWriter& out, const Result& result) {
+  Cells headers{"device", "name", "driver"};
+  for (const auto& [name, value] : roof_facts({})) headers.push_back(name);
+  std::vector<Cells> rows;
+  std::vector<std::string> items;
+  for (const auto& [name, value] : machine_facts(result)) {
+    items.push_back(fmt::format("{}: {}", name, value));
+  }
+  for (const auto& device : result.devices) {
+    rows.push_back({device.id, device.name, device.platform + " " + device.driver});
+    for (const auto& [name, value] : roof_facts(device.roofs)) rows.back().push_back(value);
+    for (const auto& note : device.roofs.notes) items.push_back(device.id + ": " + note);
+  }
+  out.heading(3, "Devices and their measured roofs");
+  out.table(headers, rows);
+  out.bullets(items);
+}
+
+}  // namespace
+
+std::string render_markdown(const std::vector<LabelledResult>& runs) {
+  const auto indexes = index_runs(runs);
+  const auto matchups = find_matchups(indexes);
+  std::vector<Entries> entries(runs.size());
+  for (const auto& matchup : matchups) {
+    for (const auto& entry : matchup.entries) entries[entry.run].push_back(&entry);
+  }
+
+  MarkdownWriter out;
+  if (runs.size() > 1) write_side_by_side(out, runs, matchups);
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    const Result& result = runs[run].result;
+    std::vector<std::string> devices;
+    for (const auto& device : result.devices) {
+      devices.push_back(fmt::format("{} is {}", device.id, device.name));
+    }
+    out.heading(2, runs.size() > 1 ? runs[run].label : "clcompare");
+    if (!devices.empty()) out.paragraph(join(devices, "; ") + ".");
+    for (const auto& caveat : caveats_and_warnings(indexes[run])) out.paragraph("Note: " + caveat);
+    write_verdicts(out, entries[run]);
+    write_times(out, indexes[run], entries[run]);
+    write_findings(out, result);
+    write_setbacks(out, indexes[run]);
+    write_predictions(out, result);
+    write_machine(out, result);
+  }
+  return out.text();
+}
+
+}  // namespace clcompare

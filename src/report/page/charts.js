@@ -1,0 +1,163 @@
+// What all charts share: axes, the frame with its caption, and saving as an image.
+
+/** Charts that wait for their canvas to be in the page, where it has a size. */
+const undrawn = [];
+const narrowScreen = "(max-width: 700px)";
+const isNarrow = () => matchMedia(narrowScreen).matches;
+
+function applyTheme() {
+  Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+  Chart.defaults.font.size = 11;
+  Chart.defaults.color = themeColour("muted");
+  Chart.defaults.borderColor = themeColour("rule");
+}
+
+/** `opacity` is from 0 to 1. */
+const translucent = (colour, opacity) =>
+  colour + Math.round(opacity * 255).toString(16).padStart(2, "0");
+
+/** The ends of a logarithmic axis that holds the values with a factor to spare. */
+function span(values, spare) {
+  const positive = values.filter((value) => value > 0);
+  return {
+    min: positive.reduce((a, b) => Math.min(a, b)) / spare,
+    max: positive.reduce((a, b) => Math.max(a, b)) * spare,
+  };
+}
+
+/** Whole powers of `base`, thinned to the room; or 1, 2, 5 where the axis holds too few. */
+function logTicks({min, max}, base, room) {
+  const [first, last] = [min, max].map((end) => Math.log(end) / Math.log(base));
+  const stride = Math.max(1, Math.ceil((last - first) / room));
+  const steps = base === 10 && (last - first) * 3 <= room ? [1, 2, 5] : [1];
+  const values = [];
+  for (let power = Math.floor(first / stride) * stride; power <= last + 1e-9; power += stride) {
+    values.push(...steps.map((step) => step * base ** power));
+  }
+  return values.filter((value) => value >= min && value <= max).map((value) => ({value}));
+}
+
+function logAxis(title, range, format, base = 10) {
+  return {
+    type: "logarithmic", ...range,
+    title: {display: Boolean(title), text: title},
+    grid: {drawBorder: false},
+    ticks: {callback: (value) => format(value), maxRotation: 0, autoSkip: false},
+    afterBuildTicks(axis) {
+      const room = axis.isHorizontal() ? axis.chart.width / 85 : axis.chart.height / 38;
+      axis.ticks = logTicks(range, base, room);
+    },
+  };
+}
+
+/** A dataset in a device's colour and shape. Its points carry their tooltips, as `tip`. */
+function deviceDataset(device, data, style = {}) {
+  const colour = colourOf(device);
+  return {
+    label: shortName(device), data, borderColor: colour, backgroundColor: colour, borderWidth: 2,
+    pointStyle: shapeOf(device), pointRadius: 2.5, pointHoverRadius: 6, pointHitRadius: 8, ...style,
+  };
+}
+
+const hollow = () => ({backgroundColor: themeColour("card")});
+
+/** A line that the pointer passes over. */
+function guideLine(ends, colour, style = {}) {
+  return {
+    data: ends, showLine: true, borderColor: colour, borderWidth: 1,
+    pointRadius: 0, pointHoverRadius: 0, pointHitRadius: 0, order: 1, ...style,
+  };
+}
+
+// Entries of a legend. The neutral ones explain a style that all devices share.
+const deviceKey = (device) =>
+  ({text: shortName(device), pointStyle: shapeOf(device), fillStyle: colourOf(device), lineWidth: 0});
+const neutralKey = (text, style) =>
+  ({text, strokeStyle: themeColour("muted"), fillStyle: themeColour("muted"), lineWidth: 2, ...style});
+const hollowKey = (text) => neutralKey(text, {pointStyle: "circle", fillStyle: themeColour("card")});
+
+function lineKey(text, dash) {
+  const sample = element("canvas", {width: 18, height: 4});
+  const pen = Object.assign(sample.getContext("2d"), {strokeStyle: themeColour("muted"), lineWidth: 2});
+  pen.setLineDash(dash);
+  pen.moveTo(0, 2);
+  pen.lineTo(18, 2);
+  pen.stroke();
+  return {text, pointStyle: sample};
+}
+
+/** Shortens a text in its middle, since names tend to differ at their ends. */
+function fitted(ctx, text, width) {
+  let shown = text;
+  for (let half = text.length >> 1; half > 0 && ctx.measureText(shown).width > width; half = half * 0.9 | 0) {
+    shown = `${text.slice(0, half - 1)}…${text.slice(-half)}`;
+  }
+  return shown;
+}
+
+function wrapped(text, columns = 44) {
+  return text.match(new RegExp(`\\S.{0,${columns - 1}}(?=\\s|$)|\\S{${columns}}`, "g")) ?? [];
+}
+
+function chartOptions(scales, keys) {
+  const generateLabels = (chart) => keys.map((key) =>
+    ({...key, fontColor: themeColour("ink"), text: fitted(chart.ctx, key.text, chart.width - 60)}));
+  return {
+    scales, animation: false, maintainAspectRatio: false,
+    layout: {padding: {right: 6}},
+    interaction: {mode: "nearest", intersect: true},
+    plugins: {
+      legend: {
+        position: "bottom", onClick: null,
+        labels: {usePointStyle: true, boxHeight: 7, padding: 14, generateLabels},
+      },
+      tooltip: {
+        displayColors: false,
+        filter: (item) => item.raw.tip,
+        callbacks: {title: () => "", label: (item) => item.raw.tip.flatMap((line) => wrapped(line))},
+      },
+    },
+  };
+}
+
+/** The chart under its title, on the card's colour, as the address of a PNG. */
+function imageOf(canvas, title) {
+  const scale = canvas.width / canvas.clientWidth;
+  const [margin, heading] = [14 * scale, 28 * scale];
+  const image = element("canvas",
+    {width: canvas.width + 2 * margin, height: canvas.height + heading + 2 * margin});
+  const ctx = image.getContext("2d");
+  ctx.fillStyle = themeColour("card");
+  ctx.fillRect(0, 0, image.width, image.height);
+  ctx.fillStyle = themeColour("ink");
+  ctx.font = `600 ${14 * scale}px ${Chart.defaults.font.family}`;
+  ctx.fillText(title, margin, margin + 14 * scale, canvas.width);
+  ctx.drawImage(canvas, margin, margin + heading);
+  return image.toDataURL("image/png");
+}
+
+/** `title` names the chart outside the page, and `caption` within it. */
+function figure({kind, title, caption = title, height, config, control}) {
+  const canvas = element("canvas", {role: "img", "aria-label": title, "data-kind": kind});
+  const download = `${title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 100)}.png`;
+  const save = () => element("a", {href: imageOf(canvas, title), download}).click();
+  undrawn.push(() => new Chart(canvas, config));
+  return element("figure", {},
+    element("figcaption", {}, element("span", {}, caption), control,
+      element("button", {class: "save", onclick: save}, "Save image")),
+    element("div", {class: "plot", style: `height: ${height}px`}, canvas));
+}
+
+function drawCharts() {
+  for (const draw of undrawn.splice(0)) draw();
+}
+
+function discardCharts(container) {
+  for (const canvas of container.querySelectorAll("canvas")) Chart.getChart(canvas)?.destroy();
+}
+
+/** The height that a legend takes beyond its first line, generously. */
+function legendRoom(keys) {
+  const width = keys.reduce((sum, key) => sum + 40 + 7 * key.text.length, 0);
+  return 24 * Math.floor(width / (isNarrow() ? 300 : 520));
+}

@@ -1,0 +1,78 @@
+// Fills the page, and again whenever the reader's choice, theme or screen changes.
+
+const sections = {
+  verdict: verdictSection, rooflines: rooflineSection, workloads: workloadSection,
+  bandwidth: bandwidthSection, findings: findingSection, setbacks: setbackSection,
+  predictions: predictionSection, machines: machineSection,
+};
+const deviceChoice = document.getElementById("device");
+const workloadChoice = document.getElementById("workload");
+
+/** The part of the report that the controls select. A device keeps its baseline beside it. */
+function selection() {
+  const showsDevice = (place) => deviceChoice.value === "" || Number(deviceChoice.value) === place;
+  const showsWorkload = ({workload}) => [workload, ""].includes(workloadChoice.value);
+  const shows = (entry) => showsDevice(entry.device) && showsWorkload(entry);
+  const matchups = report.matchups.filter(showsWorkload).map((matchup) => {
+    const chosen = matchup.series.filter((series) => showsDevice(series.device));
+    const machines = new Set(chosen.map((series) => deviceOf(series).machine));
+    const verdicts = matchup.verdicts.filter((verdict) => machines.has(verdict.machine))
+      .map((verdict) => ({...verdict, devices: verdict.devices.filter((row) => showsDevice(row.device))}));
+    const series = matchup.series.filter(({device}) =>
+      showsDevice(device) || verdicts.some((verdict) => verdict.baseline === device));
+    return {...matchup, verdicts, series};
+  }).filter((matchup) => matchup.series.length > 0);
+  return {
+    matchups, showsWorkload, devices: report.devices.filter((device) => showsDevice(device.place)),
+    findings: report.findings.filter(shows), setbacks: report.setbacks.filter(shows),
+  };
+}
+
+function render() {
+  discardCharts(document);
+  applyTheme();
+  const chosen = selection();
+  const links = [];
+  for (const [id, fill] of Object.entries(sections)) {
+    const section = document.getElementById(id);
+    const parts = fill(chosen).flat(Infinity).filter(Boolean);
+    section.querySelector(".content").replaceChildren(...parts);
+    section.hidden = parts.length === 0;
+    if (!section.hidden) links.push(element("a", {href: `#${id}`}, section.querySelector("h2").textContent));
+  }
+  document.querySelector("nav").replaceChildren(...links);
+  drawCharts();
+}
+
+function chooseWorkload(workload) {
+  workloadChoice.value = workload;
+  render();
+  document.getElementById("verdict").scrollIntoView();
+}
+
+function pageTitle() {
+  if (severalMachines) return `${report.machines.length} runs side by side`;
+  const names = (...types) => [...new Set(
+    report.devices.filter((device) => types.includes(device.type)).map((device) => device.name))];
+  const cpu = new Map(report.machines[0].facts).get("CPU") ?? names("cpu", "native")[0];
+  const others = names("gpu", "accelerator").join(" and ");
+  if (!cpu) return others || "Results";
+  return others ? `${others} against ${cpu}` : `OpenCL on ${cpu}`;
+}
+
+document.title = `clcompare: ${pageTitle()}`;
+document.getElementById("title").append(pageTitle());
+for (const device of report.devices) {
+  document.getElementById("cast").append(
+    element("li", {}, chip(device), " ", element("span", {class: "muted"}, device.name)));
+  deviceChoice.add(new Option(fullName(device), device.place));
+}
+for (const workload of new Set(report.matchups.map((matchup) => matchup.workload))) {
+  workloadChoice.add(new Option(workload, workload));
+}
+deviceChoice.addEventListener("change", render);
+workloadChoice.addEventListener("change", render);
+for (const query of ["screen and (prefers-color-scheme: dark)", narrowScreen]) {
+  matchMedia(query).addEventListener("change", render);
+}
+render();
