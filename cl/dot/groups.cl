@@ -1,20 +1,24 @@
 // For GPUs. Each work-item adds up VECTORS products of four lanes before its group, of GROUP
 // items, adds up the items. A second launch of one group adds up the groups, unless there is only
-// one. GROUP must be a power of two.
+// one.
 
-// Work-item 0 gets the sum. Each round divides the count by FAN: a tree of pairs would hold the
-// group at many more barriers, with no load in flight.
+#define ADDERS (GROUP < 32 ? GROUP : 32)
+
+// Work-item 0 gets the sum. A tree of pairs would hold the group at many more barriers, with no
+// load in flight.
 static REAL sum_of_group(REAL value, __local REAL* values) {
   const uint item = get_local_id(0);
-#pragma unroll
-  for (uint count = GROUP; count > 1; count = max(count / FAN, 1u)) {
-    const uint adders = max(count / FAN, 1u);
-    if (item < count) values[item] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < adders) {
-#pragma unroll
-      for (uint i = adders; i < count; i += adders) value += values[item + i];
+  values[item] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (item < ADDERS) {
+    for (uint i = ADDERS; i < GROUP; i += ADDERS) {
+      if (item + i < GROUP) value += values[item + i];
     }
+    values[item] = value;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (item == 0) {
+    for (uint i = 1; i < ADDERS; ++i) value += values[i];
   }
   return value;
 }

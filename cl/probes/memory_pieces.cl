@@ -1,0 +1,32 @@
+// Streams through memory on a CPU: see memory.toml. Each work-item makes all passes over a piece
+// of its own, which so stays in one core's cache if it fits.
+
+__kernel void stream(__global const uint16* restrict data, __global uint* restrict out, uint words,
+                     uint streams, uint passes) {
+  const ulong pairs = words / 32;
+  const uint begin = 2 * (pairs * get_global_id(0) / get_global_size(0));
+  const uint end = 2 * (pairs * (get_global_id(0) + 1) / get_global_size(0));
+  const size_t half_piece = (end - begin) / 2;
+  __global const uint16* a = data + begin;
+  __global const uint16* b = a + (streams == 3 ? words / 16 : half_piece);
+  __global uint16* c = (__global uint16*)out + (streams == 1 ? 0 : begin);
+
+  uint16 sum = 0;
+  for (uint pass = 0; pass < passes; ++pass) {
+    if (streams == 1) {
+      // Two runs at once keep more lines in flight than one.
+#pragma unroll 4
+      for (size_t i = 0; i < half_piece; ++i) sum += a[i] + b[i];
+    } else if (streams == 2) {
+#pragma unroll 4
+      for (size_t i = 0; i < 2 * half_piece; ++i) sum += c[i] = a[i];
+    } else {
+#pragma unroll 4
+      for (size_t i = 0; i < 2 * half_piece; ++i) sum += c[i] = a[i] + b[i];
+    }
+  }
+
+  const uint8 eight = sum.lo + sum.hi;
+  const uint4 four = eight.lo + eight.hi;
+  out[(streams == 1 ? 0 : words) + get_global_id(0)] = four.x + four.y + four.z + four.w;
+}

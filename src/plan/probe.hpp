@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "clcompare/plan/bench.hpp"
+
+namespace clcompare {
+
+/// A probe's case was not ok.
+struct ProbeFailure : std::runtime_error {
+  explicit ProbeFailure(const Case& failed);
+  Status status;
+};
+
+/// No probe grows to a launch longer than this, however slow the device.
+inline constexpr double longest_probe_s = 0.1;
+
+/// Runs the jobs of cl/probes/ on one device.
+struct Prober {
+  Bench& bench;
+  const Device& device;
+  bool quick = false;
+
+  bool is_cpu() const {
+    return device.type == DeviceType::cpu || device.type == DeviceType::native;
+  }
+  std::int64_t compute_units() const;
+
+  /// A power of two up to 256 that the device allows.
+  std::int64_t wide_group() const;
+
+  /// A CPU gains nothing from groups, since the probes use vector types.
+  std::int64_t group() const { return is_cpu() ? 1 : wide_group(); }
+
+  /// A task with few samples of the kernel alone, and no search among candidates.
+  Task task(std::int64_t size, std::map<std::string, std::int64_t> overrides) const;
+
+  /// Throws a ProbeFailure.
+  Case run(const Job& job, Task task) const;
+};
+
+/// A roof is a ceiling, and a disturbance can only slow a run, so the fastest sample counts.
+double fastest_s(const Case& measured);
+
+/// Measures with ever more work, from `amount` up to `most`, until a launch lasts near `target_s`.
+/// Gives the last case, and leaves its amount in `amount`.
+Case grow_to(double target_s, std::int64_t& amount, std::int64_t most,
+             const std::function<Case(std::int64_t amount)>& measure);
+
+}  // namespace clcompare
