@@ -23,9 +23,11 @@ struct NativeRun {
 
   NativeRun(const Job& job, std::int64_t n, Precision precision,
             const std::string& variant = "tuned")
-      : instance(instantiate(job, {.variant = variant, .n = n, .precision = precision})),
-        inputs(allocate()),
-        outputs(allocate()) {
+      : NativeRun(job, {.variant = variant, .n = n, .precision = precision}, variant) {}
+
+  /// `variant` picks the baselines.
+  NativeRun(const Job& job, const Choice& choice, const std::string& variant)
+      : instance(instantiate(job, choice)), inputs(allocate()), outputs(allocate()) {
     for (const Workload& workload : all_workloads()) {
       if (workload.name != job.name) continue;
       for (const Baseline& baseline : workload.baselines) {
