@@ -27,6 +27,17 @@ std::size_t comment_or_string_length(std::string_view code) {
   return std::min(end + 1, code.size());
 }
 
+/// The length of the word, number or operator that `code` starts with.
+std::size_t token_length(std::string_view code) {
+  const std::size_t word = std::ranges::find_if_not(code, is_identifier_letter) - code.begin();
+  if (word > 0) return word;
+  for (const std::string_view sign : {"<<=", ">>=", "<<", ">>", "++", "--", "->", "&&", "##"}) {
+    if (code.starts_with(sign)) return sign.size();
+  }
+  const bool is_operator = code.substr(0, 1).find_first_of("+-*/%&|^<>=!") == 0;
+  return is_operator && code.substr(1).starts_with('=') ? 2 : 1;
+}
+
 /// The words of build options, with "-I folder" joined into one.
 std::vector<std::string> option_words(std::string_view options) {
   std::vector<std::string> words;
@@ -107,19 +118,27 @@ Program program_on_disk(const fs::path& job_folder, const fs::path& path,
 Source load_source(const JobFolder& folder, const std::string& path, std::string_view options) {
   Source source{folder.built_in ? built_in_program(folder.path / path)
                                 : program_on_disk(folder.path, folder.path / path, options)};
-  const auto& code = source.program.source;
-  source.words = words_in(code);
-  source.hides_words = source.words.contains("include") || code.find("##") != std::string::npos;
+  source.words = words_in(source.program.source);
+  source.hides_words = source.words.contains("include") || source.words.contains("##");
   return source;
+}
+
+std::vector<std::string_view> tokens_of(std::string_view code) {
+  std::vector<std::string_view> tokens;
+  while (!code.empty()) {
+    auto length = comment_or_string_length(code);
+    if (length == 0) {
+      length = token_length(code);
+      if (!trim(code.substr(0, length)).empty()) tokens.push_back(code.substr(0, length));
+    }
+    code.remove_prefix(length);
+  }
+  return tokens;
 }
 
 std::set<std::string> words_in(std::string_view code) {
   std::set<std::string> words;
-  while (!code.empty()) {
-    const std::size_t length = std::ranges::find_if_not(code, is_identifier_letter) - code.begin();
-    if (length > 0) words.emplace(code.substr(0, length));
-    code.remove_prefix(std::max({length, comment_or_string_length(code), std::size_t{1}}));
-  }
+  for (const auto token : tokens_of(code)) words.emplace(token);
   return words;
 }
 
