@@ -59,7 +59,16 @@ bool counts(const Examined& subject, const Alternative& alternative) {
 std::optional<double> clear_gain(const Examined& subject, const Alternative& alternative,
                                  std::optional<Timing> Case::*phase, double work_ratio) {
   if (!counts(subject, alternative)) return std::nullopt;
-  const Timing& before = *(subject.measured.*phase);
+  // Where the case was measured again unchanged, a change has to beat the better of the two.
+  const Timing* control = &*(subject.measured.*phase);
+  for (const Experiment* experiment : subject.index.experiments_on(subject.measured.key)) {
+    const Case& again = experiment->outcome;
+    if (experiment->tests == FindingCode::below_roof && again.key == subject.measured.key &&
+        is_timed(again) && (again.*phase)->median_s < control->median_s) {
+      control = &*(again.*phase);
+    }
+  }
+  const Timing& before = *control;
   const Timing& measured = *(alternative.outcome->*phase);
   const Timing after{measured.median_s / work_ratio, measured.low_s / work_ratio,
                      measured.high_s / work_ratio};

@@ -18,10 +18,11 @@ constexpr double weak_fp64_ratio = 6;
 /// The time that a kernel `gain` times as fast would save.
 double saved_s(const Examined& subject, double gain) { return subject.kernel_s * (1 - 1 / gain); }
 
-std::string describe_fall(const Examined& subject, const Improvement& best) {
+std::string describe_fall(const Improvement& best) {
+  const double after_s = best.alternative.outcome->kernel->median_s;
   return fmt::format("With {} the kernel falls from {} to {}, and its output is still right.",
-                     best.alternative.change, format_seconds(subject.kernel_s),
-                     format_seconds(subject.kernel_s / best.gain));
+                     best.alternative.change, format_seconds(after_s * best.gain),
+                     format_seconds(after_s));
 }
 
 bool any_counts(const Examined& subject, const std::vector<Alternative>& tried) {
@@ -115,7 +116,7 @@ std::optional<Cause> small_work_group(const Examined& subject) {
   if (const auto best = best_groups(subject, tried)) {
     cause.gain = best->gain;
     cause.weight_s = saved_s(subject, best->gain);
-    cause.evidence += describe_fall(subject, *best);
+    cause.evidence += describe_fall(*best);
     cause.advice = best->alternative.outcome->key.size != subject.measured.key.size
                        ? "Use groups of 64 to 256 work-items. " + padding
                        : fmt::format(
@@ -171,7 +172,7 @@ std::optional<Cause> low_parallelism(const Examined& subject) {
                 [&](const Alternative& one) { return work_items(*one.outcome) < 2 * items; });
   if (const auto best = best_of(subject, wider, &Case::kernel)) {
     cause.gain = best->gain;
-    cause.evidence += fmt::format(" {} That variant has {}.", describe_fall(subject, *best),
+    cause.evidence += fmt::format(" {} That variant has {}.", describe_fall(*best),
                                   counted(work_items(*best->alternative.outcome), "work-item"));
   }
   add_scaling(subject, tried, cause);
@@ -200,7 +201,7 @@ std::optional<Cause> fp64_penalty(const Examined& subject) {
   if (const auto best = best_of(subject, tried, &Case::kernel)) {
     cause.gain = best->gain;
     cause.weight_s = saved_s(subject, best->gain);
-    cause.evidence = describe_fall(subject, *best);
+    cause.evidence = describe_fall(*best);
     return cause;
   }
   const auto f32_rate = flop_roof(subject.device.roofs, Precision::f32);
