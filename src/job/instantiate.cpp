@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "clcompare/job/code.hpp"
 #include "clcompare/job/job.hpp"
 #include "job/data_file.hpp"
 #include "job/limits.hpp"

@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "job/source.hpp"
+#include "clcompare/job/code.hpp"
 
 namespace clcompare {
 namespace {

@@ -7,36 +7,13 @@
 #include "clcompare/core/errors.hpp"
 #include "clcompare/core/files.hpp"
 #include "clcompare/core/text.hpp"
-#include "job/expression.hpp"
+#include "clcompare/job/code.hpp"
 #include "job/limits.hpp"
 
 namespace clcompare {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The length of the comment, string or character literal that `code` starts with, or 0.
-std::size_t comment_or_string_length(std::string_view code) {
-  if (code.starts_with("//")) return std::min(code.find('\n'), code.size());
-  if (code.starts_with("/*")) return std::min(code.find("*/", 2), code.size() - 2) + 2;
-  if (code.front() != '"' && code.front() != '\'') return 0;
-  std::size_t end = 1;
-  while (end < code.size() && code[end] != code.front() && code[end] != '\n') {
-    end += code[end] == '\\' ? 2 : 1;
-  }
-  return std::min(end + 1, code.size());
-}
-
-/// The length of the word, number or operator that `code` starts with.
-std::size_t token_length(std::string_view code) {
-  const std::size_t word = std::ranges::find_if_not(code, is_identifier_letter) - code.begin();
-  if (word > 0) return word;
-  for (const std::string_view sign : {"<<=", ">>=", "<<", ">>", "++", "--", "->", "&&", "##"}) {
-    if (code.starts_with(sign)) return sign.size();
-  }
-  const bool is_operator = code.substr(0, 1).find_first_of("+-*/%&|^<>=!") == 0;
-  return is_operator && code.substr(1).starts_with('=') ? 2 : 1;
-}
 
 /// The words of build options, with "-I folder" joined into one.
 std::vector<std::string> option_words(std::string_view options) {
@@ -121,25 +98,6 @@ Source load_source(const JobFolder& folder, const std::string& path, std::string
   source.words = words_in(source.program.source);
   source.hides_words = source.words.contains("include") || source.words.contains("##");
   return source;
-}
-
-std::vector<std::string_view> tokens_of(std::string_view code) {
-  std::vector<std::string_view> tokens;
-  while (!code.empty()) {
-    auto length = comment_or_string_length(code);
-    if (length == 0) {
-      length = token_length(code);
-      if (!trim(code.substr(0, length)).empty()) tokens.push_back(code.substr(0, length));
-    }
-    code.remove_prefix(length);
-  }
-  return tokens;
-}
-
-std::set<std::string> words_in(std::string_view code) {
-  std::set<std::string> words;
-  for (const auto token : tokens_of(code)) words.emplace(token);
-  return words;
 }
 
 std::string rebase_includes(std::string_view options, const fs::path& from, const fs::path& to) {

@@ -30,10 +30,6 @@ struct Source {
 /// `options` are the build's, whose -I folders are searched for includes. Throws an InputError.
 Source load_source(const JobFolder& folder, const std::string& path, std::string_view options);
 
-/// The words, numbers and operators of C code, less comments and strings: in order, and as a set.
-std::vector<std::string_view> tokens_of(std::string_view code);
-std::set<std::string> words_in(std::string_view code);
-
 /// Rewrites the -I folders in `options`, which are relative to `from`, to be relative to `to`.
 std::string rebase_includes(std::string_view options, const std::filesystem::path& from,
                             const std::filesystem::path& to);
