@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 #include <set>
 
@@ -118,9 +119,34 @@ void fill_uniform(const Scalars& target, const Fill& fill, RandomStream random, 
   });
 }
 
+/// The commonest fill, so it takes two floats from each random word and converts them in SIMD.
+void fill_uniform_floats(const Scalars& target, const Fill& fill, RandomStream random) {
+  constexpr std::int64_t block = 512;
+  const auto lowest = static_cast<float>(fill.first);
+  const auto end = static_cast<float>(fill.second);
+  const float half_width = end / 2 - lowest / 2;  // the whole width could overflow
+#pragma omp parallel for firstprivate(random, lowest, end) if (target.count >= least_parallel_count)
+  for (std::int64_t start = 0; start < target.count; start += block) {
+    const auto count = std::min(block, target.count - start);
+    std::array<std::uint32_t, block> words;
+    for (std::int64_t i = 0; i < count; i += 2) {
+      const auto bits = random.bits(start + i);
+      std::memcpy(&words[i], &bits, sizeof(bits));
+    }
+    float* values = reinterpret_cast<float*>(target.data) + start;
+#pragma omp simd
+    for (std::int64_t i = 0; i < count; ++i) {
+      const float half_offset =
+          static_cast<float>(static_cast<std::int32_t>(words[i] >> 8)) * 0x1p-24F * half_width;
+      const float value = 2 * (lowest / 2 + half_offset);
+      values[i] = value < end ? value : lowest;
+    }
+  }
+}
+
 void fill_random(const Scalars& target, const Fill& fill, RandomStream random) {
   if (target.type == Scalar::f32) {
-    fill_uniform(target, fill, random, [](double value) { return static_cast<float>(value); });
+    fill_uniform_floats(target, fill, random);
   } else if (target.type == Scalar::f64) {
     fill_uniform(target, fill, random, [](double value) { return value; });
   } else if (target.type == Scalar::f16) {
