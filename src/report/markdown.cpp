@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -96,16 +97,21 @@ void write_times(MarkdownWriter& out, const ResultIndex& index, const Entries& e
             rows);
 }
 
+/// Forums limit a post's length, so a long list keeps only each series' main cause.
 void write_findings(MarkdownWriter& out, const Result& result) {
+  constexpr std::size_t most_in_full = 12;
+  const bool in_full = result.findings.size() <= most_in_full;
+  std::set<std::string> told;
   std::vector<std::string> items;
   for (const auto& finding : result.findings) {
-    items.push_back(fmt::format("{} on {}, n = {} ({}{}): {} {} {}", series_name(finding.key),
-                                finding.key.device, format_size(finding.key.size),
-                                name_of(finding.code),
-                                finding.gain ? ", gain " + format_factor(*finding.gain) : "",
-                                finding.message, finding.evidence, finding.advice));
+    const auto subject = series_name(finding.key) + " on " + finding.key.device;
+    if (!told.insert(subject).second && !in_full) continue;
+    items.push_back(fmt::format(
+        "{}, n = {} ({}{}): {}{} {}", subject, format_size(finding.key.size), name_of(finding.code),
+        finding.gain ? ", gain " + format_factor(*finding.gain) : "", finding.message,
+        in_full ? " " + finding.evidence : "", finding.advice));
   }
-  if (!items.empty()) out.heading(3, "Findings");
+  if (!items.empty()) out.heading(3, in_full ? "Findings" : "Main findings");
   out.bullets(items);
 }
 

@@ -27,24 +27,6 @@ struct Run {
   }
 };
 
-/// The levels at which bandwidth stops climbing as the working set shrinks, slowest first.
-std::vector<WorkingSetPoint> cache_levels(const Roofs& roofs) {
-  constexpr double distinct_level = 1.4;
-  constexpr double still_climbing = 1.15;
-  std::vector<WorkingSetPoint> levels;
-  if (!roofs.memory_bytes_per_s) return levels;
-  double level = *roofs.memory_bytes_per_s;
-  const auto& curve = roofs.working_sets;
-  for (auto point = curve.rbegin(); point != curve.rend(); ++point) {
-    const double rate = point->bytes_per_s;
-    const bool climbs = point + 1 != curve.rend() && point[1].bytes_per_s > rate * still_climbing;
-    if (climbs || rate <= level) continue;
-    if (rate > level * distinct_level) levels.push_back(*point);
-    if (!levels.empty()) level = levels.back().bytes_per_s = rate;
-  }
-  return levels;
-}
-
 Json roofs_data(const Device& device) {
   const Roofs& roofs = device.roofs;
   Json slopes = Json::array();
@@ -53,7 +35,7 @@ Json roofs_data(const Device& device) {
   };
   add_slope("memory", roofs.memory_bytes_per_s);
   add_slope("link", roofs.to_device_bytes_per_s);
-  for (const auto& level : cache_levels(roofs)) add_slope("cache", level.bytes_per_s);
+  for (const auto& level : cache_roofs(roofs)) add_slope("cache", level.bytes_per_s);
   Json ceilings = Json::array();
   for (const auto precision : {Precision::f32, Precision::f64}) {
     if (const auto rate = flop_roof(roofs, precision)) {

@@ -77,7 +77,8 @@ function workloadSection({matchups}) {
       .map(([first]) => first).sort((a, b) => a.size - b.size);
     const words = matchup.verdicts.map((verdict) => [
       paragraph(headline(verdict)),
-      verdict.devices.map((device) => aside(device.sentences.join(" "))),
+      verdict.devices.filter((row) => row.sentences.length > 0)
+        .map((row) => aside([chip(deviceOf(row)), " ", row.sentences.join(" ")])),
     ]);
     const text = [element("h3", {}, matchup.title), words];
     const bars = sizes.length > 0 && phaseChooser(matchup, sizes);
@@ -97,12 +98,15 @@ function bandwidthSection({devices}) {
   return charts.map((chart) => bandwidthFigure(chart, devices)).filter(Boolean).map((chart) => card(chart));
 }
 
+/** A card for each series. Its main cause comes first, and is the one that starts open. */
 function findingSection({findings}) {
-  const describe = ({code, gain, message, evidence, advice}) => element("div", {class: "finding"},
-    paragraph(element("span", {class: "code"}, code), gain && element("strong", {}, ` ${gain} measured`)),
-    paragraph(message), aside(evidence), advice && paragraph("→ ", advice));
-  return groupBy(findings, ({name, device, size}) => JSON.stringify([name, device, size])).map((group) =>
-    card(element("h3", {}, `${group[0].name}, n = ${group[0].size}`), chip(deviceOf(group[0])), group.map(describe)));
+  const describe = ({size, code, gain, message, evidence, advice}, place) =>
+    element("details", place === 0 ? {open: ""} : {},
+      element("summary", {}, element("span", {class: "code"}, code),
+        element("span", {class: "muted"}, ` n = ${size}`, gain && `, gain ${gain}`)),
+      paragraph(message), aside(evidence), advice && paragraph("→ ", advice));
+  return groupBy(findings, ({name, device}) => `${device} ${name}`).map((group) =>
+    card(element("h3", {}, group[0].name, " on ", chip(deviceOf(group[0]))), group.map(describe)));
 }
 
 function setbackSection({setbacks}) {
@@ -116,7 +120,7 @@ function setbackSection({setbacks}) {
 
 function predictionSection() {
   return report.predictions.map(({device, workload, total_s: total, arithmetic}) =>
-    card(element("h3", {}, `${workload} ${device}: ${formatSeconds(total)}`), arithmetic.map(aside)));
+    card(element("h3", {}, `${workload} ${device}: ${formatSeconds(total)}`), arithmetic.map((line) => aside(line))));
 }
 
 function machineSection({devices}) {

@@ -63,7 +63,7 @@ function speedupFigure(matchups) {
   const titles = rows.map((row) => row.title);
   const keys = [...devices.map(deviceKey), neutralKey("kernel alone"), hollowKey("with transfers")];
   const options = chartOptions({
-    x: logAxis("← slower than the baseline    faster →", range,
+    x: logAxis("speed-up; the baseline is 1x", range,
       (factor) => factor < 1 ? `1/${formatCount(1 / factor)}` : `${formatCount(factor)}x`),
     y: {
       reverse: true, min: -0.5, max: rows.length - 0.5, grid: {display: false, drawBorder: false},
