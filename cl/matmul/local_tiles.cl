@@ -105,7 +105,7 @@ void write_tile(__global REAL* c, int n, int top, int left, REAL sums[ROWS][COLU
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
     __global const realv* a_transposed, __global const realv* b, __global const realv* b_padded,
-    __global REAL* c, int n, int side) {
+    __global REAL* restrict c, int n, int side) {
   // Two of each strip, so that one barrier a step is enough: one fills while the other is read.
   __local realv a_strips[2][STEP][BLOCK_VECTORS];
   __local realv b_strips[2][STEP][BLOCK_VECTORS];
