@@ -31,7 +31,8 @@ typedef REAL2 realv;
 #define TEAM_WIDTH 8
 
 // Transposes A, and pads it and B with zeros to `side`, a multiple of BLOCK. The main loop can
-// then read whole, aligned vectors of both with no test of bounds. If n is `side`, B serves as it is.
+// then read whole, aligned vectors of both with no test of bounds. Where n is `side`, B needs no
+// copy.
 __kernel __attribute__((reqd_work_group_size(32, 4, 1))) void pack(
     __global const REAL* restrict a, __global const REAL* restrict b,
     __global REAL* restrict a_transposed, __global REAL* restrict b_padded, int n, int side) {
@@ -121,7 +122,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
   const uint line = item / FETCHERS;
   const uint place = item % FETCHERS;
   const int pitch = side / LANES;
-  __global const realv* next_a = a_transposed + get_group_id(1) * BLOCK_VECTORS + line * pitch + place;
+  __global const realv* next_a =
+      a_transposed + get_group_id(1) * BLOCK_VECTORS + line * pitch + place;
   __global const realv* next_b =
       (n == side ? b : b_padded) + get_group_id(0) * BLOCK_VECTORS + line * pitch + place;
   realv fetched_a[FETCHES];

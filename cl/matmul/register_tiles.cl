@@ -45,7 +45,8 @@ __kernel void pack_b(__global const REAL* b, __global realv* panels, int n, int 
       for (int j = 0; j < TILE_VECTORS; ++j) {
         const int count = n - column - j * LANES;
         __global const REAL* from = b + k * n + column + j * LANES;
-        panel[k * TILE_VECTORS + j] = count >= LANES ? load_vector(0, from) : load_part(from, count);
+        panel[k * TILE_VECTORS + j] =
+            count >= LANES ? load_vector(0, from) : load_part(from, count);
       }
     }
   }
