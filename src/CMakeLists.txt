@@ -2,11 +2,6 @@
 function(clcompare_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(clcompare_${name} STATIC ${sources})
-  set_target_properties(clcompare_${name} PROPERTIES LINKER_LANGUAGE CXX)
-  if(NOT sources)
-    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-    target_sources(clcompare_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
-  endif()
   target_include_directories(clcompare_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
                                                PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(clcompare_${name} ${ARGN})

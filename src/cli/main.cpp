@@ -1,1 +1,96 @@
-int main() { return 2; }
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "clcompare/core/child_process.hpp"
+#include "clcompare/worker/workers.hpp"
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+
+namespace clcompare {
+namespace {
+
+/// The first is the default.
+std::vector<Command> all_commands() {
+  return {
+      run_command(),
+      devices_command(),
+      workloads_command(),
+  };
+}
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text =
+      "Compares OpenCL devices with native CPU code, and says why one loses.\n\n"
+      "Commands (run is the default; `clcompare COMMAND --help` describes each):\n";
+  for (const auto& command : commands) {
+    text += fmt::format("  {:<10} {}\n", command.name,
+                        command.summary.substr(0, command.summary.find(". ")));
+  }
+  return text + "  --version  Shows the version\n\n" + help_text(commands.front()) +
+         "\nExit codes: 0 done, 1 a case failed or a regression was found, 2 bad usage or input,\n"
+         "3 no device matches, 130 interrupted.\n";
+}
+
+/// A slip in a command's name would otherwise be taken for an unknown workload.
+void reject_misspelt_command(const std::string& word, const std::vector<Command>& commands) {
+  std::vector<std::string> names;
+  names.reserve(commands.size());
+  for (const auto& command : commands) names.push_back(command.name);
+  std::error_code ignored;
+  if (word.starts_with('-') || word.find('.') != std::string::npos ||
+      std::filesystem::exists(word, ignored))
+    return;
+  if (nearest(word, names))
+    throw InputError(fmt::format("unknown command \"{}\"{}", word, suggestion(word, names)));
+}
+
+int dispatch(const std::vector<std::string>& words) {
+  const std::string first = words.empty() ? "" : words.front();
+  if (first == worker_argument) return serve_as_worker();
+  if (std::ranges::count(words, "--version") > 0) {
+    print_result("clcompare " CLCOMPARE_VERSION "\n");
+    return 0;
+  }
+  const auto commands = all_commands();
+  const auto named = std::ranges::find(commands, lower_case(first), &Command::name);
+  const bool is_named = named != commands.end();
+  if (!is_named) reject_misspelt_command(first, commands);
+  const auto& command = is_named ? *named : commands.front();
+
+  auto arguments = parse_arguments(command, {words.begin() + (is_named ? 1 : 0), words.end()});
+  arguments.whole = words;
+  if (arguments.has("help") || first == "help") {
+    print_result(is_named ? help_text(command) : overview(commands));
+    return 0;
+  }
+  return command.run(arguments);
+}
+
+int fail(const std::exception& error, int exit_code) {
+  tell(error.what());
+  return exit_code;
+}
+
+}  // namespace
+}  // namespace clcompare
+
+int main(int argc, char** argv) {
+  using namespace clcompare;
+  // A closed pipe or a file-size limit is to fail one write, not end the program.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return dispatch({argv + 1, argv + argc});
+  } catch (const InputError& error) {
+    return fail(error, 2);
+  } catch (const NoDeviceError& error) {
+    return fail(error, 3);
+  } catch (const Interrupted& error) {
+    return fail(error, 130);
+  } catch (const std::exception& error) {
+    return fail(error, 1);
+  }
+}

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "clcompare/plan/run.hpp"
+#include "clcompare/worker/workers.hpp"
 #include "cli/command_line.hpp"
 
 namespace clcompare {
@@ -15,6 +16,13 @@ RunPlan plan_from(const Arguments& arguments);
 
 /// --timeout, or its default.
 double timeout_from(const Arguments& arguments);
+
+/// The terms of --device, or "all".
+std::vector<std::string> device_terms_from(const Arguments& arguments);
+
+/// Opens the devices of --device and --baseline, and prints the warnings. From here on, Ctrl-C
+/// throws Interrupted.
+void open_devices_and_warn(Workers& workers, const Arguments& arguments, Result& result);
 
 /// More to measure once the plan has run: the experiments of `explain`.
 using FollowUp = std::function<void(const RunPlan&, Bench&, Result&, const Observer&)>;

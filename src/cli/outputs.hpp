@@ -32,6 +32,9 @@ void deliver(const Destinations& destinations, const std::vector<LabelledResult>
 /// Colour and width as standard output allows, and `detail` from --detail.
 TerminalStyle terminal_style(const Arguments& arguments);
 
+/// Writes to standard output. Throws an InputError if that fails.
+void print_result(const std::string& text);
+
 /// Prints "clcompare: MESSAGE" to standard error, with control characters escaped.
 void tell(const std::string& message);
 

@@ -14,4 +14,13 @@ struct CaseFailure : std::runtime_error {
   Status status;
 };
 
+/// Gives a case a status other than ok. With it go its times, and any claim to have been checked.
+inline void record_failure(Case& measured, Status status, const std::string& reason) {
+  measured.status = status;
+  measured.reason = reason;
+  measured.check = Check::unchecked;
+  measured.to_device = measured.kernel = measured.kernel_device = measured.readback =
+      measured.total = std::nullopt;
+}
+
 }  // namespace clcompare

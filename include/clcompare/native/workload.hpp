@@ -11,7 +11,7 @@ namespace clcompare::native {
 /// One run of a baseline, on that many threads. With 1 it must not touch OpenMP.
 using Run = std::function<void(int threads)>;
 
-/// The best CPU code for a workload.
+/// The best CPU code for a workload. Where a variant has several, the fastest at each size counts.
 struct Baseline {
   std::string variant;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -17,14 +18,14 @@ constexpr auto spellings(Purpose /*tag*/) { return std::array{"trial", "kernel",
 
 /// One exact thing for a worker to run. It holds names and paths, never arrays.
 struct Request {
-  std::string job;  ///< Job::locator
+  std::filesystem::path job;  ///< Job::locator
   Choice choice;
   Transfer transfer = Transfer::pinned;
   Purpose purpose = Purpose::phases;
-  SamplingRule rule;
-  std::optional<std::string> expected_folder;  ///< saved outputs to match
-  std::string expected_from;                   ///< whose they are: "the native function"
-  std::optional<std::string> save_folder;
+  SamplingRule rule;  ///< a trial with max_samples of 0 only validates
+  std::optional<std::filesystem::path> expected_folder;  ///< saved outputs to match
+  std::string expected_from;                             ///< whose they are: "the native function"
+  std::optional<std::filesystem::path> save_folder;
 };
 
 /// Runs requests on devices, one at a time.

@@ -1,0 +1,114 @@
+#include "cli/command_line.hpp"
+
+#include <algorithm>
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <fmt/core.h>
+
+#include "clcompare/core/errors.hpp"
+#include "clcompare/core/text.hpp"
+
+namespace clcompare {
+namespace {
+
+namespace po = boost::program_options;
+
+std::vector<Option> with_help(std::vector<Option> options) {
+  options.push_back({"help", "", "show this help"});
+  return options;
+}
+
+InputError unknown_option(const Command& command, const std::string& word) {
+  std::vector<std::string> names;
+  for (const auto& option : with_help(command.options)) names.push_back("--" + option.name);
+  const auto typed = word.substr(0, word.find('='));
+  const auto close = nearest(typed, names);
+  return InputError(fmt::format("unknown option {}{}; `clcompare {} --help` lists them", typed,
+                                close ? " (did you mean " + *close + "?)" : "", command.name));
+}
+
+/// Breaks text at spaces, and indents each line after the first.
+std::string wrapped(const std::string& text, std::size_t indent) {
+  constexpr std::size_t columns = 100;
+  std::string lines;
+  std::size_t column = indent;
+  for (const auto& word : split(text, ' ')) {
+    const bool breaks = column + word.size() >= columns;
+    if (breaks) column = indent;
+    if (!lines.empty()) lines += breaks ? "\n" + std::string(indent, ' ') : " ";
+    lines += word;
+    column += word.size() + 1;
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::optional<std::string> Arguments::value(const std::string& name) const {
+  return has(name) ? std::optional(options.at(name)) : std::nullopt;
+}
+
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
+  po::options_description known;
+  for (const auto& option : with_help(command.options)) {
+    if (option.value.empty()) {
+      known.add_options()(option.name.c_str(), "");
+    } else {
+      known.add_options()(option.name.c_str(), po::value<std::string>(), "");
+    }
+  }
+  // No short options, so that "-5" is a value; and no abbreviations, which a new option would
+  // break.
+  namespace style = po::command_line_style;
+  std::vector<po::option> parsed;
+  try {
+    parsed = po::command_line_parser(words)
+                 .options(known)
+                 .style(style::allow_long | style::long_allow_adjacent | style::long_allow_next)
+                 .allow_unregistered()
+                 .run()
+                 .options;
+  } catch (const po::error& error) {
+    throw InputError(error.what());
+  }
+
+  Arguments arguments;
+  for (const auto& option : parsed) {
+    const auto value = option.value.empty() ? "" : option.value.front();
+    if (option.unregistered) throw unknown_option(command, option.original_tokens.at(0));
+    if (option.position_key < 0) {
+      if (value.starts_with("--"))
+        throw InputError(fmt::format("--{} needs a value before {}", option.string_key, value));
+      const auto [entry, is_new] = arguments.options.emplace(option.string_key, value);
+      if (!is_new && entry->second != value) {
+        throw InputError(
+            fmt::format("--{} is given twice: give it once, with a comma list where it takes one",
+                        entry->first));
+      }
+    } else if (value == "-h") {
+      arguments.options["help"] = "";
+    } else if (value.size() > 1 && value.starts_with('-')) {
+      throw unknown_option(command, value);
+    } else {
+      arguments.operands.push_back(value);
+    }
+  }
+  return arguments;
+}
+
+std::string help_text(const Command& command) {
+  constexpr std::size_t help_column = 26;
+  auto text = fmt::format("Usage: {} [OPTION]...\n{}\n\nOptions:\n",
+                          trim("clcompare " + command.name + " " + command.operands),
+                          wrapped(command.summary, 0));
+  for (const auto& option : with_help(command.options)) {
+    text += fmt::format("  {:<{}} {}\n", "--" + option.name + " " + option.value, help_column - 3,
+                        wrapped(option.help, help_column));
+  }
+  text += "\nExamples:\n";
+  for (const auto& example : command.examples) text += "  " + example + "\n";
+  return text;
+}
+
+}  // namespace clcompare

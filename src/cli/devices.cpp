@@ -1,0 +1,55 @@
+#include "clcompare/plan/devices.hpp"
+
+#include <fmt/core.h>
+
+#include "clcompare/core/units.hpp"
+#include "clcompare/result/file.hpp"
+#include "cli/commands.hpp"
+#include "cli/measuring.hpp"
+#include "cli/outputs.hpp"
+
+namespace clcompare {
+namespace {
+
+std::string describe(const Device& device) {
+  const bool is_native = device.type == DeviceType::native;
+  std::vector<std::string> facts{
+      fmt::format("{} {}", device.compute_units, is_native ? "threads" : "compute units"),
+      format_bytes(device.memory_bytes), device.has_fp64 ? "fp64" : "no fp64"};
+  if (!is_native) facts.push_back(fmt::format("work-groups up to {}", device.max_work_group));
+  if (!is_native && device.timer == Timer::wall) facts.emplace_back("event times not trusted");
+  if (device.has_watchdog) facts.emplace_back("display watchdog");
+  return fmt::format("{:<8} {}\n{:<8} {}, {}\n{:<8} {}\n", device.id, printable(device.name), "",
+                     printable(device.platform), printable(device.driver), "", join(facts));
+}
+
+int list_devices(const Arguments& arguments) {
+  if (!arguments.operands.empty())
+    throw InputError("devices takes no operand; use --device to select some");
+  const auto destinations = checked_destinations(arguments);
+  Result result{.tool = describe_tool(arguments)};
+  describe_machine(result);
+  Workers workers(timeout_from(arguments));
+  open_devices_and_warn(workers, arguments, result);
+  deliver(destinations, [&](const std::string& format) {
+    if (format == "json") return render_json(result);
+    std::string text;
+    for (const auto& device : result.devices) text += describe(device);
+    return text;
+  });
+  return 0;
+}
+
+}  // namespace
+
+Command devices_command() {
+  return {.name = "devices",
+          .summary = "Lists devices, and says why an installed driver shows none.",
+          .options = {{"device", "LIST", "list only these; by default all"},
+                      {"timeout", "SECONDS", "how long a driver may take to answer, from 5 to 30"},
+                      format_options({"json"}).front()},
+          .examples = {"clcompare devices", "clcompare devices --json -"},
+          .run = list_devices};
+}
+
+}  // namespace clcompare

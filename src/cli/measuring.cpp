@@ -1,0 +1,117 @@
+#include "cli/measuring.hpp"
+
+#include <algorithm>
+
+#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/core/child_process.hpp"
+#include "clcompare/core/host.hpp"
+#include "clcompare/plan/devices.hpp"
+#include "clcompare/result/file.hpp"
+#include "cli/outputs.hpp"
+#include "cli/progress.hpp"
+
+namespace clcompare {
+namespace {
+
+std::filesystem::path tuning_cache_folder() {
+  std::filesystem::path root = environment_value("XDG_CACHE_HOME");
+  if (!root.is_absolute()) root = std::filesystem::path(environment_value("HOME")) / ".cache";
+  return root.is_absolute() ? root / "clcompare" / "tuning" : "";
+}
+
+/// Keeps the --json file up to date, so that a kill loses no finished case.
+class Autosave {
+ public:
+  explicit Autosave(const Destinations& destinations) {
+    const auto json = destinations.find("json");
+    std::error_code ignored;
+    if (json != destinations.end() && json->second != "-" &&
+        !std::filesystem::is_other(json->second, ignored)) {
+      path_ = json->second;
+    }
+  }
+
+  void save(const Result& result) {
+    // Once the file is so large that saving takes a while, it gets a thirtieth of the time.
+    if (path_.empty() || (last_save_s_ > 0.005 && since_save_.elapsed_s() < 30 * last_save_s_))
+      return;
+    try {
+      last_save_s_ = seconds_taken([&] { write_file_atomically(path_, render_json(result)); });
+      since_save_ = {};
+    } catch (const InputError&) {
+      path_.clear();  // The run goes on, and the last write will report the cause.
+    }
+  }
+
+ private:
+  std::filesystem::path path_;
+  double last_save_s_ = 0;
+  Stopwatch since_save_;
+};
+
+void require_a_device_for_each_job(const RunPlan& plan, const Result& result) {
+  if (result.devices.front().type != DeviceType::native) return;
+  for (const auto& job : plan.jobs) {
+    if (job.built_in || job.has_native_function) continue;
+    throw NoDeviceError(job.name + " has no [native] function, so it needs an OpenCL device");
+  }
+}
+
+void measure(const Arguments& arguments, const RunPlan& plan, const FollowUp& follow_up,
+             const Destinations& destinations, Result& result) {
+  Workers workers(timeout_from(arguments));
+  open_devices_and_warn(workers, arguments, result);
+  require_a_device_for_each_job(plan, result);
+
+  Bench bench(workers, tuning_cache_folder());
+  const ProgressBar bar;
+  Autosave autosave(destinations);
+  const Observer observer{
+      [&](double share_done, const std::string& activity) { bar.show(share_done, activity); },
+      [&] { autosave.save(result); }};
+  run_plan(plan, bench, result, observer);
+  if (follow_up) follow_up(plan, bench, result, observer);
+  result.complete = true;
+}
+
+}  // namespace
+
+void open_devices_and_warn(Workers& workers, const Arguments& arguments, Result& result) {
+  const auto terms = device_terms_from(arguments);
+  const auto warn = [&] { std::ranges::for_each(result.warnings, tell); };
+  turn_interrupts_into_exceptions();
+  try {
+    open_devices(workers, terms, arguments.value("baseline"), result);
+  } catch (const NoDeviceError&) {
+    warn();
+    throw;
+  }
+  warn();
+}
+
+int measure_and_report(const Arguments& arguments, const RunPlan& plan, const FollowUp& follow_up) {
+  const auto destinations = checked_destinations(arguments);
+  std::vector<LabelledResult> runs(1);
+  auto& result = runs.front().result;
+  result.tool = describe_tool(arguments);
+  result.complete = false;
+  describe_machine(result);
+
+  // Whatever ends the run early, the cases that are finished get reported first.
+  std::exception_ptr early_end;
+  try {
+    measure(arguments, plan, follow_up, destinations, result);
+  } catch (const std::exception&) {
+    if (result.cases.empty()) throw;
+    early_end = std::current_exception();
+  }
+  result.crossovers = find_crossovers(result);
+  result.findings = find_causes(result);
+  auto style = terminal_style(arguments);
+  style.findings = follow_up != nullptr;
+  deliver(destinations, runs, style);
+  if (early_end) std::rethrow_exception(early_end);
+  return std::ranges::any_of(result.cases, is_failure, &Case::status) ? 1 : 0;
+}
+
+}  // namespace clcompare

@@ -1,0 +1,132 @@
+#include "cli/outputs.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <set>
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "clcompare/core/files.hpp"
+#include "clcompare/core/host.hpp"
+#include "clcompare/result/file.hpp"
+
+namespace clcompare {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array formats_with_options{"json", "csv", "markdown", "html"};
+
+/// One spelling for all paths to a file.
+fs::path identity(const std::string& path) {
+  std::error_code ignored;
+  return path == "-" ? fs::path(path) : fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
+std::string without_folders(const std::string& word) {
+  const auto value_start = word.starts_with("--") ? word.find('=') + 1 : 0;
+  const fs::path path = word.substr(value_start);
+  if (!path.is_absolute() && !path.string().starts_with("..")) return word;
+  return word.substr(0, value_start) +
+         (path.has_filename() ? path : path.parent_path()).filename().string();
+}
+
+}  // namespace
+
+std::vector<Option> format_options(const std::vector<std::string>& formats) {
+  const std::map<std::string, std::string> names{
+      {"json", "JSON"}, {"csv", "CSV"}, {"markdown", "Markdown"}, {"html", "one HTML page"}};
+  std::vector<Option> options;
+  options.reserve(formats.size());
+  for (const auto& format : formats) {
+    options.push_back({format, "FILE", "write " + names.at(format) + "; - for standard output"});
+  }
+  return options;
+}
+
+Destinations checked_destinations(const Arguments& arguments) {
+  std::set<fs::path> operands;
+  for (const auto& operand : arguments.operands) {
+    if (std::error_code ignored; fs::exists(operand, ignored)) operands.insert(identity(operand));
+  }
+  Destinations destinations;
+  std::map<fs::path, std::string> taken;
+  for (const std::string format : formats_with_options) {
+    const auto path = arguments.value(format);
+    if (!path) continue;
+    if (operands.contains(identity(*path))) {
+      throw InputError(
+          fmt::format("--{} would overwrite the input {}: choose another file", format, *path));
+    }
+    if (const auto [other, is_new] = taken.emplace(identity(*path), format); !is_new) {
+      throw InputError(fmt::format("--{} and --{} both write to {}: choose a file for one",
+                                   other->second, format,
+                                   *path == "-" ? "standard output" : *path));
+    }
+    if (*path != "-") require_writable(*path);
+    destinations[format] = *path;
+  }
+  return destinations;
+}
+
+void print_result(const std::string& text) {
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+  // A reader that has seen enough, such as head, closes the pipe.
+  if (!written && errno != EPIPE)
+    throw InputError(std::string("cannot write standard output: ") + std::strerror(errno));
+}
+
+void deliver(const Destinations& destinations,
+             const std::function<std::string(const std::string& format)>& render) {
+  auto all = destinations;
+  if (std::ranges::none_of(all, [](const auto& entry) { return entry.second == "-"; }))
+    all["terminal"] = "-";
+  std::vector<std::string> failures;
+  for (const auto& [format, path] : all) {
+    try {
+      path == "-" ? print_result(render(format)) : write_file_atomically(path, render(format));
+    } catch (const InputError& error) {
+      failures.emplace_back(error.what());
+    }
+  }
+  if (!failures.empty()) throw InputError(join(failures, "; "));
+}
+
+void deliver(const Destinations& destinations, const std::vector<LabelledResult>& runs,
+             const TerminalStyle& style) {
+  deliver(destinations, [&](const std::string& format) {
+    if (format == "json") return render_json(runs.front().result);
+    if (format == "csv") return render_csv(runs);
+    if (format == "markdown") return render_markdown(runs);
+    return format == "html" ? render_html(runs) : render_terminal(runs, style);
+  });
+}
+
+TerminalStyle terminal_style(const Arguments& arguments) {
+  TerminalStyle style{.colour = isatty(STDOUT_FILENO) != 0 &&
+                                environment_value("NO_COLOR").empty() &&
+                                environment_value("TERM") != "dumb",
+                      .detail = arguments.has("detail")};
+  if (winsize window{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0) {
+    style.columns = std::clamp<int>(window.ws_col, 80, style.columns);
+  }
+  return style;
+}
+
+void tell(const std::string& message) {
+  std::fputs(("clcompare: " + printable_lines(message) + "\n").c_str(), stderr);
+}
+
+Tool describe_tool(const Arguments& arguments) {
+  Tool tool{.version = CLCOMPARE_VERSION, .command_line = {"clcompare"}};
+  for (const auto& word : arguments.whole) tool.command_line.push_back(without_folders(word));
+  return tool;
+}
+
+}  // namespace clcompare

@@ -1,0 +1,163 @@
+#include "clcompare/measure/expected.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "clcompare/core/statistics.hpp"
+#include "clcompare/job/data.hpp"
+
+namespace clcompare {
+namespace {
+
+namespace fs = std::filesystem;
+using Bytes = std::span<const std::byte>;
+
+/// Room for about a hundred roundings in float, and more in double, where it costs nothing.
+double default_rtol(Scalar scalar) {
+  if (scalar == Scalar::f16) return 4e-3;
+  return scalar == Scalar::f32 ? 1e-5 : 1e-11;
+}
+
+/// The median size of the values: what a result that cancels to nearly zero was made from.
+double typical_magnitude(Scalar scalar, Bytes values) {
+  constexpr std::size_t most_probes = 1001;
+  const std::size_t count = values.size() / size_bytes(scalar);
+  std::vector<double> magnitudes;
+  for (std::size_t i = 0; i < count; i += (count / most_probes) | 1) {
+    const auto value = static_cast<double>(load_scalar(scalar, &values[i * size_bytes(scalar)]));
+    if (std::isfinite(value) && value != 0) magnitudes.push_back(std::abs(value));
+  }
+  return magnitudes.empty() ? 0 : median(magnitudes);
+}
+
+bool is_close(long double got, long double expected, double rtol, double atol) {
+  if (std::isnan(expected)) return std::isnan(got);
+  if (std::isinf(expected)) return got == expected;
+  return std::abs(got - expected) <= atol + rtol * std::abs(expected);
+}
+
+std::string show(Scalar scalar, long double value) {
+  if (!is_floating(scalar)) return fmt::format("{:.0f}", value);
+  if (scalar == Scalar::f64) return fmt::format("{}", static_cast<double>(value));
+  return fmt::format("{}", static_cast<float>(value));
+}
+
+std::string describe_tolerance(const Instance& instance) {
+  const auto& [rtol, atol] = instance.tolerance;
+  const auto buffer = std::ranges::find_if(instance.buffers, [](const Buffer& candidate) {
+    return is_read_back(candidate) && is_floating(candidate.type.scalar);
+  });
+  if (buffer == instance.buffers.end()) {
+    return atol ? fmt::format("atol {}, from [check]", *atol)
+                : "exact, as the outputs are integers";
+  }
+  return fmt::format("{}; {}",
+                     rtol ? fmt::format("rtol {}, from [check]", *rtol)
+                          : fmt::format("rtol {}, for rounding in another order",
+                                        default_rtol(buffer->type.scalar)),
+                     atol ? fmt::format("atol {}, from [check]", *atol)
+                          : "atol of rtol times the median magnitude, for results that cancel");
+}
+
+fs::path saved_path(const fs::path& folder, const Buffer& buffer) {
+  return folder / (buffer.name + ".npy");
+}
+
+std::vector<std::byte> load(const fs::path& path, const Buffer& buffer) {
+  std::vector<std::byte> contents(size_bytes(buffer));
+  read_data_file(path, buffer, contents);
+  return contents;
+}
+
+}  // namespace
+
+Mismatch compare_buffer(const Buffer& buffer, Bytes got, Bytes expected,
+                        const Tolerance& tolerance) {
+  if (got.empty() || std::memcmp(got.data(), expected.data(), got.size()) == 0) return std::nullopt;
+  const Scalar scalar = buffer.type.scalar;
+  const bool floating = is_floating(scalar);
+  const double rtol = floating ? tolerance.rtol.value_or(default_rtol(scalar)) : 0;
+  const double atol = tolerance.atol.value_or(rtol * typical_magnitude(scalar, expected));
+  const auto width = size_bytes(scalar);
+  const int lanes = stored_lanes(buffer.type);
+  const auto value = [&](Bytes values, std::int64_t i) {
+    return load_scalar(scalar, &values[i * width]);
+  };
+
+  const std::int64_t count = buffer.count * lanes;
+  std::int64_t first_wrong = count;
+  std::int64_t wrong = 0;
+#pragma omp parallel for reduction(min : first_wrong) reduction(+ : wrong) if (count > 10000)
+  for (std::int64_t i = 0; i < count; ++i) {
+    const bool is_padding = buffer.type.lanes == 3 && i % 4 == 3;
+    if (is_padding || is_close(value(got, i), value(expected, i), rtol, atol)) continue;
+    first_wrong = std::min(first_wrong, i);
+    ++wrong;
+  }
+  if (wrong == 0) return std::nullopt;
+
+  const auto got_value = value(got, first_wrong);
+  const auto expected_value = value(expected, first_wrong);
+  const bool may_be_rounding = floating && is_close(got_value, expected_value, 0.01, 100 * atol);
+  return fmt::format(
+      "buffer \"{}\" differs in {} of {} values: {}[{}]{} is {}, not {}{}", buffer.name, wrong,
+      buffer.count * buffer.type.lanes, buffer.name, first_wrong / lanes,
+      lanes == 1 ? "" : fmt::format(".s{:x}", first_wrong % lanes), show(scalar, got_value),
+      show(scalar, expected_value),
+      may_be_rounding ? fmt::format(" (if that is only rounding, raise [check] rtol from {})", rtol)
+                      : "");
+}
+
+bool expects_every_output(const Instance& instance) {
+  const auto lacks_file = [](const Buffer& buffer) {
+    return is_read_back(buffer) && !buffer.expect;
+  };
+  return std::ranges::any_of(instance.buffers, is_read_back) &&
+         std::ranges::none_of(instance.buffers, lacks_file);
+}
+
+Reference reference_from_files(const Instance& instance, const std::optional<fs::path>& folder) {
+  struct Expected {
+    Buffer buffer;
+    std::vector<std::byte> contents;
+  };
+  auto all = std::make_shared<std::vector<Expected>>();
+  for (const auto& buffer : instance.buffers) {
+    if (!is_read_back(buffer) || (!buffer.expect && !folder)) continue;
+    all->push_back(
+        {buffer, load(buffer.expect ? *buffer.expect : saved_path(*folder, buffer), buffer)});
+  }
+  const auto judge = [all, tolerance = instance.tolerance](const Arrays& outputs) -> Mismatch {
+    for (const auto& [buffer, contents] : *all) {
+      const auto got = outputs.get<const std::byte>(buffer.name);
+      if (auto mismatch = compare_buffer(buffer, got, contents, tolerance)) return mismatch;
+    }
+    return std::nullopt;
+  };
+  return {.judge = judge, .tolerance = describe_tolerance(instance)};
+}
+
+void save_outputs(const Instance& instance, const Arrays& outputs, const fs::path& folder) {
+  fs::create_directories(folder);
+  for (const auto& buffer : instance.buffers) {
+    if (!is_read_back(buffer)) continue;
+    write_npy(saved_path(folder, buffer), buffer, outputs.get<const std::byte>(buffer.name));
+  }
+}
+
+Mismatch compare_saved_outputs(const Instance& instance, const fs::path& got,
+                               const fs::path& expected) {
+  for (const auto& buffer : instance.buffers) {
+    if (!is_read_back(buffer)) continue;
+    auto mismatch = compare_buffer(buffer, load(saved_path(got, buffer), buffer),
+                                   load(saved_path(expected, buffer), buffer), instance.tolerance);
+    if (mismatch) return mismatch;
+  }
+  return std::nullopt;
+}
+
+}  // namespace clcompare

@@ -1,0 +1,153 @@
+#include "clcompare/native/backend.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <omp.h>
+
+#include "clcompare/core/host.hpp"
+#include "clcompare/core/stopwatch.hpp"
+#include "clcompare/measure/sampling.hpp"
+#include "clcompare/native/user_function.hpp"
+#include "native/execution.hpp"
+#include "native/threads.hpp"
+
+namespace clcompare::native {
+namespace {
+
+/// Past this time threads cost nothing, and trying fewer would cost much.
+constexpr double long_run_s = 5e-3;
+
+double rough_time_s(HostExecution& execution, const Heartbeat& heartbeat) {
+  const auto time_run = [&] {
+    heartbeat(Step::running);
+    execution.restore();
+    return std::vector{seconds_taken([&] { execution.kernel(); })};
+  };
+  constexpr SamplingRule brief{
+      .warm_up_s = 5e-4, .budget_s = 2e-3, .ceiling_s = 0.05, .min_samples = 5, .max_samples = 30};
+  const double first_s = time_run().front();
+  return first_s > 0.5 ? first_s : sample(brief, time_run).front().median_s;
+}
+
+/// Sets the routine and the thread count that are fastest at this size. Both are validated later.
+void use_fastest(HostExecution& execution, const std::vector<Routine>& routines,
+                 const Heartbeat& heartbeat) {
+  if (routines.size() == 1 && !routines[0].threaded) return execution.use(routines[0], 1);
+  execution.poison(Poison::second);  // This maps the pages of the outputs.
+  const Routine* best = nullptr;
+  int best_threads = 1;
+  double best_s = HUGE_VAL;
+  for (const auto& routine : routines) {
+    for (const int threads : routine.threaded ? thread_counts() : std::vector{1}) {
+      execution.use(routine, threads);
+      const double time_s = rough_time_s(execution, heartbeat);
+      // More threads must gain 5% to be worth having.
+      if (time_s < best_s * (threads < best_threads ? 1.05 : threads > best_threads ? 0.95 : 1)) {
+        best = &routine;
+        best_threads = threads;
+        best_s = time_s;
+      }
+      if (time_s > long_run_s && threads <= core_count()) break;
+    }
+  }
+  execution.use(*best, best_threads);
+}
+
+std::vector<Routine> bind_baselines(const Instance& instance, const Arrays& arrays) {
+  std::vector<Routine> routines;
+  for (const auto& baseline : find_workload(instance.workload)->baselines) {
+    if (baseline.variant != instance.variant) continue;
+    routines.push_back({baseline.bind(instance, arrays), baseline.threaded,
+                        baseline.library == nullptr ? "" : baseline.library()});
+  }
+  return routines;
+}
+
+class HostBackend : public Backend {
+ public:
+  explicit HostBackend(std::filesystem::path scratch_folder)
+      : scratch_folder_(std::move(scratch_folder)) {}
+
+  const Device& device() const override { return device_; }
+  double context_s() const override { return 0; }
+  HostBlock allocate(std::size_t size_bytes, Transfer /*transfer*/) override {
+    return allocate_guarded(size_bytes);
+  }
+
+  std::unique_ptr<Execution> prepare(const Instance& instance, const HostData& data,
+                                     const Setup& setup) override {
+    auto execution = std::make_unique<HostExecution>(instance, data);
+    setup.heartbeat(Step::building);
+    const auto routines = instance.native
+                              ? std::vector{bind_user_function(instance, execution->arrays())}
+                              : bind_baselines(instance, execution->arrays());
+    if (setup.guarded) {
+      execution->use(routines.front(), routines.front().threaded ? thread_counts().front() : 1);
+    } else {
+      use_fastest(*execution, routines, setup.heartbeat);
+    }
+    return execution;
+  }
+
+ private:
+  struct Built {
+    UserFunction function;
+    double build_s = 0;
+  };
+
+  Routine bind_user_function(const Instance& instance, const Arrays& arrays) {
+    const auto& native = *instance.native;
+    const auto key = join(
+        {native.where, native.source, native.function, native.options, name_of(instance.precision)},
+        "\n");
+    if (!built_.contains(key)) {
+      const auto folder = scratch_folder_ / fingerprint(key);
+      std::filesystem::create_directories(folder);
+      const Stopwatch watch;
+      auto function = build_user_function(instance, folder);
+      built_[key] = {std::move(function), watch.elapsed_s()};
+    }
+    const auto& built = built_[key];
+    // Where the function uses OpenMP, it gets the same choice of threads as a built-in baseline.
+    const auto run = [call = built.function.bind(instance, arrays),
+                      current = 0](int threads) mutable {
+      if (threads != current) omp_set_num_threads(threads);
+      current = threads;
+      call();
+    };
+    return {run, true, built.function.command, built.function.source_hash, built.build_s};
+  }
+
+  Device device_ = host_device();
+  std::filesystem::path scratch_folder_;
+  std::map<std::string, Built> built_;
+};
+
+}  // namespace
+
+Device host_device() {
+  return {.id = native_id,
+          .name = cpu_name(),
+          .platform = "native",
+          .driver = "C++ " __VERSION__,
+          .type = DeviceType::native,
+          .compute_units = std::ssize(allowed_cpus()),
+          .memory_bytes = usable_memory_bytes(),
+          .max_allocation_bytes = usable_memory_bytes(),
+          .has_fp64 = true,
+          .shares_host_memory = true};
+}
+
+const Workload* find_workload(const std::string& name) {
+  static const auto workloads = all_workloads();
+  const auto found = std::ranges::find(workloads, name, &Workload::name);
+  return found == workloads.end() ? nullptr : &*found;
+}
+
+std::unique_ptr<Backend> open_host(const std::filesystem::path& scratch_folder) {
+  return std::make_unique<HostBackend>(scratch_folder);
+}
+
+}  // namespace clcompare::native

@@ -1,0 +1,76 @@
+#include "native/execution.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "native/threads.hpp"
+
+namespace clcompare::native {
+
+HostBlock allocate_guarded(std::size_t size_bytes) {
+  auto block = allocate_pageable(size_bytes + 2 * guard_bytes);
+  std::ranges::fill(block.memory.first(guard_bytes), guard_byte);
+  std::ranges::fill(block.memory.last(guard_bytes), guard_byte);
+  block.memory = block.memory.subspan(guard_bytes, size_bytes);
+  return block;
+}
+
+HostExecution::HostExecution(const Instance& instance, const HostData& data)
+    : instance_(instance), data_(data) {
+  for (std::size_t i = 0; i < instance.buffers.size() && instance.buffers[i].shared; ++i) {
+    const auto& buffer = instance.buffers[i];
+    auto memory = is_read_back(buffer) ? data.outputs.at(i) : data.inputs.at(i);
+    if (!is_read_back(buffer) && (is_poisoned(buffer) || needs_restoring(buffer))) {
+      memory = own_blocks_.emplace_back(allocate_guarded(size_bytes(buffer))).memory;
+    }
+    arrays_.names.push_back(buffer.name);
+    arrays_.memory.push_back(memory);
+  }
+}
+
+void HostExecution::use(Routine routine, int threads) {
+  routine_ = std::move(routine);
+  threads_ = threads;
+  pin_team(threads);
+}
+
+std::optional<double> HostExecution::profiled_kernel() {
+  kernel();
+  return std::nullopt;
+}
+
+void HostExecution::poison(Poison poison) {
+  for (std::size_t i = 0; i < arrays_.memory.size(); ++i) {
+    const auto& buffer = instance_.buffers[i];
+    const auto value = static_cast<int>(poison_byte(poison, buffer.type.scalar));
+    if (is_poisoned(buffer)) std::memset(arrays_.memory[i].data(), value, size_bytes(buffer));
+  }
+}
+
+void HostExecution::restore() {
+  move_to_own_cpu();
+  for (std::size_t i = 0; i < arrays_.memory.size(); ++i) {
+    if (!needs_restoring(instance_.buffers[i])) continue;
+    std::memcpy(arrays_.memory[i].data(), data_.inputs.at(i).data(), arrays_.memory[i].size());
+  }
+}
+
+Mismatch HostExecution::damaged_guard() {
+  for (std::size_t i = 0; i < arrays_.memory.size(); ++i) {
+    const auto memory = arrays_.memory[i];
+    auto overrun =
+        describe_overrun(instance_.buffers[i], {memory.data() - guard_bytes, guard_bytes},
+                         {memory.data() + memory.size(), guard_bytes});
+    if (overrun) return overrun;
+  }
+  return std::nullopt;
+}
+
+void HostExecution::describe(Case& measured) const {
+  measured.tuning = {{"threads", std::to_string(threads_)}};
+  measured.build_options = routine_.built_with;
+  measured.source_hash = routine_.source_hash;
+  measured.build_s = routine_.build_s;
+}
+
+}  // namespace clcompare::native

@@ -1,0 +1,74 @@
+#include "native/threads.hpp"
+
+#include <algorithm>
+
+#include <hwloc.h>
+#include <omp.h>
+#include <sched.h>
+
+#include "clcompare/core/host.hpp"
+
+namespace clcompare::native {
+namespace {
+
+struct Cpus {
+  std::vector<int> ordered;  ///< one on each core, then the cores' other hardware threads
+  int cores = 0;
+};
+
+Cpus read_topology() {
+  Cpus cpus{allowed_cpus()};
+  hwloc_topology_t topology = nullptr;
+  hwloc_topology_init(&topology);
+  const bool loaded = hwloc_topology_load(topology) == 0;
+  const auto is_first_of_core = [&](int cpu) {
+    const auto* unit = loaded ? hwloc_get_pu_obj_by_os_index(topology, cpu) : nullptr;
+    return unit == nullptr || unit->sibling_rank == 0;
+  };
+  const auto others =
+      std::stable_partition(cpus.ordered.begin(), cpus.ordered.end(), is_first_of_core);
+  cpus.cores = std::max(1, static_cast<int>(others - cpus.ordered.begin()));
+  hwloc_topology_destroy(topology);
+  return cpus;
+}
+
+const Cpus& cpus() {
+  static const Cpus found = read_topology();
+  return found;
+}
+
+void confine_thread_to(const std::vector<int>& allowed) {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  for (const int cpu : allowed) CPU_SET(cpu, &mask);
+  sched_setaffinity(0, sizeof(mask), &mask);
+}
+
+}  // namespace
+
+int core_count() { return cpus().cores; }
+
+std::vector<int> thread_counts() {
+  static const int most = omp_get_max_threads();  // This honours OMP_NUM_THREADS.
+  const int cores = std::min(most, cpus().cores);
+  std::vector<int> counts{most, cores, std::max(1, cores / 4), 1};
+  counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
+  return counts;
+}
+
+void pin_team(int threads) {
+  const auto& ordered = cpus().ordered;
+#pragma omp parallel num_threads(threads)
+  if (const std::size_t thread = omp_get_thread_num(); thread > 0) {
+    confine_thread_to({ordered[thread % ordered.size()]});
+  }
+}
+
+void move_to_own_cpu() {
+  const auto& ordered = cpus().ordered;
+  if (sched_getcpu() == ordered.front()) return;
+  confine_thread_to({ordered.front()});
+  confine_thread_to(ordered);
+}
+
+}  // namespace clcompare::native

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+namespace clcompare::native {
+
+int core_count();
+
+/// The thread counts worth trying, largest first: every CPU, every core, and some fewer.
+std::vector<int> thread_counts();
+
+/// Gives each thread of an OpenMP team of that size a CPU of its own, whole cores first.
+/// The calling thread stays free, since threads and programs that it starts would inherit a pin.
+void pin_team(int threads);
+
+/// Moves the calling thread to the CPU that pin_team leaves for it.
+void move_to_own_cpu();
+
+}  // namespace clcompare::native

@@ -1,0 +1,88 @@
+#include "clcompare/opencl/backend.hpp"
+
+#include <thread>
+
+#include "clcompare/core/stopwatch.hpp"
+#include "opencl/execution.hpp"
+
+namespace clcompare::opencl {
+namespace {
+
+/// Whether the device's stamps keep time with the host's clock: two commands a known time apart.
+Timer check_timer(const OpenDevice& device) {
+  const cl_int value = 0;
+  const cl::Buffer buffer(device.context, CL_MEM_READ_WRITE, sizeof(value));
+  const auto stamp_s = [&] {
+    cl::Event event;
+    device.profiled_queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, sizeof(value), &value, nullptr,
+                                             &event);
+    device.profiled_queue.finish();
+    return event.getProfilingInfo<CL_PROFILING_COMMAND_END>() * 1e-9L;
+  };
+  try {
+    stamp_s();
+    const Stopwatch outer;
+    const auto first_s = stamp_s();
+    const double inner_s =
+        seconds_taken([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+    const auto apart_s = stamp_s() - first_s;
+    return apart_s > 0.95 * inner_s && apart_s < 1.05 * outer.elapsed_s() ? Timer::events
+                                                                          : Timer::wall;
+  } catch (const cl::Error&) {
+    return Timer::wall;
+  }
+}
+
+class DeviceBackend : public Backend {
+ public:
+  explicit DeviceBackend(std::size_t index) {
+    context_s_ = seconds_taken([&] { device_ = open_context(index); });
+    device_.profiled_queue =
+        cl::CommandQueue(device_.context, device_.handle, CL_QUEUE_PROFILING_ENABLE);
+    device_.description.timer = check_timer(device_);
+  }
+
+  const Device& device() const override { return device_.description; }
+  double context_s() const override { return context_s_; }
+
+  HostBlock allocate(std::size_t size_bytes, Transfer transfer) override {
+    const bool pinned = transfer == Transfer::pinned || transfer == Transfer::overlapped;
+    if (!pinned || size_bytes == 0) return allocate_pageable(size_bytes);
+    // OpenCL's only way to page-locked memory: map a buffer that the driver put on the host.
+    return or_fail([&] {
+      const cl::Buffer buffer(device_.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                              size_bytes);
+      void* memory = device_.queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
+                                                    0, size_bytes);
+      const auto unmap = [buffer, queue = device_.queue](void* mapping) {
+        clEnqueueUnmapMemObject(queue(), buffer(), mapping, 0, nullptr, nullptr);
+        clFinish(queue());
+      };
+      return HostBlock{{static_cast<std::byte*>(memory), size_bytes},
+                       std::shared_ptr<void>(memory, unmap)};
+    });
+  }
+
+  std::unique_ptr<Execution> prepare(const Instance& instance, const HostData& data,
+                                     const Setup& setup) override {
+    return or_fail([&] {
+      setup.heartbeat(Step::building);
+      auto& built = programs_.get(device_, instance.program);
+      setup.heartbeat(Step::building);
+      return make_execution(device_, built, instance, data, setup);
+    });
+  }
+
+ private:
+  OpenDevice device_;
+  double context_s_ = 0;
+  ProgramCache programs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open_device(std::size_t index) {
+  return or_fail([&] { return std::make_unique<DeviceBackend>(index); });
+}
+
+}  // namespace clcompare::opencl

@@ -1,0 +1,171 @@
+#include "opencl/devices.hpp"
+
+#include <cstdio>
+#include <filesystem>
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <link.h>
+
+#include "clcompare/opencl/backend.hpp"
+
+namespace clcompare::opencl {
+namespace {
+
+/// Drivers pad their strings with spaces and nulls.
+std::string tidy(const std::string& text) {
+  return std::string(trim(text.substr(0, text.find('\0'))));
+}
+
+bool has_extension(const cl::Device& device, const std::string& name) {
+  return (" " + tidy(device.getInfo<CL_DEVICE_EXTENSIONS>()) + " ").find(" " + name + " ") !=
+         std::string::npos;
+}
+
+/// A query that a driver may refuse, in which case its value stays empty.
+template <typename Value>
+Value optional_info(const cl::Device& device, cl_device_info name) {
+  Value value{};
+  try {
+    device.getInfo(name, &value);
+  } catch (const cl::Error&) {
+    return {};
+  }
+  return value;
+}
+
+/// AMD's device name is a code such as gfx1100, and the product's name is a query of its own.
+std::string product_name(const cl::Device& device) {
+  auto name = tidy(device.getInfo<CL_DEVICE_NAME>());
+  if (!has_extension(device, "cl_amd_device_attribute_query")) return name;
+  const auto board = tidy(optional_info<std::string>(device, CL_DEVICE_BOARD_NAME_AMD));
+  return board.empty() || board == name ? name : board + " (" + name + ")";
+}
+
+DeviceType type_of(const cl::Device& device) {
+  // CPU comes first because Oclgrind, which runs on one, sets every bit.
+  const auto bits = device.getInfo<CL_DEVICE_TYPE>();
+  if ((bits & CL_DEVICE_TYPE_CPU) != 0) return DeviceType::cpu;
+  return (bits & CL_DEVICE_TYPE_GPU) != 0 ? DeviceType::gpu : DeviceType::accelerator;
+}
+
+Device describe_device(const cl::Platform& platform, const cl::Device& device) {
+  const auto as_count = [](cl_ulong value) {
+    return static_cast<std::int64_t>(std::min<cl_ulong>(value, INT64_MAX));
+  };
+  return {
+      .name = product_name(device),
+      .platform = tidy(platform.getInfo<CL_PLATFORM_NAME>()),
+      .driver = tidy(device.getInfo<CL_DRIVER_VERSION>()),
+      .type = type_of(device),
+      .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+      .memory_bytes = as_count(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
+      .max_allocation_bytes = as_count(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()),
+      .local_memory_bytes = as_count(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()),
+      .max_work_group = as_count(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
+      .has_fp64 = has_extension(device, "cl_khr_fp64"),
+      .shares_host_memory = optional_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+      .has_watchdog = has_extension(device, "cl_nv_device_attribute_query") &&
+                      optional_info<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0,
+  };
+}
+
+std::string explain_empty(const std::string& platform) {
+  const auto* advice =
+      lower_case(platform) == "rusticl"
+          ? "set RUSTICL_ENABLE to radeonsi, iris or llvmpipe to turn one on"
+          : "this machine has no hardware that it drives, or you lack access to it";
+  return fmt::format("platform \"{}\" has no devices: {}", platform, advice);
+}
+
+struct Listing {
+  std::vector<cl::Device> handles;
+  DriverContents contents;
+};
+
+void add_platform(const cl::Platform& platform, Listing& listing) {
+  std::vector<cl::Device> handles;
+  platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
+  if (handles.empty()) {
+    listing.contents.problems.push_back(explain_empty(tidy(platform.getInfo<CL_PLATFORM_NAME>())));
+  }
+  for (const auto& handle : handles) {
+    try {
+      listing.contents.devices.push_back(describe_device(platform, handle));
+      listing.handles.push_back(handle);
+    } catch (const cl::Error& error) {
+      listing.contents.problems.push_back("a device cannot be queried: " + describe(error));
+    }
+  }
+}
+
+Listing list_all() {
+  Listing listing;
+  std::vector<cl::Platform> platforms;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error& error) {
+    listing.contents.problems.push_back(
+        "the driver loads but offers no platform, so its hardware "
+        "or kernel module may be missing: " +
+        describe(error));
+  }
+  for (const auto& platform : platforms) {
+    try {
+      add_platform(platform, listing);
+    } catch (const cl::Error& error) {
+      listing.contents.problems.push_back("a platform is broken: " + describe(error));
+    }
+  }
+  return listing;
+}
+
+/// The file that answers OpenCL calls: the driver, or a runtime that was preloaded in place of
+/// the loader, as the oclgrind command does.
+std::string answering_library(void* driver) {
+  Dl_info entry_point{};
+  dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &entry_point);
+  std::filesystem::path path = entry_point.dli_fname;
+  link_map* loaded = nullptr;
+  if (path.filename().string().starts_with("libOpenCL") &&
+      dlinfo(driver, RTLD_DI_LINKMAP, &loaded) == 0) {
+    path = loaded->l_name;
+  }
+  return std::filesystem::weakly_canonical(path);
+}
+
+}  // namespace
+
+DriverContents list_devices(const std::string& library) {
+  // The loaders pass over a library that fails to load without a word.
+  void* driver = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (driver == nullptr) {
+    return {.identity = library,
+            .problems = {fmt::format("the driver cannot be loaded: {}; reinstall it, or remove its "
+                                     "registration",
+                                     dlerror())}};
+  }
+  auto contents = list_all().contents;
+  contents.identity = answering_library(driver);
+  return contents;
+}
+
+OpenDevice open_context(std::size_t index) {
+  const auto listing = list_all();
+  if (index >= listing.handles.size()) {
+    throw CaseFailure(Status::launch_failed, "the driver no longer lists the device");
+  }
+  OpenDevice device{listing.handles[index], listing.contents.devices[index]};
+  const auto version = tidy(device.handle.getInfo<CL_DEVICE_VERSION>());
+  if (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1")) {
+    throw CaseFailure(Status::unsupported, "the device has " + version + ", and 1.2 is needed");
+  }
+  if (device.handle.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) {
+    throw CaseFailure(Status::unsupported, "the device has no compiler for OpenCL C source");
+  }
+  device.context = cl::Context(device.handle);
+  device.queue = cl::CommandQueue(device.context, device.handle);
+  return device;
+}
+
+}  // namespace clcompare::opencl

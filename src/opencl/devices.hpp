@@ -1,0 +1,20 @@
+#pragma once
+
+#include "clcompare/result/device.hpp"
+#include "opencl/api.hpp"
+
+namespace clcompare::opencl {
+
+/// A device with its context and its queues.
+struct OpenDevice {
+  cl::Device handle;
+  Device description;
+  cl::Context context;
+  cl::CommandQueue queue;
+  cl::CommandQueue profiled_queue;  ///< apart, because profiling slows each launch
+};
+
+/// `index` counts through the devices of list_devices.
+OpenDevice open_context(std::size_t index);
+
+}  // namespace clcompare::opencl

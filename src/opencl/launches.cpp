@@ -1,0 +1,179 @@
+#include "opencl/launches.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "clcompare/core/units.hpp"
+
+namespace clcompare::opencl {
+namespace {
+
+using Range = std::vector<std::int64_t>;
+
+/// As a double, since three 64-bit extents can overflow.
+double item_count(const Range& range) {
+  return std::accumulate(range.begin(), range.end(), 1.0, std::multiplies<>());
+}
+
+cl::NDRange to_nd_range(const Range& range) {
+  if (range.empty()) return cl::NullRange;
+  if (range.size() == 1) return {static_cast<std::size_t>(range[0])};
+  return range.size() == 2 ? cl::NDRange(range[0], range[1])
+                           : cl::NDRange(range[0], range[1], range[2]);
+}
+
+/// What one kernel allows on one device.
+struct Limits {
+  std::int64_t group_items = 0;
+  std::vector<std::size_t> group_extents;
+  Range required_local;
+  std::int64_t own_local_bytes = 0;  ///< its __local variables
+  std::int64_t local_bytes = 0;
+};
+
+Limits limits_of(const OpenDevice& device, const cl::Kernel& kernel) {
+  const auto& handle = device.handle;
+  const auto required = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(handle);
+  return {
+      .group_items = device.description.max_work_group,
+      .group_extents = handle.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>(),
+      .required_local = required[0] == 0 ? Range() : Range(required.begin(), required.end()),
+      .own_local_bytes =
+          static_cast<std::int64_t>(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(handle)),
+      .local_bytes = device.description.local_memory_bytes,
+  };
+}
+
+void check_limits(const Limits& limits, const Launch& launch, const Dispatch& dispatch) {
+  const auto fail = [&](Status status, const std::string& cause) {
+    throw CaseFailure(status,
+                      fmt::format("{}: kernel \"{}\" {}", launch.where, launch.kernel, cause));
+  };
+  const auto& local = dispatch.local;
+  bool too_wide = item_count(local) > limits.group_items;
+  for (std::size_t axis = 0; axis < local.size(); ++axis) {
+    too_wide |= static_cast<std::size_t>(local[axis]) > limits.group_extents.at(axis);
+  }
+  if (too_wide) {
+    fail(Status::unsupported,
+         fmt::format("has a work-group of {}, beyond the device's limit of {} work-items",
+                     format_range(local), limits.group_items));
+  }
+  double local_bytes = limits.own_local_bytes;
+  for (const auto& argument : dispatch.arguments) {
+    if (const auto* memory = std::get_if<LocalArgument>(&argument))
+      local_bytes += memory->size_bytes;
+  }
+  if (local_bytes > limits.local_bytes) {
+    fail(Status::unsupported,
+         fmt::format("needs {} of local memory, and the device has {}", format_bytes(local_bytes),
+                     format_bytes(limits.local_bytes)));
+  }
+  auto padded = local;
+  padded.resize(3, 1);
+  if (!limits.required_local.empty() && (local.empty() || padded != limits.required_local)) {
+    fail(Status::launch_failed, fmt::format("requires a work-group of {}: set `local` to that",
+                                            format_range(limits.required_local)));
+  }
+  for (std::size_t axis = 0; axis < local.size(); ++axis) {
+    if (dispatch.global[axis] % local[axis] == 0) continue;
+    fail(Status::launch_failed,
+         fmt::format("has a range of {}, which its work-group of {} does not divide: use round_up "
+                     "in `global` and check the index in the kernel",
+                     format_range(dispatch.global), format_range(local)));
+  }
+}
+
+cl::Kernel find_kernel(const BuiltProgram& built, const Instance& instance, const Launch& launch) {
+  const auto names = kernel_names(built);
+  if (std::ranges::count(names, launch.kernel) == 0) {
+    throw CaseFailure(
+        Status::build_failed,
+        fmt::format("{}: {} has no kernel \"{}\"{}", launch.where, instance.program.file_name,
+                    launch.kernel, suggestion(launch.kernel, names)));
+  }
+  return {built.program, launch.kernel.c_str()};
+}
+
+}  // namespace
+
+Launches::Launches(const OpenDevice& device, BuiltProgram& built, const Instance& instance)
+    : instance_(&instance), bound_(instance.launches.size()) {
+  std::vector<Limits> limits;
+  for (const auto& launch : instance.launches) {
+    const auto& kernel = kernels_.emplace_back(find_kernel(built, instance, launch));
+    limits.push_back(limits_of(device, kernel));
+    const auto width =
+        kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle);
+    shapes_.push_back(
+        {.kernel = launch.kernel, .count = 0, .simd_width = static_cast<std::int64_t>(width)});
+    if (built.signatures.contains(launch.kernel)) continue;
+    if (const auto signature = read_signature(device, instance.program, kernel)) {
+      built.signatures[launch.kernel] = *signature;
+    }
+  }
+  for (const auto& dispatch : instance.dispatches) {
+    const auto& launch = instance.launches[dispatch.launch];
+    if (const auto signature = built.signatures.find(launch.kernel);
+        signature != built.signatures.end()) {
+      if (const auto mismatch = argument_mismatch(signature->second, instance, dispatch)) {
+        throw CaseFailure(Status::launch_failed, launch.where + ": " + *mismatch);
+      }
+    }
+    check_limits(limits[dispatch.launch], launch, dispatch);
+    auto& shape = shapes_[dispatch.launch];
+    if (shape.count++ == 0 || item_count(dispatch.global) > item_count(shape.global)) {
+      shape.global = dispatch.global;
+      shape.local = dispatch.local;
+    }
+  }
+  std::erase_if(shapes_, [](const LaunchShape& shape) { return shape.count == 0; });
+}
+
+void Launches::bind(const Dispatch& dispatch, const std::vector<cl::Buffer>& storage) {
+  const auto* before = bound_[dispatch.launch];
+  if (before == &dispatch) return;
+  auto& kernel = kernels_[dispatch.launch];
+  for (cl_uint i = 0; i < dispatch.arguments.size(); ++i) {
+    const auto& argument = dispatch.arguments[i];
+    if (before != nullptr && before->arguments[i] == argument) continue;
+    if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
+      kernel.setArg(i, storage[buffer->storage]);
+    } else if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) {
+      kernel.setArg(i, scalar->bytes.size(), scalar->bytes.data());
+    } else {
+      kernel.setArg(i, cl::Local(std::get<LocalArgument>(argument).size_bytes));
+    }
+  }
+  bound_[dispatch.launch] = &dispatch;
+}
+
+void Launches::enqueue(const cl::CommandQueue& queue, const std::vector<cl::Buffer>& storage,
+                       std::vector<cl::Event>* events) {
+  for (const auto& dispatch : instance_->dispatches) {
+    bind(dispatch, storage);
+    try {
+      queue.enqueueNDRangeKernel(kernels_[dispatch.launch], cl::NullRange,
+                                 to_nd_range(dispatch.global), to_nd_range(dispatch.local), nullptr,
+                                 events == nullptr ? nullptr : &events->emplace_back());
+    } catch (const cl::Error& error) {
+      // A kernel's own limit is left to the driver to enforce: NVIDIA's reports 256 for kernels
+      // that run well with 1024.
+      const auto& launch = instance_->launches[dispatch.launch];
+      const auto device = queue.getInfo<CL_QUEUE_DEVICE>();
+      const auto limit =
+          kernels_[dispatch.launch].getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+      if (item_count(dispatch.local) <= limit) throw;
+      throw CaseFailure(
+          Status::unsupported,
+          fmt::format("{}: kernel \"{}\" has a work-group of {}, beyond its limit of {} "
+                      "work-items on this device: {}",
+                      launch.where, launch.kernel, format_range(dispatch.local), limit,
+                      describe(error)));
+    }
+  }
+}
+
+}  // namespace clcompare::opencl

@@ -1,0 +1,84 @@
+#include "opencl/programs.hpp"
+
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "clcompare/core/stopwatch.hpp"
+
+namespace clcompare::opencl {
+namespace {
+
+constexpr std::size_t longest_log_bytes = 8000;
+
+std::string build_options(const Program& program) {
+  std::vector<std::string> options;
+  // Left alone, PoCL compiles as OpenCL C 3.0 and others as 1.2.
+  if (program.options.find("-cl-std=") == std::string::npos) options.emplace_back("-cl-std=CL1.2");
+  options.emplace_back("-cl-kernel-arg-info");
+  if (!program.folder.empty()) options.emplace_back("-I .");
+  if (!trim(program.options).empty()) options.emplace_back(trim(program.options));
+  return join(options, " ");
+}
+
+CaseFailure build_failure(const OpenDevice& device, const Program& program,
+                          const cl::Program& failed, const cl::Error& error) {
+  std::string log(trim(failed.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle)));
+  if (log.size() > longest_log_bytes) log = log.substr(0, longest_log_bytes) + "\n(log cut here)";
+  if (!device.description.has_fp64 && log.find("cl_khr_fp64") != std::string::npos) {
+    return {Status::unsupported, program.file_name + " uses doubles, and the device has no fp64"};
+  }
+  if (error.err() != CL_BUILD_PROGRAM_FAILURE || log.empty()) {
+    log = fmt::format("{}, with the options \"{}\"\n{}", describe(error), build_options(program),
+                      log);
+  }
+  return {Status::build_failed,
+          fmt::format("{} does not build:\n{}", program.file_name, trim(log))};
+}
+
+}  // namespace
+
+std::string full_source(const Program& program) {
+  // No quoting of -D with spaces works on every runtime.
+  std::string text;
+  for (const auto& [name, value] : program.macros)
+    text += fmt::format("#define {} {}\n", name, value);
+  std::string name = printable(program.file_name);
+  std::erase_if(name, [](char letter) { return letter == '"' || letter == '\\'; });
+  return fmt::format("{}#line 1 \"{}\"\n{}\n", text, name, program.source);
+}
+
+BuiltProgram build(const OpenDevice& device, const Program& program) {
+  // Nor does any quoting of -I, so includes are found through the working folder.
+  if (!program.folder.empty()) std::filesystem::current_path(program.folder);
+  const Stopwatch watch;
+  BuiltProgram built{cl::Program(device.context, full_source(program)), build_options(program)};
+  try {
+    built.program.build({device.handle}, built.options.c_str());
+  } catch (const cl::Error& error) {
+    throw build_failure(device, program, built.program, error);
+  }
+  built.build_s = watch.elapsed_s();
+  return built;
+}
+
+std::vector<std::string> kernel_names(const BuiltProgram& built) {
+  if (built.program.getInfo<CL_PROGRAM_NUM_KERNELS>() == 0) return {};
+  auto names = split(built.program.getInfo<CL_PROGRAM_KERNEL_NAMES>(), ';');
+  std::erase(names, "");
+  return names;
+}
+
+BuiltProgram& ProgramCache::get(const OpenDevice& device, const Program& program) {
+  const auto key = join({full_source(program), program.options, program.folder}, "\n");
+  if (const auto failed = failed_.find(key); failed != failed_.end()) throw failed->second;
+  if (const auto built = built_.find(key); built != built_.end()) return built->second;
+  try {
+    return built_.emplace(key, build(device, program)).first->second;
+  } catch (const CaseFailure& failure) {
+    failed_.emplace(key, failure);
+    throw;
+  }
+}
+
+}  // namespace clcompare::opencl

@@ -1,0 +1,137 @@
+#include "opencl/storage.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <utility>
+
+namespace clcompare::opencl {
+namespace {
+
+/// Some drivers fill a byte at a time unless the pattern is wide.
+void fill(const cl::CommandQueue& queue, const cl::Buffer& buffer, std::byte value,
+          std::size_t size_bytes) {
+  std::array<std::byte, 64> wide{};
+  wide.fill(value);
+  const std::size_t bulk_bytes = size_bytes / sizeof(wide) * sizeof(wide);
+  if (bulk_bytes > 0) queue.enqueueFillBuffer(buffer, wide, 0, bulk_bytes);
+  if (bulk_bytes < size_bytes) {
+    queue.enqueueFillBuffer(buffer, static_cast<cl_uchar>(value), bulk_bytes,
+                            size_bytes - bulk_bytes);
+  }
+}
+
+}  // namespace
+
+Storage::Storage(const OpenDevice& device, cl::CommandQueue queue, const Instance& instance,
+                 std::vector<HostSide> host, const Setup& setup)
+    : queue_(std::move(queue)),
+      instance_(&instance),
+      host_(std::move(host)),
+      mapped_(setup.transfer == Transfer::mapped),
+      mappings_(instance.buffers.size()) {
+  if (setup.guarded) {
+    const std::size_t alignment_bytes = device.handle.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
+    guard_bytes_ = std::max(guard_bytes, alignment_bytes);
+  }
+  const std::vector<std::byte> guard(guard_bytes_, guard_byte);
+  for (const auto& buffer : instance.buffers) {
+    const bool is_mapped = mapped_ && (is_uploaded(buffer) || is_read_back(buffer));
+    // OpenCL has no empty buffers.
+    const cl_buffer_region region{guard_bytes_, std::max<std::size_t>(size_bytes(buffer), 1)};
+    cl::Buffer whole(device.context, CL_MEM_READ_WRITE | (is_mapped ? CL_MEM_ALLOC_HOST_PTR : 0),
+                     region.size + 2 * guard_bytes_);
+    if (!setup.guarded) {
+      buffers_.push_back(whole);
+      continue;
+    }
+    queue_.enqueueWriteBuffer(whole, CL_TRUE, 0, guard.size(), guard.data());
+    queue_.enqueueWriteBuffer(whole, CL_TRUE, guard.size() + size_bytes(buffer), guard.size(),
+                              guard.data());
+    buffers_.push_back(
+        whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region));
+    guarded_.push_back(whole);
+  }
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (instance.buffers[i].resident) write(i);
+  }
+  queue_.finish();
+}
+
+void Storage::write(std::size_t index) {
+  const auto input = host_[index].input;
+  if (!input.empty())
+    queue_.enqueueWriteBuffer(buffers_[index], CL_FALSE, 0, input.size(), input.data());
+}
+
+void Storage::poison(Poison poison) {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const auto& buffer = instance_->buffers[i];
+    if (is_poisoned(buffer))
+      fill(queue_, buffers_[i], poison_byte(poison, buffer.type.scalar), size_bytes(buffer));
+  }
+}
+
+void Storage::restore() {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (needs_restoring(instance_->buffers[i])) write(i);
+  }
+}
+
+void Storage::fill_mappings() {
+  for (std::size_t i = 0; mapped_ && i < buffers_.size(); ++i) {
+    const auto input = host_[i].input;
+    if (!is_uploaded(instance_->buffers[i]) || input.empty()) continue;
+    mappings_[i] = queue_.enqueueMapBuffer(buffers_[i], CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                                           input.size());
+    std::memcpy(mappings_[i], input.data(), input.size());
+  }
+}
+
+void Storage::upload() {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (mappings_[i] != nullptr) {
+      queue_.enqueueUnmapMemObject(buffers_[i], std::exchange(mappings_[i], nullptr));
+    } else if (is_uploaded(instance_->buffers[i])) {
+      write(i);
+    }
+  }
+}
+
+void Storage::read_back() {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const auto output = host_[i].output;
+    if (output.empty()) continue;
+    const auto& source = buffers_[instance_->buffers[i].final_storage];
+    if (mapped_) {
+      mappings_[i] = queue_.enqueueMapBuffer(source, CL_FALSE, CL_MAP_READ, 0, output.size());
+    } else {
+      queue_.enqueueReadBuffer(source, CL_FALSE, 0, output.size(), output.data());
+    }
+  }
+}
+
+void Storage::drain_mappings() {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (mappings_[i] == nullptr) continue;
+    std::memcpy(host_[i].output.data(), mappings_[i], host_[i].output.size());
+    queue_.enqueueUnmapMemObject(buffers_[instance_->buffers[i].final_storage],
+                                 std::exchange(mappings_[i], nullptr));
+    queue_.finish();
+  }
+}
+
+Mismatch Storage::damaged_guard() {
+  std::vector<std::byte> before(guard_bytes_);
+  std::vector<std::byte> after(guard_bytes_);
+  for (std::size_t i = 0; i < guarded_.size(); ++i) {
+    const auto& buffer = instance_->buffers[i];
+    queue_.enqueueReadBuffer(guarded_[i], CL_TRUE, 0, guard_bytes_, before.data());
+    queue_.enqueueReadBuffer(guarded_[i], CL_TRUE, guard_bytes_ + size_bytes(buffer), guard_bytes_,
+                             after.data());
+    if (auto overrun = describe_overrun(buffer, before, after)) return overrun;
+  }
+  return std::nullopt;
+}
+
+}  // namespace clcompare::opencl

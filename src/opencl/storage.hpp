@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "clcompare/measure/backend.hpp"
+#include "opencl/devices.hpp"
+
+namespace clcompare::opencl {
+
+/// The host memory that belongs to one buffer of one slice. Either part may be empty.
+struct HostSide {
+  std::span<std::byte> input;
+  std::span<std::byte> output;
+};
+
+/// An instance's buffers on the device, and the copies to and from them. Nothing here waits for
+/// the queue unless it says so.
+class Storage {
+ public:
+  Storage(const OpenDevice& device, cl::CommandQueue queue, const Instance& instance,
+          std::vector<HostSide> host, const Setup& setup);
+
+  const std::vector<cl::Buffer>& buffers() const { return buffers_; }
+
+  void poison(Poison poison);
+  void restore();
+  void upload();
+  void read_back();
+
+  // A program that maps its buffers makes and uses its data in the mapping, so these copies
+  // between the mapping and our own arrays are no part of a transfer. Both wait.
+  void fill_mappings();
+  void drain_mappings();
+
+  /// Waits.
+  Mismatch damaged_guard();
+
+ private:
+  void write(std::size_t index);
+
+  cl::CommandQueue queue_;
+  const Instance* instance_;
+  std::vector<HostSide> host_;
+  bool mapped_;
+  std::size_t guard_bytes_ = 0;
+  std::vector<cl::Buffer> guarded_;  ///< the allocations that `buffers_` lie within, if any
+  std::vector<cl::Buffer> buffers_;
+  std::vector<void*> mappings_;
+};
+
+}  // namespace clcompare::opencl

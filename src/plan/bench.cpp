@@ -1,0 +1,68 @@
+#include "clcompare/plan/bench.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "clcompare/plan/sizes.hpp"
+#include "plan/expectations.hpp"
+#include "plan/requests.hpp"
+#include "plan/tuner.hpp"
+
+namespace clcompare {
+namespace {
+
+/// The case, if it is clear without launching anything that the task cannot run.
+std::optional<Case> refusal(const Job& job, const Device& device, const Task& task) {
+  if (std::ranges::count(job.precisions, task.precision) == 0) {
+    return Case{.status = Status::unsupported,
+                .reason = fmt::format("{} is defined in {} only", job.name,
+                                      name_of(job.precisions.front()))};
+  }
+  if (task.precision == Precision::f64 && !device.has_fp64) {
+    return Case{.status = Status::unsupported, .reason = "the device has no fp64"};
+  }
+  auto reason = outside_limits(job, task.size);
+  if (!reason) reason = beyond_memory(job, device, task);
+  if (reason) return Case{.status = Status::skipped, .reason = *reason};
+  return std::nullopt;
+}
+
+}  // namespace
+
+Bench::Bench(Executor& executor, const std::filesystem::path& cache_folder)
+    : executor_(executor),
+      expectations_(std::make_unique<Expectations>(executor)),
+      tuner_(std::make_unique<Tuner>(*expectations_, cache_folder)) {}
+
+Bench::~Bench() = default;
+
+Case Bench::measure(const Job& job, const Device& device, const Task& task) {
+  expectations_->begin(job, task);
+  auto measured = refusal(job, device, task);
+  if (!measured) {
+    const bool is_native = device.type == DeviceType::native;
+    const auto pick = is_native ? Pick{} : tuner_->pick(job, device, task);
+    auto request = trial_request(job, device, task, pick.candidate);
+    request.purpose = task.kernel_only ? Purpose::kernel : Purpose::phases;
+    request.rule = task.rule;
+    if (task.save_folder) request.save_folder = *task.save_folder / device.id;
+    measured = pick.failure ? *pick.failure : expectations_->run(job, device, task, request);
+    if (!is_native) measured->tuning = tuning_of(job, task, pick.candidate);
+    measured->trials = pick.trials;
+  }
+  measured->key = key_for(job, device, task);
+  return *measured;
+}
+
+void Bench::cross_check(const Job& job, const Task& task, const std::vector<Case*>& cases) {
+  expectations_->cross_check(job, task, cases);
+}
+
+const std::optional<Case>& Bench::failed_reference() const {
+  return expectations_->failed_reference();
+}
+
+void Bench::restart_workers() { executor_.restart(); }
+
+}  // namespace clcompare

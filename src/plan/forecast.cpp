@@ -1,0 +1,54 @@
+#include "plan/forecast.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "clcompare/core/units.hpp"
+
+namespace clcompare {
+namespace {
+
+/// How much longer `next` will take than the last of `timed`: by the job's own count of the work
+/// where it has one, else by the growth between the last two sizes.
+double expected_growth(const std::vector<const Case*>& timed, const Prospect& next) {
+  const auto& last = *timed.back();
+  const double size_ratio = static_cast<double>(next.size) / last.key.size;
+  const auto ratio = [](std::optional<double> after, std::optional<double> before) {
+    return after && before > 0 ? *after / *before : 0;
+  };
+  const double by_work = std::max(ratio(next.flops, last.flops), ratio(next.bytes, last.bytes));
+  if (by_work > 0) return by_work;
+  if (timed.size() < 2) return size_ratio;
+  const auto& before = *timed[timed.size() - 2];
+  const double exponent = std::log(last.total->median_s / before.total->median_s) /
+                          std::log(static_cast<double>(last.key.size) / before.key.size);
+  return std::pow(size_ratio, std::max(1.0, exponent));
+}
+
+}  // namespace
+
+std::optional<std::string> too_slow(const std::vector<const Case*>& smaller, const Prospect& next,
+                                    double limit_s) {
+  std::vector<const Case*> timed;
+  for (const auto* earlier : smaller) {
+    if (earlier->status == Status::timed_out || earlier->status == Status::build_failed) {
+      return fmt::format("not tried after {} at n = {}", name_of(earlier->status),
+                         format_size(earlier->key.size));
+    }
+    if (earlier->status == Status::ok) timed.push_back(earlier);
+  }
+  if (timed.empty()) return std::nullopt;
+  // What the smallest size took is fixed cost, which does not grow.
+  const double fixed_s =
+      timed.size() > 1 ? std::min(timed.front()->total->median_s, timed.back()->total->median_s)
+                       : 0;
+  const double expected_s =
+      fixed_s + (timed.back()->total->median_s - fixed_s) * expected_growth(timed, next);
+  if (expected_s <= limit_s) return std::nullopt;
+  return fmt::format("one run would take about {}, over the budget of {}; --size {} runs it anyway",
+                     format_seconds(expected_s), format_seconds(limit_s), format_size(next.size));
+}
+
+}  // namespace clcompare

@@ -1,0 +1,118 @@
+#include "clcompare/plan/run.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "clcompare/measure/failure.hpp"
+#include "clcompare/plan/roofs.hpp"
+#include "clcompare/plan/sizes.hpp"
+#include "plan/sweep.hpp"
+
+namespace clcompare {
+namespace {
+
+constexpr int default_rounds = 3;
+
+/// A run this long is steady enough, and repeating it would cost much.
+constexpr double longest_repeated_s = 0.25;
+
+/// A case, and the series that can measure it again.
+struct Repeatable {
+  const PlannedSeries* series;
+  std::size_t index;  ///< in Result::cases
+};
+
+int rounds_for(const RunPlan& plan, const PlannedSeries& series, const Case& measured) {
+  if (measured.status != Status::ok) return 1;
+  if (plan.rounds) return *plan.rounds;
+  return plan.quick || series.is_sweep || measured.total->median_s > longest_repeated_s
+             ? 1
+             : default_rounds;
+}
+
+void add_round(Case& measured, const Case& round) {
+  if (is_failure(round.status))
+    return record_failure(measured, round.status, "in a later round, " + round.reason);
+  if (round.status != Status::ok) return;
+  for (const auto phase :
+       {&Case::to_device, &Case::kernel, &Case::kernel_device, &Case::readback, &Case::total}) {
+    if (measured.*phase && round.*phase) merge_round(*(measured.*phase), *(round.*phase));
+  }
+}
+
+/// Samples in one process share its memory layout and its luck, so fresh ones measure again.
+void run_later_rounds(const RunPlan& plan, std::vector<Repeatable> cases, Bench& bench,
+                      Result& result, const Observer& observer) {
+  for (int round = 2;; ++round) {
+    std::erase_if(cases, [&](const Repeatable& entry) {
+      return rounds_for(plan, *entry.series, result.cases[entry.index]) < round;
+    });
+    if (cases.empty()) return;
+    bench.restart_workers();
+    for (const auto& [series, index] : cases) {
+      auto& measured = result.cases[index];
+      observer.progress(
+          1.0 * index / result.cases.size(),
+          fmt::format("round {} of {} on {}", round, measured.key.workload, measured.key.device));
+      auto task = series->task;
+      task.size = measured.key.size;
+      task.tuning = measured.tuning;
+      add_round(measured,
+                bench.measure(*series->job,
+                              *std::ranges::find(result.devices, measured.key.device, &Device::id),
+                              task));
+      observer.changed();
+    }
+  }
+}
+
+/// Roofs take seconds, which a run that can only refuse its sizes should not wait for.
+bool has_work_for(const Device& device, const std::vector<PlannedSeries>& all) {
+  return std::ranges::any_of(all, [&](PlannedSeries series) {
+    const auto& job = *series.job;
+    series.task.size = series.sizes.front();
+    return (device.type != DeviceType::native || native_variant_for(job, series.task.variant)) &&
+           std::ranges::count(job.precisions, series.task.precision) > 0 &&
+           !outside_limits(job, series.task.size) && !beyond_memory(job, device, series.task);
+  });
+}
+
+}  // namespace
+
+void run_plan(const RunPlan& plan, Bench& bench, Result& result, const Observer& observer) {
+  const auto all = plan_series(plan);
+  const double steps = all.size() + (plan.roofs ? result.devices.size() : 0);
+  int steps_done = 0;
+  const Observer within_step{[&](double share, const std::string& activity) {
+                               observer.progress((steps_done + share) / steps, activity);
+                             },
+                             observer.changed};
+
+  for (auto& device : result.devices) {
+    if (!plan.roofs) break;
+    within_step.progress(0, "roofs of " + device.id);
+    if (has_work_for(device, all)) device.roofs = measure_roofs(bench, device, plan.quick);
+    ++steps_done;
+  }
+  std::vector<Repeatable> cases;
+  for (const auto& series : all) {
+    measure_series(plan, series, bench, result, within_step);
+    while (cases.size() < result.cases.size()) cases.push_back({&series, cases.size()});
+    ++steps_done;
+  }
+  run_later_rounds(plan, cases, bench, result, observer);
+}
+
+Task task_to_repeat(const RunPlan& plan, const Case& measured) {
+  const auto& key = measured.key;
+  return {.variant = key.variant,
+          .size = key.size,
+          .precision = key.precision,
+          .transfer = key.transfer == Transfer::none ? Transfer::pinned : key.transfer,
+          .rule = sampling_rule(plan, false),
+          .tuning = measured.tuning,
+          .local = plan.local};
+}
+
+}  // namespace clcompare

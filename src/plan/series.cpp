@@ -1,0 +1,153 @@
+#include "plan/series.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "clcompare/core/units.hpp"
+#include "clcompare/plan/sizes.hpp"
+
+namespace clcompare {
+namespace {
+
+constexpr int sweep_rungs = 9;
+constexpr int quick_rungs = 4;
+constexpr int range_rungs = 16;
+
+std::optional<std::string> find_variant(const Job& job, const std::string& wanted) {
+  for (const auto& variant : job.variants) {
+    if (lower_case(variant.name) == lower_case(wanted)) return variant.name;
+  }
+  if (lower_case(wanted) == "tuned") return job.variants.front().name;
+  return std::nullopt;
+}
+
+std::vector<std::string> variants_of(const Job& job, const RunPlan& plan) {
+  std::vector<std::string> names;
+  for (const auto& wanted : plan.variants) {
+    const auto name = find_variant(job, wanted);
+    if (name && std::ranges::count(names, *name) == 0) names.push_back(*name);
+  }
+  if (names.empty() && (plan.variants.empty() || !plan.whole_suite))
+    names.push_back(*find_variant(job, "tuned"));
+  return names;
+}
+
+void check_variants(const RunPlan& plan) {
+  std::set<std::string> known;
+  for (const auto& job : plan.jobs) {
+    for (const auto& variant : job.variants) known.insert(variant.name);
+  }
+  for (const auto& wanted : plan.variants) {
+    if (std::ranges::any_of(plan.jobs,
+                            [&](const Job& job) { return find_variant(job, wanted).has_value(); }))
+      continue;
+    throw InputError(fmt::format("--variant: unknown variant \"{}\"{}", wanted,
+                                 suggestion(wanted, {known.begin(), known.end()})));
+  }
+}
+
+/// A size that only some of the jobs allow is skipped for the others.
+void check_sizes(const RunPlan& plan) {
+  if (!plan.sizes) return;
+  const auto& sizes = plan.sizes->sizes;
+  for (const auto size : sizes) {
+    const auto allows = [&](const Job& job) {
+      return plan.sizes->is_range ? !ladder(job.size, sizes.front(), sizes.back(), 2).empty()
+                                  : !outside_limits(job, size);
+    };
+    if (std::ranges::none_of(plan.jobs, allows))
+      throw InputError("--size: " + *outside_limits(plan.jobs.front(), size));
+  }
+}
+
+void choose_sizes(const RunPlan& plan, PlannedSeries& series) {
+  const auto& job = *series.job;
+  auto task = series.task;
+  const bool has_precision = std::ranges::count(job.precisions, task.precision) > 0;
+  series.is_sweep =
+      has_precision && (plan.sizes ? plan.sizes->is_range : job.size.sweep_from.has_value());
+  series.is_budgeted = series.is_sweep && !plan.sizes;
+  series.sizes = plan.sizes ? plan.sizes->sizes : std::vector{job.size.default_size};
+  if (!series.is_sweep) return;
+
+  auto first = series.sizes.front();
+  auto last = series.sizes.back();
+  if (series.is_budgeted) {
+    task.size = last;
+    first = *job.size.sweep_from;
+    const Device roomy{.memory_bytes = INT64_MAX, .max_allocation_bytes = INT64_MAX};
+    if (beyond_memory(job, roomy, task)) last = largest_size_that_fits(job, roomy, task);
+  }
+  auto sizes = ladder(job.size, first, last,
+                      plan.quick   ? quick_rungs
+                      : plan.sizes ? range_rungs
+                                   : sweep_rungs);
+  std::erase_if(sizes, [&](std::int64_t size) {
+    task.size = size;
+    return size != series.sizes.front() && size != series.sizes.back() && !can_run_at(job, task);
+  });
+  if (!sizes.empty()) series.sizes = sizes;
+}
+
+Search search_for(const RunPlan& plan) {
+  if (!plan.tune) return Search::first;
+  return plan.quick && plan.whole_suite ? Search::first_valid : Search::fastest;
+}
+
+}  // namespace
+
+SamplingRule sampling_rule(const RunPlan& plan, bool in_sweep) {
+  if (plan.quick)
+    return {.warm_up_s = 1e-3, .tightness = 0.03, .budget_s = 0.01, .max_samples = 20};
+  if (in_sweep) return {.warm_up_s = 3e-3, .budget_s = 0.02, .max_samples = 30};
+  return {.warm_up_s = 0.02,
+          .tightness = 0.005,
+          .budget_s = 0.2,
+          .converge_samples = 30,
+          .max_samples = 100};
+}
+
+std::vector<PlannedSeries> plan_series(const RunPlan& plan) {
+  check_variants(plan);
+  check_sizes(plan);
+  std::vector<PlannedSeries> all;
+  for (const auto& job : plan.jobs) {
+    for (const auto precision :
+         plan.precisions.empty() ? std::vector{job.precisions.front()} : plan.precisions) {
+      for (const auto& variant : variants_of(job, plan)) {
+        for (const auto transfer : plan.transfers) {
+          auto& series = all.emplace_back();
+          series.job = &job;
+          series.task = {.variant = variant,
+                         .precision = precision,
+                         .transfer = transfer,
+                         .search = search_for(plan),
+                         .local = plan.local};
+          choose_sizes(plan, series);
+          series.task.rule = sampling_rule(plan, series.is_sweep);
+        }
+      }
+    }
+  }
+  return all;
+}
+
+void check_plan(const RunPlan& plan) {
+  std::set<std::string> names;
+  for (const auto& job : plan.jobs) {
+    if (names.insert(job.name).second) continue;
+    throw InputError(fmt::format("two jobs are named \"{}\": give one another `name`", job.name));
+  }
+  for (auto series : plan_series(plan)) {
+    const auto& job = *series.job;
+    if (std::ranges::count(job.precisions, series.task.precision) == 0) continue;
+    for (const auto size : series.sizes) {
+      series.task.size = size;
+      if (!outside_limits(job, size)) instantiate(job, choice_for(series.task));
+    }
+  }
+}
+
+}  // namespace clcompare

@@ -1,0 +1,199 @@
+#include "plan/sweep.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/core/stopwatch.hpp"
+#include "clcompare/core/units.hpp"
+#include "clcompare/plan/sizes.hpp"
+#include "plan/forecast.hpp"
+#include "plan/requests.hpp"
+
+namespace clcompare {
+namespace {
+
+constexpr double bracket_factor = 1.25;
+constexpr int most_steps_per_crossover = 7;
+
+/// What a default sweep may spend. One run stays far below a display watchdog's 2 s.
+struct Budget {
+  double run_s;
+  double refining_s;
+};
+constexpr Budget full_budget{.run_s = 0.2, .refining_s = 4};
+constexpr Budget quick_budget{.run_s = 0.04, .refining_s = 0.2};
+
+class Sweep {
+ public:
+  Sweep(const RunPlan& plan, const PlannedSeries& series, Bench& bench, Result& result,
+        const Observer& observer)
+      : series_(series),
+        job_(*series.job),
+        bench_(bench),
+        result_(result),
+        observer_(observer),
+        save_folder_(plan.save_folder),
+        budget_(plan.quick ? quick_budget : full_budget) {
+    for (const auto& device : result.devices) {
+      if (device.type != DeviceType::native || native_variant_for(job_, series.task.variant))
+        devices_.push_back(device);
+    }
+  }
+
+  void climb() {
+    for (const auto size : series_.sizes) {
+      auto task = task_at(size);
+      task.save_folder = save_folder_;
+      // The top size gives the headline figures, so it gets more time.
+      if (series_.is_sweep && size == series_.sizes.back()) task.rule.budget_s *= 5;
+      measure_on(devices_, task);
+      share_done_ += 0.8 / series_.sizes.size();
+    }
+  }
+
+  void refine() {
+    const Stopwatch watch;
+    std::map<std::pair<std::string, Scenario>, int> steps;
+    for (bool swapped = false; !series_.is_budgeted || watch.elapsed_s() < budget_.refining_s;
+         swapped = !swapped) {
+      const auto crossovers = crossovers_by_urgency();
+      std::optional<std::int64_t> size;
+      const auto open = std::ranges::find_if(crossovers, [&](const Crossover& crossover) {
+        size = next_size(crossover);
+        return size && steps[{crossover.device, crossover.scenario}]++ < most_steps_per_crossover;
+      });
+      if (open == crossovers.end()) return;
+      // Taking turns to go first keeps drift in clocks or load from favouring either.
+      std::vector pair{device(open->device), device(open->baseline)};
+      if (swapped) std::swap(pair[0], pair[1]);
+      measure_on(pair, task_at(*size));
+    }
+  }
+
+ private:
+  Task task_at(std::int64_t size) const {
+    auto task = series_.task;
+    task.size = size;
+    return task;
+  }
+
+  const Device& device(const std::string& id) const {
+    return *std::ranges::find(devices_, id, &Device::id);
+  }
+
+  /// This series' cases on one device, by ascending size.
+  std::vector<const Case*> cases_on(const Device& on) const {
+    auto key = key_for(job_, on, series_.task);
+    std::vector<const Case*> cases;
+    for (const auto& measured : result_.cases) {
+      key.size = measured.key.size;
+      if (measured.key == key) cases.push_back(&measured);
+    }
+    std::ranges::sort(cases, {}, [](const Case* measured) { return measured->key.size; });
+    return cases;
+  }
+
+  bool is_measured(const CaseKey& key) const {
+    return std::ranges::count(result_.cases, key, &Case::key) > 0;
+  }
+
+  Case measure_within_budget(const Device& on, const Task& task) {
+    if (series_.is_budgeted) {
+      auto smaller = cases_on(on);
+      std::erase_if(smaller, [&](const Case* measured) { return measured->key.size > task.size; });
+      const auto instance = instantiate(job_, choice_for(task));
+      // A user's kernel is there to be measured at its default size, however slow it is.
+      const double limit_s = job_.built_in ? budget_.run_s : 5 * full_budget.run_s;
+      if (const auto reason =
+              too_slow(smaller, {task.size, instance.flops, instance.bytes}, limit_s)) {
+        return {.key = key_for(job_, on, task), .status = Status::skipped, .reason = *reason};
+      }
+    }
+    return bench_.measure(job_, on, task);
+  }
+
+  void measure_on(const std::vector<Device>& devices, const Task& task) {
+    const auto first_new = result_.cases.size();
+    for (const auto& on : devices) {
+      if (is_measured(key_for(job_, on, task))) continue;
+      observer_.progress(
+          share_done_, fmt::format("{} at n = {} on {}", job_.name, format_size(task.size), on.id));
+      result_.cases.push_back(measure_within_budget(on, task));
+      observer_.changed();
+    }
+    std::vector<Case*> fresh;
+    for (auto i = first_new; i < result_.cases.size(); ++i) fresh.push_back(&result_.cases[i]);
+    bench_.cross_check(job_, task, fresh);
+    report_failed_reference();
+  }
+
+  /// A broken native function must fail the run even where native was not selected.
+  void report_failed_reference() {
+    const auto& failed = bench_.failed_reference();
+    if (!failed || !is_failure(failed->status)) return;
+    if (std::ranges::count(devices_, native_id, &Device::id) > 0 || is_measured(failed->key))
+      return;
+    if (std::ranges::count(result_.devices, native_id, &Device::id) == 0) {
+      result_.devices.push_back({.id = native_id,
+                                 .name = result_.machine.cpu,
+                                 .platform = native_id,
+                                 .type = DeviceType::native});
+    }
+    result_.cases.push_back(*failed);
+  }
+
+  /// What people ask first comes first: GPUs before CPUs, and warm runs before cold ones.
+  std::vector<Crossover> crossovers_by_urgency() const {
+    Result part{.baseline = result_.baseline, .devices = devices_};
+    for (const auto& on : devices_) {
+      for (const auto* measured : cases_on(on)) part.cases.push_back(*measured);
+    }
+    auto crossovers = find_crossovers(part);
+    std::ranges::stable_sort(crossovers, {}, [&](const Crossover& crossover) {
+      return std::pair(crossover.scenario == Scenario::cold, device(crossover.device).type);
+    });
+    return crossovers;
+  }
+
+  /// The middle of the widest gap that is left in a crossover's bracket.
+  std::optional<std::int64_t> next_size(const Crossover& crossover) const {
+    if (!crossover.size) return std::nullopt;
+    std::vector<std::int64_t> sizes;
+    for (const auto* measured : cases_on(device(crossover.device))) {
+      const auto size = measured->key.size;
+      if (size >= crossover.behind_at.value_or(0) && size <= *crossover.size) sizes.push_back(size);
+    }
+    // Between level sizes there is nothing to find, so only the two outer gaps count.
+    if (sizes.size() < 2) return std::nullopt;
+    for (const auto i : {sizes.size() - 1, crossover.behind_at ? 1 : sizes.size() - 1}) {
+      if (sizes[i] <= bracket_factor * sizes[i - 1]) continue;
+      const auto size = size_between(job_.size, sizes[i - 1], sizes[i]);
+      if (size && can_run_at(job_, task_at(*size))) return size;
+    }
+    return std::nullopt;
+  }
+
+  const PlannedSeries& series_;
+  const Job& job_;
+  Bench& bench_;
+  Result& result_;
+  const Observer& observer_;
+  std::optional<std::filesystem::path> save_folder_;
+  Budget budget_;
+  std::vector<Device> devices_;  ///< those that can run the job
+  double share_done_ = 0;
+};
+
+}  // namespace
+
+void measure_series(const RunPlan& plan, const PlannedSeries& series, Bench& bench, Result& result,
+                    const Observer& observer) {
+  Sweep sweep(plan, series, bench, result, observer);
+  sweep.climb();
+  if (series.is_sweep) sweep.refine();
+}
+
+}  // namespace clcompare

@@ -1,0 +1,180 @@
+#include "plan/tuner.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "clcompare/core/units.hpp"
+#include "clcompare/plan/sizes.hpp"
+#include "plan/requests.hpp"
+#include "plan/tuning_cache.hpp"
+
+namespace clcompare {
+namespace {
+
+constexpr SamplingRule trial_rule{.warm_up_s = 5e-4,
+                                  .budget_s = 5e-3,
+                                  .ceiling_s = 0.04,
+                                  .min_samples = 5,
+                                  .converge_samples = 8,
+                                  .max_samples = 20};
+
+/// Past this time, launch costs no longer decide, so a candidate that loses by much will go on
+/// losing.
+constexpr double telling_s = 2e-3;
+constexpr double hopeless_factor = 2;
+
+/// If the first candidate takes this long, the others must qualify at smaller sizes.
+constexpr double heats_from_s = 0.02;
+
+/// Candidates that suit the device, then those that suit any, then the rest.
+std::vector<std::size_t> in_order_for(const Device& device, const Variant& variant) {
+  const auto kind = device.type == DeviceType::cpu ? DeviceType::cpu : DeviceType::gpu;
+  std::vector<std::size_t> order(variant.candidates.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) {
+    const auto suits = variant.candidates[index].suits;
+    return suits == kind ? 0 : suits ? 2 : 1;
+  });
+  return order;
+}
+
+void move_to_front(std::vector<std::size_t>& order, std::optional<std::size_t> candidate) {
+  std::ranges::stable_partition(order, [&](std::size_t index) { return index == candidate; });
+}
+
+Trial as_trial(Tuning tuning, const Case& outcome) {
+  return {std::move(tuning), outcome.status, outcome.reason,
+          outcome.kernel ? std::optional(outcome.kernel->median_s) : std::nullopt};
+}
+
+/// Keeps the failure that tells most: the first real one, else the first of any kind.
+void note_failure(Pick& pick, std::size_t candidate, const Case& outcome) {
+  if (pick.failure && (is_failure(pick.failure->status) || !is_failure(outcome.status))) return;
+  pick.candidate = candidate;
+  pick.failure = outcome;
+}
+
+std::optional<std::size_t> candidate_with(const Job& job, const Task& task, const Tuning& tuning) {
+  const auto& candidates = variant_of(job, task).candidates;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    if (candidates[i].tuning == tuning || tuning_of(job, task, i) == tuning) return i;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Tuning tuning_of(const Job& job, const Task& task, std::size_t candidate) {
+  auto tuning = variant_of(job, task).candidates.at(candidate).tuning;
+  if (task.local.empty()) return tuning;
+  auto choice = choice_for(task);
+  choice.candidate = candidate;
+  for (const auto& [name, value] : instantiate(job, choice).names) {
+    if (tuning.contains(name)) tuning[name] = std::to_string(value);
+  }
+  return tuning;
+}
+
+Pick Tuner::pick(const Job& job, const Device& device, const Task& task) {
+  const auto& variant = variant_of(job, task);
+  if (const auto given = task.tuning ? candidate_with(job, task, *task.tuning) : std::nullopt) {
+    const bool is_known = job.built_in && task.local.empty();
+    return is_known ? Pick{*given} : first_that_passes(job, device, task, {*given});
+  }
+  const auto order = in_order_for(device, variant);
+  if (order.size() == 1 || task.search == Search::first)
+    return first_that_passes(job, device, task, order);
+
+  const auto entry = tuning_cache_entry(cache_folder_, job, device, task);
+  if (const auto cached = read_winner(entry, variant)) {
+    auto pick = first_that_passes(job, device, task, {*cached});
+    if (!pick.failure) return pick;
+  }
+  if (task.search == Search::first_valid) return first_that_passes(job, device, task, order);
+  auto pick = race(job, device, task, true);
+  if (!pick.failure) write_winner(entry, variant.candidates[pick.candidate]);
+  return pick;
+}
+
+Tuner::History& Tuner::history_of(const Job& job, const Device& device, const Task& task) {
+  return histories_[fmt::format("{} {} {} {} {} {}", device.id, job.locator, task.variant,
+                                name_of(task.precision), format_range(task.local),
+                                task.extra_options)];
+}
+
+Case Tuner::try_candidate(const Job& job, const Device& device, const Task& task,
+                          std::size_t candidate, bool timed) {
+  auto request = trial_request(job, device, task, candidate);
+  if (timed) request.rule = trial_rule;
+  return expectations_.run(job, device, task, request);
+}
+
+Pick Tuner::first_that_passes(const Job& job, const Device& device, const Task& task,
+                              const std::vector<std::size_t>& order) {
+  Pick pick;
+  for (const auto candidate : order) {
+    const auto outcome = try_candidate(job, device, task, candidate, false);
+    if (outcome.status == Status::ok) return {.candidate = candidate, .trials = pick.trials};
+    if (order.size() > 1) pick.trials.push_back(as_trial(tuning_of(job, task, candidate), outcome));
+    note_failure(pick, candidate, outcome);
+    if (task.search == Search::first && is_failure(outcome.status)) break;
+  }
+  return pick;
+}
+
+void Tuner::run_heats(const Job& job, const Device& device, Task task) {
+  const auto size = task.size;
+  const auto raced_size = history_of(job, device, task).largest_size;
+  for (const int divisor : {16, 4}) {
+    task.size = size / divisor / job.size.multiple_of * job.size.multiple_of;
+    const bool is_new = job.size.sweep_from && task.size > 4 * raced_size;
+    if (is_new && can_run_at(job, task)) race(job, device, task, false);
+  }
+}
+
+Pick Tuner::race(const Job& job, const Device& device, const Task& task, bool with_heats) {
+  auto& history = history_of(job, device, task);
+  auto order = in_order_for(device, variant_of(job, task));
+  move_to_front(order, history.winner);
+
+  Pick pick;
+  std::map<std::size_t, double> times_s;
+  for (const auto candidate : order) {
+    const auto loser = history.losers.find(candidate);
+    if (!times_s.empty() && loser != history.losers.end() && task.size >= loser->second.from_size) {
+      pick.trials.push_back(
+          {tuning_of(job, task, candidate), Status::skipped, loser->second.reason});
+      continue;
+    }
+    const auto outcome = try_candidate(job, device, task, candidate, true);
+    pick.trials.push_back(as_trial(tuning_of(job, task, candidate), outcome));
+    if (outcome.status == Status::ok) {
+      times_s[candidate] = outcome.kernel->median_s;
+      if (with_heats && times_s.size() == 1 && times_s[candidate] > heats_from_s)
+        run_heats(job, device, task);
+    } else {
+      note_failure(pick, candidate, outcome);
+      if (is_failure(outcome.status)) {
+        history.losers[candidate] = {task.size, fmt::format("{} at n = {}", name_of(outcome.status),
+                                                            format_size(task.size))};
+      }
+    }
+  }
+  if (times_s.empty()) return pick;
+
+  const auto [winner, best_s] =
+      *std::ranges::min_element(times_s, {}, [](const auto& entry) { return entry.second; });
+  for (const auto& [candidate, time_s] : times_s) {
+    if (time_s < telling_s || time_s < hopeless_factor * best_s) continue;
+    history.losers[candidate] = {
+        task.size, fmt::format("{} times slower than the best at n = {}",
+                               format_number(time_s / best_s), format_size(task.size))};
+  }
+  history.winner = winner;
+  history.largest_size = std::max(history.largest_size, task.size);
+  return {.candidate = winner, .trials = pick.trials};
+}
+
+}  // namespace clcompare

@@ -1,0 +1,178 @@
+#include "worker/case_runner.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "clcompare/core/stopwatch.hpp"
+#include "clcompare/job/slices.hpp"
+#include "clcompare/measure/expected.hpp"
+#include "clcompare/measure/failure.hpp"
+#include "clcompare/measure/measure_case.hpp"
+#include "clcompare/native/backend.hpp"
+
+namespace clcompare {
+namespace {
+
+/// What the host's copy of the data depends on.
+std::string data_key(const Instance& instance, const Request& request) {
+  auto key = request.job.string() + " " + name_of(request.transfer);
+  for (std::size_t i = 0; i < instance.buffers.size(); ++i) {
+    const auto& buffer = instance.buffers[i];
+    if (!buffer.fill && !is_read_back(buffer)) continue;
+    const auto fill = buffer.fill.value_or(Fill{});
+    key += fmt::format(" {} {} {} {} {} {} {}", i, buffer.name, name_of(buffer.type), buffer.count,
+                       name_of(fill.kind), fill.first, fill.second);
+  }
+  return key;
+}
+
+std::string reference_key(const Instance& instance, const Request& request) {
+  auto key = fmt::format("{} {} {}", instance.variant, instance.n,
+                         request.expected_folder.value_or("").string());
+  for (const auto& [name, value] : request.choice.overrides)
+    key += fmt::format(" {}={}", name, value);
+  // Where a candidate changes the amount of work, it changes the answer.
+  return key + fmt::format(" {} {}", instance.flops.value_or(0), instance.bytes.value_or(0));
+}
+
+Reference make_reference(const Job& job, const Instance& instance, const HostData& data,
+                         const Request& request) {
+  if (job.built_in) return native::find_workload(job.name)->reference(instance, data.inputs);
+  Reference reference;
+  try {
+    reference = reference_from_files(instance, request.expected_folder);
+  } catch (const InputError&) {
+    if (!request.expected_folder) throw;
+    throw CaseFailure(Status::wrong,
+                      "its outputs have other lengths than those of " + request.expected_from);
+  }
+  const auto source = request.expected_folder ? request.expected_from : "the expect file";
+  reference.judge = [judge = reference.judge, source](const Arrays& outputs) -> Mismatch {
+    const auto mismatch = judge(outputs);
+    return mismatch ? "against " + source + ", " + *mismatch : mismatch;
+  };
+  return reference;
+}
+
+void count_work(const Instance& instance, Transfer transfer, Case& measured) {
+  measured.flops = instance.flops;
+  measured.bytes = instance.bytes;
+  for (const auto& buffer : instance.buffers) {
+    const auto length = static_cast<std::int64_t>(size_bytes(buffer));
+    if (buffer.shared) measured.working_set_bytes += length;
+    if (transfer == Transfer::none || length == 0) continue;
+    if (is_uploaded(buffer)) {
+      measured.to_device_bytes += length;
+      ++measured.to_device_copies;
+    }
+    if (is_read_back(buffer)) {
+      measured.readback_bytes += length;
+      ++measured.readback_copies;
+    }
+  }
+}
+
+/// What the first run took beyond a second one: the driver's lazy compiling and loading.
+double first_run_excess_s(const Subject& subject) {
+  constexpr double too_long_to_repeat_s = 3;
+  if (subject.run_s > too_long_to_repeat_s) return 0;
+  subject.heartbeat(Step::running);
+  subject.execution.restore();
+  subject.execution.before_upload();
+  const double warm_s = seconds_taken([&] { subject.execution.round_trip(); });
+  subject.execution.after_readback();
+  return std::max(0.0, subject.run_s - warm_s);
+}
+
+}  // namespace
+
+std::optional<std::string> native_variant_for(const Job& job, const std::string& variant) {
+  if (!job.built_in) return job.has_native_function ? std::optional(variant) : std::nullopt;
+  const auto& baselines = native::find_workload(job.name)->baselines;
+  for (const auto& name : {variant, std::string("tuned")}) {
+    if (std::ranges::count(baselines, name, &native::Baseline::variant) > 0) return name;
+  }
+  return std::nullopt;
+}
+
+CaseRunner::CaseRunner(std::unique_ptr<Backend> backend, Heartbeat heartbeat)
+    : backend_(std::move(backend)), heartbeat_(std::move(heartbeat)) {}
+
+Case CaseRunner::run(const Request& request) {
+  heartbeat_(Step::preparing);
+  if (!jobs_.contains(request.job)) jobs_[request.job] = load_job(request.job);
+  const auto& job = jobs_[request.job];
+  auto instance = instantiate(job, request.choice);
+  if (request.transfer == Transfer::none)
+    instance.variant = *native_variant_for(job, instance.variant);
+
+  Case measured{.context_s = backend_->context_s()};
+  count_work(instance, request.transfer, measured);
+  const auto fail = [&](Status status, const std::string& reason) {
+    record_failure(measured, status, reason);
+    release_data();  // Faulty code may have written to the inputs.
+  };
+  try {
+    measure(job, instance, request, measured);
+  } catch (const CaseFailure& failure) {
+    fail(failure.status, failure.what());
+  } catch (const std::bad_alloc&) {
+    fail(Status::skipped, "too large for the memory that is free: try a smaller --size");
+  }
+  return measured;
+}
+
+void CaseRunner::release_data() {
+  reference_key_ = data_key_ = "";
+  reference_ = {};
+  data_ = {};
+}
+
+void CaseRunner::load_data(const Job& job, const Instance& instance, const Request& request) {
+  if (const auto key = data_key(instance, request); key != data_key_) {
+    release_data();
+    data_ = make_host_data(*backend_, instance, request.transfer);
+    data_key_ = key;
+  }
+  if (const auto key = reference_key(instance, request); key != reference_key_) {
+    reference_instance_ = instance;
+    reference_ = make_reference(job, reference_instance_, data_, request);
+    reference_key_ = key;
+  }
+}
+
+void CaseRunner::measure(const Job& job, const Instance& instance, const Request& request,
+                         Case& measured) {
+  Setup setup{request.transfer, request.purpose == Purpose::trial, {}, heartbeat_};
+  if (request.transfer == Transfer::overlapped) {
+    if (!instance.split) {
+      throw CaseFailure(Status::unsupported,
+                        "overlapped transfers need a job that declares `split`");
+    }
+    setup.slices = slice_instance(job, request.choice, instance);
+  }
+  load_data(job, instance, request);
+  measured.tolerance = reference_.tolerance;
+  if (reference_.flops) measured.flops = reference_.flops;
+
+  const auto execution = backend_->prepare(instance, data_, setup);
+  execution->describe(measured);
+  Subject subject{instance, data_, reference_, *execution, request.transfer, heartbeat_};
+  subject.run_s = validate(subject);
+  if (request.save_folder) save_outputs(instance, data_.outputs, *request.save_folder);
+
+  const auto candidate = fmt::format("{} {} {} {}", request.job.string(), instance.variant,
+                                     request.choice.candidate, name_of(instance.precision));
+  if (!first_runs_s_.contains(candidate)) first_runs_s_[candidate] = first_run_excess_s(subject);
+  measured.first_run_s = first_runs_s_[candidate];
+
+  if (request.purpose == Purpose::phases) {
+    time_phases(subject, request.rule, measured);
+  } else if (request.rule.max_samples > 0) {
+    time_kernel(subject, request.rule, measured);
+  }
+  if (request.purpose != Purpose::trial) validate_last_run(subject);
+}
+
+}  // namespace clcompare

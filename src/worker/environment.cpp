@@ -1,0 +1,44 @@
+#include "worker/environment.hpp"
+
+#include <thread>
+
+#include "clcompare/core/host.hpp"
+#include "clcompare/opencl/drivers.hpp"
+
+namespace clcompare {
+
+std::map<std::string, std::string> timing_settings(const FoundDevice& found) {
+  // Huge pages for native and OpenCL alike: they spare both the cost of page faults and walks.
+  std::map<std::string, std::string> settings{{"GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"}};
+  if (!found.library.empty()) {
+    // References use OpenMP, whose idle threads would otherwise spin beside the driver's.
+    settings["OMP_WAIT_POLICY"] = "passive";
+  }
+  // Unpinned, PoCL flips between two speeds. It pins to CPUs 0, 1, ..., so it needs them all.
+  const bool has_every_cpu = allowed_cpus().size() == std::thread::hardware_concurrency();
+  if (found.device.platform == "Portable Computing Language" && has_every_cpu)
+    settings["POCL_AFFINITY"] = "1";
+
+  for (auto& [name, value] : settings) {
+    if (const auto own = environment_value(name); !own.empty()) value = own;
+  }
+  return settings;
+}
+
+EnvironmentChanges worker_environment(const FoundDevice& found,
+                                      const std::filesystem::path& folder) {
+  EnvironmentChanges changes;
+  if (!found.library.empty()) {
+    changes = opencl::isolate({.library = found.library}, folder);
+    // Empty caches make build_s a cold build every time, and need no writable home.
+    changes["XDG_CACHE_HOME"] = folder;
+    changes["CUDA_CACHE_PATH"] = folder;
+  }
+  // These pin the main thread, and with it every thread that a driver or BLAS starts later.
+  for (const auto* name : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY"})
+    changes[name] = std::nullopt;
+  for (const auto& [name, value] : timing_settings(found)) changes[name] = value;
+  return changes;
+}
+
+}  // namespace clcompare

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "clcompare/core/child_process.hpp"
+#include "clcompare/worker/workers.hpp"
+
+namespace clcompare {
+
+/// The variables that steady a device's timings, with the user's own value where there is one.
+std::map<std::string, std::string> timing_settings(const FoundDevice& found);
+
+/// Those settings, the device's driver alone, and compiler caches in `folder`.
+EnvironmentChanges worker_environment(const FoundDevice& found,
+                                      const std::filesystem::path& folder);
+
+}  // namespace clcompare

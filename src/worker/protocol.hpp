@@ -1,0 +1,40 @@
+#pragma once
+
+#include "clcompare/job/signature.hpp"
+#include "clcompare/opencl/backend.hpp"
+#include "clcompare/result/json.hpp"
+#include "clcompare/worker/executor.hpp"
+
+// Parent and worker exchange one JSON object a line. The parent sends {"do": VERB, ...}. The worker
+// sends any number of {"step": ...}, then one of {"reply": ...}, {"failure": ...} for a
+// CaseFailure, and {"input_error": ...}. Both ends are one binary, so nothing here has a version.
+
+/// A path is any bytes, and JSON text is UTF-8.
+template <>
+struct nlohmann::adl_serializer<std::filesystem::path> {
+  static void to_json(nlohmann::json& json, const std::filesystem::path& path) {
+    json = std::vector<char>(path.native().begin(), path.native().end());
+  }
+  static void from_json(const nlohmann::json& json, std::filesystem::path& path) {
+    const auto bytes = json.get<std::vector<char>>();
+    path = std::string(bytes.begin(), bytes.end());
+  }
+};
+
+namespace clcompare {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Choice, variant, candidate, n, precision, overrides, local,
+                                   extra_options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplingRule, warm_up_s, tightness, budget_s, ceiling_s,
+                                   min_samples, converge_samples, max_samples)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, job, choice, transfer, purpose, rule, expected_folder,
+                                   expected_from, save_folder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, file_name, source, folder, macros, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, is_const, declared_type, type, size_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, kernel, parameters, required_local)
+
+namespace opencl {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverContents, identity, devices, problems)
+}
+
+}  // namespace clcompare

@@ -1,0 +1,109 @@
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "clcompare/core/child_process.hpp"
+#include "clcompare/core/host.hpp"
+#include "clcompare/core/stopwatch.hpp"
+#include "clcompare/measure/failure.hpp"
+#include "clcompare/native/backend.hpp"
+#include "clcompare/worker/workers.hpp"
+#include "worker/case_runner.hpp"
+#include "worker/protocol.hpp"
+#include "worker/worker_process.hpp"
+
+namespace clcompare {
+namespace {
+
+constexpr int channel = ChildProcess::channel_descriptor;
+
+void send(const Json& message) {
+  if (dprintf(channel, "%s\n", dump(message).c_str()) < 0) std::_Exit(1);
+}
+
+/// Each message wakes the parent, which disturbs a measurement, so repeats are spaced out.
+void beat(Step step) {
+  static std::optional<Step> last;
+  static Stopwatch since_last;
+  if (step == last && since_last.elapsed_s() < heartbeat_spacing_s) return;
+  last = step;
+  since_last = {};
+  send({{"step", step}});
+}
+
+/// Fresh pages cost more than most cases do, so freed memory stays with the worker for reuse.
+void keep_freed_memory() {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+}
+
+void return_memory_if_much() {
+  static const auto kept_bytes = static_cast<std::size_t>(usable_memory_bytes() / 16);
+  if (mallinfo2().fordblks > kept_bytes) malloc_trim(kept_bytes);
+}
+
+Json answer(const Json& message, std::optional<CaseRunner>& runner) {
+  const auto verb = message.at("do").get<std::string>();
+  if (verb == "list")
+    return opencl::list_devices(message.at("library").get<std::filesystem::path>());
+  if (verb == "open")
+    return runner.emplace(opencl::open_device(message.at("index")), beat).device();
+  if (verb == "open-native") {
+    return runner
+        .emplace(native::open_host(message.at("folder").get<std::filesystem::path>()), beat)
+        .device();
+  }
+  if (verb == "signatures") {
+    beat(Step::building);
+    return opencl::read_signatures(message.at("index"), message.at("program"));
+  }
+  if (verb == "run") return runner.value().run(message.at("request"));
+  runner.value().release_data();
+  return_memory_if_much();
+  return {};
+}
+
+Json answer_or_error(const Json& message, std::optional<CaseRunner>& runner) {
+  try {
+    return {{"reply", answer(message, runner)}};
+  } catch (const CaseFailure& failure) {
+    return {{"failure", failure.what()}, {"status", failure.status}};
+  } catch (const InputError& error) {
+    return {{"input_error", error.what()}};
+  } catch (const std::exception& error) {
+    return {{"failure", error.what()}, {"status", Status::crashed}};
+  }
+}
+
+}  // namespace
+
+int serve_as_worker() {
+  // If the parent went before this call, the channel is closed and the loop below ends.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "clcompare");
+  std::signal(SIGINT, SIG_IGN);  // Ctrl-C is the parent's to handle.
+  const rlimit no_core_dumps{};
+  setrlimit(RLIMIT_CORE, &no_core_dumps);
+  fcntl(channel, F_SETFD, FD_CLOEXEC);
+  keep_freed_memory();
+
+  std::FILE* input = fdopen(channel, "r");
+  if (input == nullptr) throw InputError("--worker is for clcompare's own use");
+  std::optional<CaseRunner> runner;
+  char* line = nullptr;
+  std::size_t capacity = 0;
+  while (getline(&line, &capacity, input) > 0) {
+    const auto reply = answer_or_error(Json::parse(line), runner);
+    std::fflush(stdout);  // What a kernel printed belongs to this request.
+    send(reply);
+  }
+  std::_Exit(0);  // A driver can hang in exit.
+}
+
+}  // namespace clcompare

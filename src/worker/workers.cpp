@@ -1,0 +1,122 @@
+#include "clcompare/worker/workers.hpp"
+
+#include <algorithm>
+
+#include "clcompare/measure/failure.hpp"
+#include "worker/discovery.hpp"
+#include "worker/environment.hpp"
+#include "worker/protocol.hpp"
+#include "worker/worker_process.hpp"
+
+namespace clcompare {
+namespace {
+
+/// A healthy driver starts well within this, whatever --timeout allows a kernel.
+double start_timeout_s(double timeout_s) { return std::clamp(timeout_s, 5.0, 30.0); }
+
+/// After these, the context may be dead or the worker's memory overwritten.
+bool leaves_worker_unfit(const Case& measured) {
+  return is_failure(measured.status) && measured.status != Status::build_failed;
+}
+
+/// Compilers add "1 warning generated." to what a kernel prints.
+std::string printed_by_code(const std::string& output) {
+  constexpr std::size_t longest_bytes = 1000;
+  auto lines = split(output.substr(0, longest_bytes), '\n');
+  std::erase_if(
+      lines, [](const std::string& line) { return line.empty() || line.ends_with(" generated."); });
+  return join(lines, "\n");
+}
+
+}  // namespace
+
+struct Workers::Slot {
+  FoundDevice found;
+  std::filesystem::path folder;  ///< its driver's caches
+  std::optional<WorkerProcess> process;
+};
+
+Workers::Workers(double timeout_s) : timeout_s_(timeout_s) {
+  slots_[native_id] = std::make_unique<Slot>();
+}
+
+Workers::~Workers() = default;
+
+std::filesystem::path Workers::new_folder() {
+  auto folder = scratch_.path() / std::to_string(folders_made_++);
+  std::filesystem::create_directory(folder);
+  return folder;
+}
+
+Discovery Workers::discover() {
+  auto discovery = discover_devices(new_folder(), start_timeout_s(timeout_s_));
+  for (const auto& found : discovery.devices) {
+    (slots_[found.device.id] = std::make_unique<Slot>())->found = found;
+  }
+  return discovery;
+}
+
+void Workers::rest_active() {
+  if (active_ == nullptr || !active_->process) return;
+  try {
+    active_->process->ask({{"do", "release"}}, start_timeout_s(timeout_s_));
+    active_->process->pause();
+  } catch (const CaseFailure&) {
+    active_->process.reset();
+  }
+}
+
+Workers::Slot& Workers::wake(const std::string& device) {
+  auto& slot = *slots_.at(device);
+  if (active_ != &slot) {
+    rest_active();
+    active_ = &slot;
+    if (slot.process) slot.process->resume();
+  }
+  if (slot.process) return slot;
+
+  if (slot.folder.empty()) slot.folder = new_folder();
+  const auto message = device == native_id ? Json{{"do", "open-native"}, {"folder", slot.folder}}
+                                           : Json{{"do", "open"}, {"index", slot.found.index}};
+  try {
+    slot.process.emplace(worker_environment(slot.found, slot.folder));
+    slot.found.device = slot.process->ask(message, start_timeout_s(timeout_s_));
+    slot.process->take_output();
+  } catch (const CaseFailure&) {
+    slot.process.reset();
+    throw;
+  }
+  slot.found.device.id = device;
+  slot.found.device.settings = timing_settings(slot.found);
+  return slot;
+}
+
+Device Workers::open(const std::string& device) { return wake(device).found.device; }
+
+std::vector<Signature> Workers::signatures(const std::string& device, const Program& program) {
+  auto& slot = wake(device);
+  return slot.process->ask(
+      {{"do", "signatures"}, {"index", slot.found.index}, {"program", program}}, timeout_s_);
+}
+
+Case Workers::run(const std::string& device, const Request& request) {
+  Case measured;
+  try {
+    measured = wake(device).process->ask({{"do", "run"}, {"request", request}}, timeout_s_);
+  } catch (const CaseFailure& failure) {
+    record_failure(measured, failure.status, failure.what());
+  }
+  auto& slot = *slots_.at(device);
+  if (slot.process) measured.printed = printed_by_code(slot.process->take_output());
+  if (leaves_worker_unfit(measured)) {
+    slot.process.reset();
+    slot.folder.clear();  // The next worker's builds are to be cold as well.
+  }
+  return measured;
+}
+
+void Workers::restart() {
+  for (auto& [id, slot] : slots_) slot->process.reset();
+}
+
+}  // namespace clcompare
