@@ -17,7 +17,7 @@ namespace clcompare::native {
 namespace {
 
 /// Past this time threads cost nothing, and trying fewer would cost much.
-constexpr double long_run_s = 5e-3;
+constexpr double long_run_s = 1e-3;
 
 double rough_time_s(HostExecution& execution, const Heartbeat& heartbeat) {
   const auto time_run = [&] {
@@ -26,15 +26,16 @@ double rough_time_s(HostExecution& execution, const Heartbeat& heartbeat) {
     return std::vector{seconds_taken([&] { execution.kernel(); })};
   };
   constexpr SamplingRule brief{
-      .warm_up_s = 5e-4, .budget_s = 2e-3, .ceiling_s = 0.05, .min_samples = 5, .max_samples = 30};
-  const double first_s = time_run().front();
-  return first_s > 0.5 ? first_s : sample(brief, time_run).front().median_s;
+      .warm_up_s = 0, .budget_s = 2e-3, .ceiling_s = 0.01, .min_samples = 3, .max_samples = 30};
+  // Other programs only ever add time, so with so few samples the least is the steadiest.
+  return std::ranges::min(sample(brief, time_run).front().samples_s);
 }
 
 /// Sets the routine and the thread count that are fastest at this size. Both are validated later.
 void use_fastest(HostExecution& execution, const std::vector<Routine>& routines,
                  const Heartbeat& heartbeat) {
-  if (routines.size() == 1 && !routines[0].threaded) return execution.use(routines[0], 1);
+  if (routines.size() == 1 && (!routines[0].threaded || thread_counts().size() == 1))
+    return execution.use(routines[0], 1);
   execution.poison(Poison::second);  // This maps the pages of the outputs.
   const Routine* best = nullptr;
   int best_threads = 1;

@@ -79,11 +79,10 @@ Tuning tuning_of(const Job& job, const Task& task, std::size_t candidate) {
 
 Pick Tuner::pick(const Job& job, const Device& device, const Task& task) {
   const auto& variant = variant_of(job, task);
-  if (const auto given = task.tuning ? candidate_with(job, task, *task.tuning) : std::nullopt) {
-    const bool is_known = job.built_in && task.local.empty();
-    return is_known ? Pick{*given} : first_that_passes(job, device, task, {*given});
-  }
-  const auto order = in_order_for(device, variant);
+  const auto given = task.tuning ? candidate_with(job, task, *task.tuning) : std::nullopt;
+  const auto order = given ? std::vector{*given} : in_order_for(device, variant);
+  // With nothing to choose, a trial only adds guard zones, which our own launches do not need.
+  if (order.size() == 1 && job.built_in && task.local.empty()) return {order.front()};
   if (order.size() == 1 || task.search == Search::first)
     return first_that_passes(job, device, task, order);
 
