@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -96,16 +97,26 @@ bool has_digit_groups(std::string_view text, char separator) {
 [[noreturn]] void refuse_digit_groups(std::string_view text) {
   std::string digits(text);
   std::erase_if(digits, [](char letter) { return letter < '0' || letter > '9'; });
-  refuse_size(text, "has separators between its thousands; write " + digits);
+  const bool has_commas = text.find(',') != std::string_view::npos;
+  refuse_size(text, "has separators between its thousands; write " + digits +
+                        (has_commas ? " (in a list of sizes, put a space after each comma)" : ""));
 }
 
-/// "1,000,000" and "4,096" are single numbers, since no listed size starts with 0. "64,128" and
-/// "100,200,400" are lists.
+/// "64,128" and "100,200,400" are lists. But no listed size starts with 0 ("4,096"), lists run up
+/// or down ("8,454,144"), and their digits do not spell a power of two ("65,536").
 bool is_number_with_commas(std::string_view text) {
-  if (!has_digit_groups(text, ',')) return false;
-  const auto groups = split(text, ',');
-  return std::any_of(groups.begin() + 1, groups.end(),
-                     [](const std::string& group) { return group.starts_with('0'); });
+  if (trim(text).find(' ') != std::string_view::npos || !has_digit_groups(text, ',')) return false;
+  std::vector<int> groups;
+  std::uint64_t joined = 0;
+  for (const auto& group : split(text, ',')) {
+    if (!groups.empty() && group.starts_with('0')) return true;
+    groups.push_back(std::stoi(group));
+    joined = joined * 1000 + groups.back();
+  }
+  constexpr std::size_t most_groups = 4;
+  const bool is_ordered =
+      std::ranges::is_sorted(groups) || std::ranges::is_sorted(groups, std::greater{});
+  return groups.size() <= most_groups && (!is_ordered || std::has_single_bit(joined));
 }
 
 SizeRequest parse_range(std::string_view text, std::size_t dots) {

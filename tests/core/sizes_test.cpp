@@ -34,6 +34,7 @@ TEST_CASE("sizes are read exactly") {
 TEST_CASE("a list is sorted, and a range keeps its ends") {
   CHECK(parse_size_request("1k, 10,1000").sizes == Sizes{10, 1000});
   CHECK(parse_size_request("100,200,400").sizes == Sizes{100, 200, 400});
+  CHECK(parse_size_request("65, 536").sizes == Sizes{65, 536});
   CHECK_FALSE(parse_size_request("1,2").is_range);
   CHECK(parse_size_request("1.5k .. 16M").sizes == Sizes{1500, 16'000'000});
   CHECK(parse_size_request("1..2").is_range);
@@ -46,6 +47,8 @@ TEST_CASE("a bad size gets its cause and the nearest valid choice") {
       {"-5", "negative; the smallest size is 1"},
       {"1,000,000", "write 1000000"},
       {"4,096", "write 4096"},
+      {"65,536", "write 65536"},
+      {"8,454,144", "write 8454144"},
       {"1_000", "write 1000"},
       {"1.000.000", "write 1000000"},
       {"1e30", "too large; the largest size is 9223372036854775807"},
