@@ -18,6 +18,8 @@ std::vector<Command> all_commands() {
       run_command(),
       devices_command(),
       workloads_command(),
+      report_command(),
+      diff_command(),
   };
 }
 

@@ -1,0 +1,46 @@
+#include <algorithm>
+
+#include "clcompare/report/diff_reports.hpp"
+#include "clcompare/result/file.hpp"
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+
+namespace clcompare {
+namespace {
+
+int run_diff(const Arguments& arguments) {
+  if (arguments.operands.size() != 2) {
+    throw InputError("diff needs two result files: clcompare diff OLD.json NEW.json");
+  }
+  const auto given = arguments.value("threshold");
+  const double threshold = given ? parse_threshold(*given) : default_threshold;
+  const auto destinations = checked_destinations(arguments);
+  const auto old_result = load_result(arguments.operands[0]);
+  const auto diff = diff_results(old_result, load_result(arguments.operands[1]), threshold);
+
+  for (const auto& warning : diff.warnings) tell("warning: " + warning);
+  const auto style = terminal_style(arguments);
+  deliver(destinations, [&](const std::string& format) {
+    if (format == "json") return render_diff_json(diff);
+    return format == "markdown" ? render_diff_markdown(diff, style.detail)
+                                : render_diff_terminal(diff, style);
+  });
+  return std::ranges::any_of(diff.changes, is_regression, &Change::verdict) ? 1 : 0;
+}
+
+}  // namespace
+
+Command diff_command() {
+  auto options = format_options({"json", "markdown"});
+  options.push_back({"threshold", "PERCENT", "the smallest change that counts (default 5%)"});
+  options.push_back({"detail", "", "list every case, not only those that changed"});
+  return {.name = "diff",
+          .operands = "OLD.json NEW.json",
+          .summary = "Finds regressions. Exits 1 if a case is slower or broken.",
+          .options = options,
+          .examples = {"clcompare diff old.json new.json",
+                       "clcompare diff old.json new.json --threshold 20% --markdown summary.md"},
+          .run = run_diff};
+}
+
+}  // namespace clcompare

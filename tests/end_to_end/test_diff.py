@@ -1,0 +1,119 @@
+"""`diff` on results with known times."""
+
+import json
+
+import made_up
+from harness import cases, only_case
+
+LARGEST = made_up.SIZES[-1]
+
+
+def subject(result, device="gpu0"):
+    return only_case(result, workload="heavy", device=device, size=LARGEST)
+
+
+class DiffTest(made_up.SavedResultTest):
+    def setUp(self):
+        super().setUp()
+        self.old, self.new = made_up.result(), made_up.result()
+
+    def run_diff(self, *options, exit_code):
+        paths = self.save(self.old, "old.json"), self.save(self.new, "new.json")
+        return self.run_clcompare("diff", *paths, *options, exit_code=exit_code)
+
+    def changes(self, *options, exit_code=0):
+        """Those that are not `same`."""
+        diff = json.loads(self.run_diff("--json", "-", *options, exit_code=exit_code).stdout)
+        return [change for change in diff["changes"] if change["verdict"] != "same"]
+
+    def verdicts(self, *options, exit_code=0):
+        return [change["verdict"] for change in self.changes(*options, exit_code=exit_code)]
+
+    def test_equal_results_are_the_same(self):
+        process = self.run_diff(exit_code=0)
+        self.assertIn("No regression at a threshold of 5%: 36 same.", process.stdout)
+        self.assertEqual(process.stderr, "")
+
+    def test_ten_percent_on_a_gpu_is_caught_in_the_kernel_alone(self):
+        made_up.slow_down(subject(self.new), 1.1, phases=["kernel"])
+        (change,) = self.changes(exit_code=1)
+        self.assertEqual((change["verdict"], change["workload"], change["size"], change["phase"]),
+                         ("slower", "heavy", LARGEST, "kernel"))
+        self.assertAlmostEqual(change["ratio"], 1.1)
+        self.old, self.new = self.new, self.old
+        self.assertEqual(self.verdicts(), ["faster"])
+
+    def test_a_slower_round_trip_is_caught_though_the_kernel_is_not(self):
+        made_up.slow_down(subject(self.new), 2, phases=["total"])
+        self.assertEqual([change["phase"] for change in self.changes(exit_code=1)], ["total"])
+
+    def test_a_cpu_needs_more_evidence(self):
+        made_up.slow_down(subject(self.new, "native"), 1.1)
+        self.assertEqual(self.verdicts(), ["inconclusive"])
+        made_up.slow_down(subject(self.new, "native"), 2 / 1.1)
+        self.assertEqual(self.verdicts(exit_code=1), ["slower"])
+
+    def test_the_spread_between_rounds_decides(self):
+        made_up.slow_down(subject(self.new), 1.2, phases=["kernel"])
+        for spread, verdict, exit_code in ((1.01, "slower", 1), (1.3, "inconclusive", 0)):
+            for result in (self.old, self.new):
+                kernel = subject(result)["kernel"]
+                kernel["round_medians_s"] = [kernel["median_s"] * spread ** p for p in (-1, 0, 1)]
+            self.assertEqual(self.verdicts(exit_code=exit_code), [verdict])
+
+    def test_thresholds(self):
+        made_up.slow_down(subject(self.new), 1.2)
+        for text in ("10%", "10", "0.1", "10 %", "0"):
+            self.assertEqual(self.verdicts("--threshold", text, exit_code=1), ["slower"])
+        for text in ("25%", "25", "0.25"):
+            self.assertEqual(self.verdicts("--threshold", text), [])
+        for text in ("1", "1.1", "-5%", "ten", "nan", "0,1", "%"):
+            self.assertIn("--threshold", self.run_diff(f"--threshold={text}", exit_code=2).stderr)
+
+    def test_statuses(self):
+        for before, after, verdicts in (
+            ("ok", "wrong", ["broken"]), ("skipped", "crashed", ["broken"]),
+            ("ok", "skipped", ["missing"]), ("wrong", "ok", ["added"]), ("wrong", "wrong", []),
+        ):
+            subject(self.old)["status"], subject(self.new)["status"] = before, after
+            changes = self.changes(exit_code=int(verdicts == ["broken"]))
+            self.assertEqual([(c["verdict"], c["ratio"]) for c in changes],
+                             [(verdict, None) for verdict in verdicts])
+
+    def test_an_impossible_time_is_no_improvement(self):
+        made_up.slow_down(subject(self.new), 1e-6)
+        self.assertEqual(self.verdicts(), ["inconclusive"])
+
+    def test_devices_match_by_identity_and_not_by_id(self):
+        other = made_up.device("gpu0", "Another GPU", "gpu", made_up.GPU)
+        self.new["devices"][0]["id"] = "gpu1"
+        self.new["devices"].insert(0, other)
+        for case in cases(self.new, device="gpu0"):
+            case["device"] = "gpu1"
+        self.new["cases"].append(made_up.case("heavy", other, LARGEST, 1000))
+        made_up.slow_down(subject(self.new), 5)
+        self.assertEqual([(c["device_name"], c["verdict"]) for c in self.changes()],
+                         [("Another GPU", "added")])
+
+    def test_differences_in_the_setting_are_warned_of(self):
+        self.new["machine"]["cores"] = 4
+        self.new["devices"][0]["driver"] = "2.0"
+        self.new["complete"] = False
+        subject(self.new)["source_hash"] = "b2"
+        process = self.run_diff("--markdown", "-", exit_code=0)
+        for words in ("machine differs", "driver of Imagined GPU", "source differs for heavy",
+                      "new result is incomplete"):
+            self.assertIn(words, process.stderr)
+            self.assertIn(words, process.stdout)
+
+    def test_comparing_nothing_is_warned_of(self):
+        self.new = made_up.result(sizes=[77])
+        self.assertIn("No time was compared", self.run_diff(exit_code=0).stderr)
+
+    def test_sizes_of_one_run_only_do_not_drown_the_table(self):
+        self.new = made_up.result(sizes=made_up.SIZES[1:] + list(range(5000, 5010)))
+        made_up.slow_down(subject(self.new), 2)
+        lines = self.run_diff(exit_code=1).stdout.splitlines()
+        self.assertLess(len(lines), 8)
+        self.assertIn("1 slower, 31 same, 4 missing, 40 added", lines[-1])
+        self.assertEqual(self.run_diff("--detail", exit_code=1).stdout.count("\nadded "), 40)

@@ -1,0 +1,199 @@
+"""The HTML report, in headless Chromium."""
+
+import itertools
+import json
+import math
+import struct
+
+from selenium.webdriver.common.action_chains import ActionChains
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
+from selenium.webdriver.support.wait import WebDriverWait
+
+import made_up
+from browser import set_screen, start_browser
+from harness import cases, only_case
+
+LARGEST = made_up.SIZES[-1]
+
+READ_CHARTS = """
+return [...document.querySelectorAll(`canvas[data-kind="${arguments[0]}"]`)].map((canvas) => {
+  const chart = Chart.getChart(canvas);
+  const named = chart.data.datasets.filter((dataset) => dataset.label);
+  return {
+    points: Object.fromEntries(named.map(({label, data}) => [label, data.map(({x, y}) => [x, y])])),
+    colours: Object.fromEntries(named.map(({label, borderColor}) => [label, borderColor])),
+    labels: chart.placedLabels, area: chart.chartArea,
+  };
+});
+"""
+
+
+def corners(label):
+    """Of the rectangle that a label's letters fill."""
+    cos, sin = math.cos(label["angle"]), math.sin(label["angle"])
+    return [(label["x"] + along * cos - across * sin, label["y"] + along * sin + across * cos)
+            for along in (-label["width"] / 2, label["width"] / 2) for across in (-4, 4)]
+
+
+def overlap(first, second):
+    """Two rectangles are apart if their shadows are, along a side of either."""
+    for angle in (label["angle"] + turn for label in (first, second) for turn in (0, math.pi / 2)):
+        a, b = ([x * math.cos(angle) + y * math.sin(angle) for x, y in corners(label)]
+                for label in (first, second))
+        if max(a) < min(b) or max(b) < min(a):
+            return False
+    return True
+
+
+class PageTest(made_up.SavedResultTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = start_browser()
+        cls.addClassCleanup(cls.browser.quit)
+
+    def open(self, *results, width=1280, dark=False):
+        page = self.folder / "page.html"
+        page.write_text(self.report("html", *results))
+        set_screen(self.browser, width, dark=dark)
+        self.browser.get("about:blank")
+        self.browser.get_log("performance")
+        self.browser.get(page.as_uri())
+        return page
+
+    def tearDown(self):
+        self.assertEqual(self.browser.get_log("browser"), [])
+
+    def charts(self, kind):
+        return self.browser.execute_script(READ_CHARTS, kind)
+
+    def find(self, selector):
+        found = self.browser.find_element(By.CSS_SELECTOR, selector)
+        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", found)
+        return found
+
+    def test_it_asks_for_nothing_but_itself(self):
+        page = self.open(made_up.result())
+        events = [json.loads(entry["message"])["message"]
+                  for entry in self.browser.get_log("performance")]
+        requests = {event["params"]["request"]["url"] for event in events
+                    if event["method"] == "Network.requestWillBeSent"}
+        self.assertEqual(requests - {"data:,"}, {page.as_uri()})
+        self.assertIn("gpu0 in 1", self.find("main > :first-child").text)
+
+    def test_charts_hold_the_results_values(self):
+        made = made_up.result()
+        self.open(made)
+        gpu = only_case(made, workload="heavy", device="gpu0", size=LARGEST)
+        kernel_s, total_s = gpu["kernel"]["median_s"], gpu["total"]["median_s"]
+
+        roofline = self.charts("roofline")[0]["points"]
+        self.assertIn([125, gpu["flops"] / kernel_s], roofline["kernel alone"])
+        self.assertIn([125, gpu["flops"] / total_s], roofline["with transfers"])
+        self.assertEqual(roofline["memory 1 TB/s"][1], [20, 2e13])
+        self.assertLessEqual({"cache 3 TB/s", "link 20 GB/s", "f64 500 GFLOP/s"}, set(roofline))
+
+        phases = self.charts("phases")[1]["points"]
+        self.assertEqual([phases[name][0][0] for name in ("to device", "kernel", "round trip")],
+                         [gpu["to_device"]["median_s"], kernel_s, total_s])
+
+        scaling = self.charts("scaling")[1]["points"]
+        self.assertEqual(scaling["gpu0 round trip"],
+                         [[case["size"], case["total"]["median_s"]]
+                          for case in cases(made, workload="heavy", device="gpu0")])
+        self.assertEqual([size for size, _ in scaling["gpu0 crossovers"]], [16384, 16384])
+
+        self.assertEqual(self.charts("working-set")[0]["points"]["native"][-1], [2 ** 30, 5e10])
+        self.assertEqual(self.charts("transfer")[0]["points"]["gpu0"][0],
+                         [256, 256 / made["devices"][0]["roofs"]["transfers"][0]["readback_s"]])
+
+    def test_wrong_and_impossible_cases_are_listed_and_not_plotted(self):
+        made = made_up.result()
+        light = cases(made, workload="light", device="gpu0")
+        light[-1].update(status="wrong", reason="c[7] is 0")
+        made_up.slow_down(light[-2], 1e-6)
+        self.open(made)
+        curve = self.charts("scaling")[0]["points"]["gpu0 round trip"]
+        self.assertEqual([size for size, _ in curve], made_up.SIZES[:-2])
+        self.assertRegex(self.find("#setbacks").text, r"(?s)4Mi\simplausible.*wrong\sc\[7\] is 0")
+
+    def test_choices_narrow_the_page_and_keep_the_colours(self):
+        made = made_up.result()
+        self.open(made)
+        colour = self.charts("scaling")[0]["colours"]["native round trip"]
+        Select(self.find("#workload")).select_by_value("heavy")
+        Select(self.find("#device")).select_by_index(2)
+        (roofline,) = self.charts("roofline")
+        self.assertEqual(len(roofline["points"]["kernel alone"]), 1)
+        self.assertEqual(roofline["colours"]["kernel alone"], colour)
+
+        Select(self.find("select.size")).select_by_value("1024")
+        native = only_case(made, workload="heavy", device="native", size=1024)
+        self.assertEqual([chart["points"]["kernel"] for chart in self.charts("phases")],
+                         [[[native["kernel"]["median_s"], "0"]]])
+
+        Select(self.find("#device")).select_by_index(0)
+        Select(self.find("#workload")).select_by_index(0)
+        self.find("#verdict td button").click()
+        self.assertEqual(self.find("#workloads h3").text, "light")
+        self.assertEqual(len(self.charts("scaling")), 1)
+
+    def test_a_point_has_a_tooltip(self):
+        self.open(made_up.result())
+        canvas = self.find("canvas[data-kind=roofline]")
+        x, y = self.browser.execute_script("""
+            const chart = Chart.getChart(arguments[0]), {x, y} = chart.getDatasetMeta(0).data[1];
+            return [x - chart.width / 2, y - chart.height / 2];""", canvas)
+        ActionChains(self.browser).move_to_element_with_offset(canvas, x, y).perform()
+        lines = WebDriverWait(self.browser, 30).until(lambda browser: browser.execute_script(
+            "return Chart.getChart(arguments[0]).tooltip.body?.[0].lines", canvas))
+        self.assertEqual(lines[0], "heavy, n = 16Mi")
+
+    def test_a_chart_is_saved_as_an_image(self):
+        self.open(made_up.result())
+        self.browser.execute_cdp_cmd("Browser.setDownloadBehavior",
+                                     {"behavior": "allow", "downloadPath": str(self.folder)})
+        self.find("#rooflines .save").click()
+        image = self.folder / "Roofline-of-gpu0-Imagined-GPU.png"
+        WebDriverWait(self.browser, 30).until(lambda _: image.exists() and image.stat().st_size)
+        signature, width, height = struct.unpack(">4s12xII", image.read_bytes()[:24])
+        self.assertEqual(signature, b"\x89PNG")
+        self.assertGreater(min(width, height), 400)
+
+    def test_labels_fit_on_a_phone_in_the_dark_with_two_machines(self):
+        made = made_up.result()
+        made["cases"] += [made_up.case(f"crowd-{i}", made["devices"][0], LARGEST, 1 + i / 10)
+                          for i in range(5)]
+        self.open(made, made_up.result(), width=360, dark=True)
+        self.assertEqual(self.browser.execute_script(
+            "return document.documentElement.scrollWidth"), 360)
+        self.assertRegex(self.find("body").value_of_css_property("background-color"),
+                         r"\(\d\d, \d\d, \d\d")
+        rooflines, scalings = self.charts("roofline"), self.charts("scaling")
+        self.assertEqual(len(rooflines), 4)
+        self.assertEqual(len({colour for label, colour in scalings[0]["colours"].items()
+                              if label.endswith("round trip")}), 4)
+        self.assertEqual(sum("crowd" in label["text"] for label in rooflines[0]["labels"]), 5)
+        for chart in rooflines + scalings:
+            area = chart["area"]
+            for x, y in itertools.chain.from_iterable(map(corners, chart["labels"])):
+                self.assertTrue(area["left"] < x < area["right"])
+                self.assertTrue(area["top"] < y < area["bottom"])
+            for pair in itertools.combinations(chart["labels"], 2):
+                self.assertFalse(overlap(*pair), pair)
+
+    def test_hostile_names_stay_text(self):
+        self.open(*map(made_up.hostile_result, made_up.HOSTILE_NAMES))
+        self.assertEqual(len(self.browser.find_elements(By.CSS_SELECTOR, "script, b")), 3)
+        shown = self.find("#cast").get_attribute("textContent")
+        for name in ("</script><b>x", "<!--<script>", "{{data}}", r"\x1b[2Jbell\x07"):
+            self.assertIn(name, shown)
+
+    def test_a_result_with_little_in_it_still_shows(self):
+        bare = made_up.result(sizes=[1])
+        for device in bare["devices"]:
+            del device["roofs"]
+        self.open(bare)
+        self.assertIn("not measured", self.find("#rooflines").text)
+        self.open({"format": 1, "complete": False, "devices": [], "cases": []})
+        self.assertIn("incomplete", self.find("#verdict").text)

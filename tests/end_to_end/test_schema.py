@@ -1,0 +1,44 @@
+"""results/result.schema.json describes every key that the program writes."""
+
+import json
+
+import jsonschema
+
+import made_up
+from harness import ROOT, CommandTest
+
+SCHEMA = ROOT / "results/result.schema.json"
+
+
+def closed(described):
+    """The published schema lets unknown keys pass, as readers do. This one does not."""
+    if described.get("type") == "object" and "properties" in described:
+        described["additionalProperties"] = False
+    return described
+
+
+class SchemaTest(CommandTest):
+    def check(self, result):
+        jsonschema.validate(result, json.loads(SCHEMA.read_text(), object_hook=closed))
+
+    def test_a_real_run(self):
+        result = self.measure("vector-add", "--size", "1k..8k", "--quick")
+        self.assertTrue(result["crossovers"] and result["devices"][0]["roofs"]["working_sets"])
+        self.check(result)
+        result["cases"][0]["kernel"]["undescribed"] = 1
+        self.assertRaises(jsonschema.ValidationError, self.check, result)
+
+    def test_the_parts_that_a_plain_run_leaves_empty(self):
+        made = made_up.result()
+        first = made["cases"][0]
+        first.update(trials=[{}], launches=[{}])
+        made.update(predictions=[{}], experiments=[
+            {"subject": first, "tests": "too-small", "change": "", "outcome": first}])
+        result = self.measure("report", self.write("made.json", json.dumps(made)))
+        self.assertTrue(result["experiments"] and result["findings"] and result["predictions"])
+        self.check(result)
+
+    def test_the_recorded_runs(self):
+        for path in sorted(set(ROOT.glob("results/**/*.json")) - {SCHEMA}):
+            with self.subTest(path=path.name):
+                self.check(json.loads(path.read_text()))
