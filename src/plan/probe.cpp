@@ -18,14 +18,22 @@ std::int64_t Prober::wide_group() const {
   return std::bit_floor(std::clamp<std::uint64_t>(device.max_work_group, 1, 256));
 }
 
-Task Prober::task(std::int64_t size, std::map<std::string, std::int64_t> overrides) const {
-  // The run that validates a case has warmed it up.
+double Prober::launch_s() const {
+  if (device.type == DeviceType::native) return 0.5e-3;
+  return is_cpu() ? 2e-3 : 10e-3;
+}
+
+Task Prober::task(std::int64_t size, std::map<std::string, std::int64_t> overrides,
+                  Effort effort) const {
+  const double budget_s = (effort == Effort::roof ? 0.12 : 0.02) / (quick ? 2 : 1);
+  // The run that validates a case has warmed it up. Naming the candidate spares a trial run.
   return {.size = size,
           .rule = {.warm_up_s = 0,
-                   .budget_s = quick ? 0.005 : 0.015,
+                   .tightness = 0.001,
+                   .budget_s = budget_s,
                    .ceiling_s = 2 * longest_probe_s,
                    .min_samples = quick ? 2 : 3},
-          .search = Search::first,
+          .tuning = Tuning{},
           .kernel_only = true,
           .overrides = std::move(overrides)};
 }

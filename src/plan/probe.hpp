@@ -19,6 +19,9 @@ struct ProbeFailure : std::runtime_error {
 /// No probe grows to a launch longer than this, however slow the device.
 inline constexpr double longest_probe_s = 0.1;
 
+/// A roof gets more samples than a point on a curve.
+enum class Effort { point, roof };
+
 /// Runs the jobs of cl/probes/ on one device.
 struct Prober {
   Bench& bench;
@@ -36,8 +39,12 @@ struct Prober {
   /// A CPU gains nothing from groups, since the probes use vector types.
   std::int64_t group() const { return is_cpu() ? 1 : wide_group(); }
 
-  /// A task with few samples of the kernel alone, and no search among candidates.
-  Task task(std::int64_t size, std::map<std::string, std::int64_t> overrides) const;
+  /// How long a launch should last: long enough to hide its own cost, and on a CPU short enough
+  /// that some run undisturbed.
+  double launch_s() const;
+
+  /// A task that times the kernel alone.
+  Task task(std::int64_t size, std::map<std::string, std::int64_t> overrides, Effort effort) const;
 
   /// Throws a ProbeFailure.
   Case run(const Job& job, Task task) const;
