@@ -26,12 +26,13 @@ class Runs:
     def __post_init__(self) -> None:
         self.device()  # With no such device, one line says so for the whole section.
 
-    def device(self) -> Json:
-        result = self.programs.measure(f"vector-add --size 1 --device {self.device_type}")
+    def device(self, roofs: bool = False) -> Json:
+        arguments = f"vector-add --size 1 --device {self.device_type}"
+        result = self.programs.measure(arguments if roofs else f"{arguments} --no-roofs")
         return next(device for device in result["devices"] if device["type"] == self.device_type)
 
     def roof(self, name: str) -> float:
-        roof = self.device()["roofs"].get(name)
+        roof = self.device(roofs=True)["roofs"].get(name)
         if roof is None:
             raise Missing(f"the device has no {name}")
         return float(roof)

@@ -19,6 +19,13 @@ class Missing(Exception):
     """A figure cannot be had. The message says why."""
 
 
+def complaint(name: str, process: subprocess.CompletedProcess[str]) -> str:
+    """The first sentence of the message with which a program gave up."""
+    lines = process.stderr.strip().splitlines() or [f"{name} exited with {process.returncode}"]
+    signed = [line for line in lines if line.startswith(f"{name}:")]
+    return (signed or lines)[-1].split(". ")[0]
+
+
 @dataclass
 class Programs:
     clcompare_path: str
@@ -34,14 +41,13 @@ class Programs:
         """What a command prints. It runs only once, however many rows need it."""
         name = Path(command[0]).name
         if command not in self.finished:
-            # A peer gets the thread pinning that clcompare gives the same driver.
+            # A peer gets the thread pinning and huge pages that clcompare gives the same driver.
             settings = device.get("settings", {}) if device else {}
-            pinning = {key: value for key, value in settings.items() if key.startswith("POCL_")}
             start_s = time.monotonic()
             try:
                 self.finished[command] = subprocess.run(
                     command, capture_output=True, encoding="utf-8", errors="replace",
-                    timeout=DEADLINE_S, env={**os.environ, **pinning})
+                    timeout=DEADLINE_S, env={**os.environ, **settings})
             except OSError as error:
                 raise Missing(f"{name} is missing ({error.strerror})") from error
             except subprocess.TimeoutExpired as error:
@@ -50,8 +56,7 @@ class Programs:
         process = self.finished[command]
         # clcompare exits with 1 after a failed case, and the others in its output still count.
         if process.returncode != 0 and not (process.returncode == 1 and process.stdout):
-            lines = process.stderr.strip().splitlines()
-            raise Missing(lines[-1] if lines else f"{name} gave exit {process.returncode}")
+            raise Missing(complaint(name, process))
         return process.stdout
 
     def clcompare(self, *arguments: str) -> str:
