@@ -16,7 +16,8 @@ namespace clcompare {
 namespace {
 
 constexpr double bracket_factor = 1.25;
-constexpr int most_steps_per_crossover = 7;
+constexpr double narrowest_gap = 1.1;
+constexpr int most_steps_per_crossover = 8;
 
 /// What a default sweep may spend. One run stays far below a display watchdog's 2 s.
 struct Budget {
@@ -158,7 +159,7 @@ class Sweep {
     return crossovers;
   }
 
-  /// The middle of the widest gap that is left in a crossover's bracket.
+  /// A size that would narrow a crossover's bracket, if it is still too wide.
   std::optional<std::int64_t> next_size(const Crossover& crossover) const {
     if (!crossover.size) return std::nullopt;
     std::vector<std::int64_t> sizes;
@@ -166,14 +167,14 @@ class Sweep {
       const auto size = measured->key.size;
       if (size >= crossover.behind_at.value_or(0) && size <= *crossover.size) sizes.push_back(size);
     }
-    // Between level sizes there is nothing to find, so only the two outer gaps count.
-    if (sizes.size() < 2) return std::nullopt;
-    for (const auto i : {sizes.size() - 1, crossover.behind_at ? 1 : sizes.size() - 1}) {
-      if (sizes[i] <= bracket_factor * sizes[i - 1]) continue;
-      const auto size = size_between(job_.size, sizes[i - 1], sizes[i]);
-      if (size && can_run_at(job_, task_at(*size))) return size;
-    }
-    return std::nullopt;
+    if (sizes.size() < 2 || sizes.back() <= bracket_factor * sizes.front()) return std::nullopt;
+    // The sizes inside the bracket are level, so only its two outer gaps can shrink it.
+    const auto width = [&](std::size_t upper) { return 1.0 * sizes[upper] / sizes[upper - 1]; };
+    const auto top = sizes.size() - 1;
+    const auto upper = crossover.behind_at && width(1) > width(top) ? 1 : top;
+    if (width(upper) <= narrowest_gap) return std::nullopt;
+    const auto size = size_between(job_.size, sizes[upper - 1], sizes[upper]);
+    return size && can_run_at(job_, task_at(*size)) ? size : std::nullopt;
   }
 
   const PlannedSeries& series_;
