@@ -20,6 +20,8 @@ std::vector<Command> all_commands() {
       workloads_command(),
       report_command(),
       diff_command(),
+      explain_command(),
+      predict_command(),
   };
 }
 

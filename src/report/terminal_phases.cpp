@@ -35,17 +35,22 @@ constexpr std::array<Column, 7> columns{{{10, Align::right},
                                          {14, Align::right}}};
 constexpr int columns_width = 75;
 
+/// A narrow page leaves out the last two columns, which the sentences restate.
+constexpr std::size_t narrow_columns = 5;
+constexpr int narrow_columns_width = 53;
+
 /// The page's room to the left of the columns, for a device's id and its bar.
 struct Margin {
   int label_width;
   int bar_width;
+  std::size_t column_count;
 };
 
 void print_row(TerminalPage& page, Row left, const Margin& margin, const Row& figures) {
   int used = 0;
   for (const Cell& cell : left) used += width_of(cell.text);
   left.push_back({padded("", margin.label_width + margin.bar_width - used)});
-  for (std::size_t i = 0; i < figures.size(); ++i) {
+  for (std::size_t i = 0; i < margin.column_count; ++i) {
     const Column& column = columns.at(i);
     left.push_back({" " + padded(figures[i].text, column.width - 1, column.align), figures[i].ink});
   }
@@ -178,7 +183,7 @@ void print_legend(TerminalPage& page) {
     legend.push_back({phase.glyph, phase.ink});
     legend.push_back({fmt::format(" {}{}", phase.name, &phase == &phases.back() ? "." : ", ")});
   }
-  legend.push_back({" Times are medians, without start-up."});
+  legend.push_back({" Times leave out start-up."});
   page.line(legend);
 }
 
@@ -191,8 +196,12 @@ void print_phases(TerminalPage& page, const ResultIndex& index, const Contest& c
   label_width += 3;
   constexpr int shortest_bar = 6;
   constexpr int longest_bar = 40;
-  const Margin margin{label_width, std::clamp(page.style().columns - columns_width - label_width,
-                                              shortest_bar, longest_bar)};
+  const int room = page.style().columns - label_width;
+  const bool is_narrow = room < columns_width + shortest_bar;
+  const Margin margin{label_width,
+                      std::clamp(room - (is_narrow ? narrow_columns_width : columns_width),
+                                 shortest_bar, longest_bar),
+                      is_narrow ? narrow_columns : columns.size()};
   for (const std::int64_t size : sizes_to_show(index, contest, verdict, page.style().detail)) {
     print_size(page, index, contest, size, margin);
   }

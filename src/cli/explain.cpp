@@ -1,0 +1,71 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/plan/experiments.hpp"
+#include "clcompare/result/file.hpp"
+#include "cli/commands.hpp"
+#include "cli/measuring.hpp"
+#include "cli/outputs.hpp"
+
+namespace clcompare {
+namespace {
+
+bool names_a_result(const std::string& operand) { return lower_case(operand).ends_with(".json"); }
+
+/// A saved result is only read, so an option that would change the measuring must not pass in
+/// silence.
+void refuse_measuring_options(const Arguments& arguments) {
+  for (const auto& option : arguments.options) {
+    const std::string& name = option.first;
+    if (name != "detail" && name != "json" && name != "csv" && name != "markdown" &&
+        name != "html") {
+      throw InputError("--" + name + " changes what is measured, but " +
+                       arguments.operands.front() +
+                       " is a saved result; leave it out, or name the workload or job file");
+    }
+  }
+}
+
+int explain_saved(const Arguments& arguments) {
+  if (arguments.operands.size() > 1) {
+    throw InputError(
+        "explain takes one saved result and nothing beside it; `clcompare report` sets several "
+        "side by side");
+  }
+  refuse_measuring_options(arguments);
+  const Destinations destinations = checked_destinations(arguments);
+  const std::filesystem::path path = arguments.operands.front();
+  Result result = load_result(path);
+  result.crossovers = find_crossovers(result);
+  result.findings = find_causes(result);
+  TerminalStyle style = terminal_style(arguments);
+  style.findings = true;
+  deliver(destinations, {{path.stem().string(), std::move(result)}}, style);
+  return 0;
+}
+
+int explain(const Arguments& arguments) {
+  if (arguments.operands.empty()) {
+    throw InputError(
+        "explain needs a workload, a job file or a saved result, as in `clcompare explain "
+        "vector-add`; `clcompare workloads` lists the workloads");
+  }
+  if (std::ranges::any_of(arguments.operands, names_a_result)) return explain_saved(arguments);
+  return measure_and_report(arguments, plan_from(arguments), run_experiments);
+}
+
+}  // namespace
+
+Command explain_command() {
+  return {"explain",
+          "WORKLOAD, JOB.toml or RESULT.json",
+          "says why a device loses, and what would help",
+          measuring_options(),
+          {"clcompare explain vector-add --size 8454144 --transfer pageable",
+           "clcompare explain julia --variant naive --size 1000 --device gpu,native",
+           "clcompare explain my.toml", "clcompare explain saved.json"},
+          explain};
+}
+
+}  // namespace clcompare

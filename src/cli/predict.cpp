@@ -1,0 +1,228 @@
+#include "clcompare/analysis/predict.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/comparison.hpp"
+#include "clcompare/core/sizes.hpp"
+#include "clcompare/job/job.hpp"
+#include "clcompare/plan/sizes.hpp"
+#include "clcompare/result/file.hpp"
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+
+namespace clcompare {
+namespace {
+
+/// Figures outside this range describe no job or machine, and their quotients could overflow.
+constexpr double largest_figure = 1e30;
+constexpr double slowest_rate = 1;
+
+std::optional<double> figure(const Arguments& arguments, const std::string& name,
+                             std::string_view unit) {
+  const auto text = arguments.value(name);
+  if (!text) return std::nullopt;
+  try {
+    const double value = parse_quantity(*text, unit);
+    if (value > largest_figure) throw InputError(fmt::format("\"{}\" is too large", *text));
+    if (unit.ends_with("/s") && value < slowest_rate) {
+      throw InputError(fmt::format("a rate must be at least 1 {}", unit));
+    }
+    return value;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--{}: {}", name, error.what()));
+  }
+}
+
+Choice choice_from(const Arguments& arguments, const Job& job) {
+  // All variants share the buffers and the counts of work.
+  Choice choice{.variant = job.variants.front().name,
+                .n = job.size.default_size,
+                .precision = job.precisions.front()};
+  if (const auto size = arguments.value("size")) choice.n = parse_size(*size);
+  if (const auto problem = outside_limits(job, choice.n)) throw InputError(*problem);
+  if (const auto precision = arguments.value("precision")) {
+    choice.precision = parse_enum<Precision>(*precision, "precision");
+    if (std::ranges::count(job.precisions, choice.precision) == 0) {
+      throw InputError(fmt::format("{} has no {}; leave out --precision", job.name, *precision));
+    }
+  }
+  return choice;
+}
+
+Demand demand_of_job(const Arguments& arguments) {
+  const Job job = load_job(arguments.operands.front());
+  const Instance instance = instantiate(job, choice_from(arguments, job));
+  Demand demand{.workload = job.name,
+                .size = instance.n,
+                .precision = instance.precision,
+                .bytes = instance.bytes.value_or(0),
+                .flops = instance.flops.value_or(0)};
+  for (const Buffer& buffer : instance.buffers) {
+    const double bytes = size_bytes(buffer);
+    if (buffer.shared) demand.working_set_bytes += bytes;
+    if (is_uploaded(buffer)) {
+      demand.to_device_bytes += bytes;
+      ++demand.to_device_copies;
+    }
+    if (is_read_back(buffer)) {
+      demand.readback_bytes += bytes;
+      ++demand.readback_copies;
+    }
+  }
+  if (instance.bytes && !instance.flops && !arguments.has("flops")) {
+    tell(job.name +
+         " counts no flops before it runs, so its arithmetic is taken as free; --flops gives them");
+  }
+  return demand;
+}
+
+Demand demand_from(const Arguments& arguments) {
+  if (arguments.operands.size() > 1)
+    throw InputError("predict takes one workload or job file at a time");
+  Demand demand{.to_device_copies = 1, .readback_copies = 1};
+  if (!arguments.operands.empty()) {
+    demand = demand_of_job(arguments);
+  } else if (arguments.has("size")) {
+    throw InputError(
+        "--size needs a workload or job file, as in `clcompare predict vector-add --size 64Mi`");
+  } else if (const auto precision = arguments.value("precision")) {
+    demand.precision = parse_enum<Precision>(*precision, "precision");
+  }
+  demand.to_device_bytes = figure(arguments, "to-device", "B").value_or(demand.to_device_bytes);
+  demand.readback_bytes = figure(arguments, "readback", "B").value_or(demand.readback_bytes);
+  demand.bytes = figure(arguments, "bytes", "B").value_or(demand.bytes);
+  demand.flops = figure(arguments, "flops", "FLOP").value_or(demand.flops);
+  if (demand.bytes <= 0 && demand.flops <= 0) {
+    throw InputError(
+        demand.workload.empty()
+            ? "predict needs work: name a workload or job file, or give --bytes or --flops"
+            : demand.workload + " counts no work under [work]; give --bytes or --flops");
+  }
+  if (demand.working_set_bytes <= 0) {
+    const double copied_bytes = demand.to_device_bytes + demand.readback_bytes;
+    demand.working_set_bytes = copied_bytes > 0 ? copied_bytes : demand.bytes;
+  }
+  return demand;
+}
+
+/// Replaces the roofs that options give. `side` is "device" or "host".
+void apply_figures(const Arguments& arguments, const std::string& side, Precision precision,
+                   Roofs& roofs) {
+  if (const auto rate = figure(arguments, side + "-memory", "B/s")) {
+    roofs.memory_bytes_per_s = rate;
+    roofs.working_sets.clear();
+  }
+  if (const auto rate = figure(arguments, side + "-flops", "FLOP/s")) {
+    (precision == Precision::f64 ? roofs.f64_flops_per_s : roofs.f32_flops_per_s) = rate;
+  }
+  if (side == "host") return;
+  if (const auto rate = figure(arguments, "link", "B/s")) {
+    roofs.to_device_bytes_per_s = roofs.readback_bytes_per_s = rate;
+    roofs.transfers.clear();
+  }
+  if (const auto latency_s = figure(arguments, "latency", "s")) {
+    roofs.launch_s = roofs.to_device_latency_s = roofs.readback_latency_s = latency_s;
+  }
+}
+
+/// The recorded devices with any figures applied, and the host last. Figures for a device describe
+/// the recorded GPUs, or a new device where there is none.
+std::vector<Device> hardware_from(const Arguments& arguments, std::vector<Device> devices,
+                                  Precision precision) {
+  const bool describes_device = arguments.has("link") || arguments.has("device-memory") ||
+                                arguments.has("device-flops") || arguments.has("latency");
+  if (std::ranges::all_of(devices, runs_on_host) && (describes_device || devices.empty())) {
+    devices.insert(devices.begin(), {.id = "device", .type = DeviceType::gpu, .has_fp64 = true});
+  }
+  if (std::ranges::count(devices, DeviceType::native, &Device::type) == 0) {
+    devices.push_back(
+        {.id = native_id, .name = "the host", .type = DeviceType::native, .has_fp64 = true});
+  }
+  std::ranges::stable_partition(
+      devices, [](const Device& device) { return device.type != DeviceType::native; });
+  for (Device& device : devices) {
+    if (device.type == DeviceType::cpu) continue;
+    apply_figures(arguments, device.type == DeviceType::native ? "host" : "device", precision,
+                  device.roofs);
+  }
+  return devices;
+}
+
+std::string describe(MissingRoof missing, const Device& device) {
+  const bool is_host = device.type == DeviceType::native;
+  const std::string side = is_host ? "host" : "device";
+  const std::string owner = is_host || device.id == side ? "the " + side : device.id;
+  if (missing == MissingRoof::link)
+    return "the link's rate to " + owner + " is not known; give --link";
+  if (missing == MissingRoof::memory) {
+    return fmt::format("the memory bandwidth of {} is not known; give --{}-memory", owner, side);
+  }
+  return fmt::format("the arithmetic rate of {} is not known; give --{}-flops", owner, side);
+}
+
+int predict_time(const Arguments& arguments) {
+  const Demand demand = demand_from(arguments);
+  Arguments with_inputs = arguments;  // so that --json cannot overwrite the recording
+  if (const auto path = arguments.value("from")) with_inputs.operands.push_back(*path);
+  const Destinations destinations = checked_destinations(with_inputs);
+  Result result{.tool = describe_tool(arguments)};
+  if (const auto path = arguments.value("from")) {
+    Result recorded = load_result(*path);
+    result.machine = recorded.machine;
+    result.devices = std::move(recorded.devices);
+  }
+  result.devices = hardware_from(arguments, result.devices, demand.precision);
+
+  std::vector<std::string> problems;
+  for (const Device& device : result.devices) {
+    if (demand.precision == Precision::f64 && !device.has_fp64 &&
+        device.type != DeviceType::native) {
+      problems.push_back(device.id + " has no double precision");
+    } else if (const auto missing = missing_roof(device, demand)) {
+      problems.push_back(describe(*missing, device) + ", or --from with a result that has roofs");
+    } else {
+      result.predictions.push_back(predict(device, demand));
+    }
+  }
+  const bool has_host =
+      !result.predictions.empty() && result.predictions.back().device == native_id;
+  if (!problems.empty() && (!has_host || result.predictions.size() < 2))
+    throw InputError(join(problems, "\n"));
+  for (const std::string& problem : problems) tell("left out: " + problem);
+  result.warnings = problems;
+  deliver(destinations, {{"prediction", std::move(result)}}, terminal_style(arguments));
+  return 0;
+}
+
+}  // namespace
+
+Command predict_command() {
+  std::vector<Option> options{
+      {"size", "N", "the n of the workload or job file (default: its own)"},
+      {"precision", "TYPE", "f32 or f64"},
+      {"to-device", "BYTES", "copied to the device in each round trip, such as 64MiB"},
+      {"readback", "BYTES", "copied back"},
+      {"bytes", "BYTES", "read and written by the kernel"},
+      {"flops", "COUNT", "floating-point operations of the kernel, such as 2e9"},
+      {"from", "RESULT.json", "takes the hardware from the roofs of a recorded run"},
+      {"link", "RATE", "bandwidth between host and device, such as 25GB/s"},
+      {"device-memory", "RATE", "the device's memory bandwidth"},
+      {"device-flops", "RATE", "the device's arithmetic rate, such as 20TFLOP/s"},
+      {"latency", "TIME", "the fixed cost of a launch, and of each copy, such as 10us"},
+      {"host-memory", "RATE", "the host's memory bandwidth"},
+      {"host-flops", "RATE", "the host's arithmetic rate"}};
+  std::ranges::copy(format_options({"json"}), std::back_inserter(options));
+  return {"predict",
+          "[WORKLOAD or JOB.toml]",
+          "estimates a job's time from roofs, with no GPU at hand",
+          options,
+          {"clcompare predict matmul --size 4096 --from recorded.json",
+           "clcompare predict dot --size 64Mi --link 25GB/s --device-memory 900GB/s --host-memory "
+           "60GB/s",
+           "clcompare predict --to-device 1GB --flops 2e12 --bytes 1GB --from recorded.json"},
+          predict_time};
+}
+
+}  // namespace clcompare

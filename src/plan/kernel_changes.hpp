@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "clcompare/plan/bench.hpp"
+
+namespace clcompare {
+
+// Which changes to a kernel's launch or build are safe, and worth an experiment.
+
+/// The instance that a task runs: with its own candidate, else the variant's first. Empty if the
+/// job has none at that size or with those work-groups.
+std::optional<Instance> instance_for(const Job& job, const Task& task);
+
+/// Tasks that run the same work-items in groups of more than `group_items`. A kernel may have no
+/// guard, so no range is ever padded: where no group divides it, a task moves to a nearby size.
+std::vector<Task> with_larger_groups(const Job& job, const Device& device, const Task& task,
+                                     std::int64_t group_items);
+
+/// Whether a program may hold a literal such as 0.5, which is a double.
+bool may_have_double_literals(const Program& program);
+
+}  // namespace clcompare

@@ -1,0 +1,60 @@
+#include "plan/kernel_changes.hpp"
+
+#include <doctest/doctest.h>
+
+#include "analysis/made_up.hpp"
+#include "clcompare/core/files.hpp"
+
+using namespace clcompare;
+
+namespace {
+
+std::vector<Task> groups_for(const std::string& locator, const std::string& variant,
+                             std::int64_t size, const Device& device = made_up::gpu()) {
+  return with_larger_groups(load_job(locator), device, {.variant = variant, .size = size}, 1);
+}
+
+bool has_doubles(const std::string& source) { return may_have_double_literals({.source = source}); }
+
+}  // namespace
+
+TEST_CASE("larger groups never pad a range") {
+  const auto tasks = groups_for("julia", "naive", 1000);
+  REQUIRE(tasks.size() == 2);
+  CHECK(tasks[0].local == std::vector<std::int64_t>{8, 8});
+  CHECK(tasks[0].size == 1000);
+
+  const auto moved = groups_for("tests/fixtures/explain/collatz.toml", "default", 1'000'003);
+  REQUIRE_FALSE(moved.empty());
+  CHECK(moved[0].size == 1'000'192);
+
+  CHECK(groups_for("tests/fixtures/explain/tally.toml", "default", 1024).empty());
+}
+
+TEST_CASE("a kernel that can see its group keeps that group on a GPU") {
+  const TemporaryFolder folder;
+  const auto job = folder.path() / "collatz.toml";
+  std::filesystem::copy("tests/fixtures/explain/collatz.toml", job);
+  std::filesystem::copy("tests/fixtures/explain/native.c", folder.path());
+  const auto is_regrouped = [&](const std::string& body, const Device& device) {
+    write_file_atomically(folder.path() / "collatz.cl",
+                          "__kernel void collatz(__global int* s) {" + body + "}");
+    return !groups_for(job, "default", 1024, device).empty();
+  };
+  Device cpu = made_up::opencl_cpu();
+  cpu.max_work_group = 256;
+  CHECK(is_regrouped("s[get_global_id(0)] = 0; /* a local size of 1 */", made_up::gpu()));
+  CHECK_FALSE(is_regrouped("s[get_group_id(0) * 2 + get_local_id(0)] = 0;", made_up::gpu()));
+  CHECK_FALSE(is_regrouped("__local int one[1];", made_up::gpu()));
+  CHECK(is_regrouped("__local int one[1];", cpu));
+}
+
+TEST_CASE("double literals are told from float ones") {
+  for (const char* code : {"x * 0.5", "x*.5", "2. * x", "1e-3", "1E3+x", "M_PI * r", "0x1p-2"}) {
+    CHECK_MESSAGE(has_doubles(code), code);
+  }
+  for (const char* code :
+       {"x * 0.5f", "1e-3F", "v.s0", "v2.x", "0xE+1", "M_PI_F", "// 0.5", "a[1].e"}) {
+    CHECK_MESSAGE(!has_doubles(code), code);
+  }
+}
