@@ -17,6 +17,9 @@ constexpr double queued_launch_share = 0.3;
 /// Copies this small take the same time whatever their size.
 constexpr std::int64_t tiny_copy_bytes = 16'384;
 
+/// Where a latency is read off the case itself, more than this is a busy machine and no latency.
+constexpr double longest_latency_s = 1e-4;
+
 /// How far a time must beat a measured roof before it is disbelieved.
 constexpr double roof_margin = 4;
 
@@ -47,7 +50,7 @@ double unavoidable_bytes(const Case& measured) {
 double copy_latency_s(const std::optional<double>& latency_s, const std::optional<Timing>& phase,
                       std::int64_t copies, std::int64_t size_bytes) {
   if (!phase) return 0;
-  if (size_bytes <= tiny_copy_bytes) return phase->median_s;
+  if (size_bytes <= tiny_copy_bytes) return std::min(phase->median_s, longest_latency_s * copies);
   return std::min(phase->median_s, latency_s.value_or(0) * copies);
 }
 
@@ -99,7 +102,8 @@ FixedCosts fixed_costs(const Device& device, const Case& measured) {
   if (roofs.launch_s) {
     launches_s = *roofs.launch_s * (1 + queued_launch_share * std::max(0.0, launches - 1));
   } else if (measured.kernel_device) {
-    launches_s = std::max(0.0, kernel_s - measured.kernel_device->median_s);
+    launches_s = std::clamp(kernel_s - measured.kernel_device->median_s, 0.0,
+                            longest_latency_s * std::max(1.0, launches));
   }
   const double starts_s = copy_latency_s(roofs.to_device_latency_s, measured.to_device,
                                          measured.to_device_copies, measured.to_device_bytes) +

@@ -119,7 +119,10 @@ DeviceVerdict judge(const ResultIndex& index, const Series& series) {
     verdict.sentences.push_back(
         fmt::format("At n = {}: {}.", format_size(leading->key.size), limit->full));
   }
-  if (resident.last) {
+  if (resident.outlook == Outlook::level && round_trip.outlook == Outlook::level) {
+    verdict.sentences.push_back(fmt::format("It is level with {}, with or without its transfers.",
+                                            resident.crossover.baseline));
+  } else if (resident.last) {
     verdict.sentences.push_back(sentence_for("With resident data", resident));
     verdict.sentences.push_back(sentence_for("On a round trip", round_trip));
     if (round_trip.outlook == Outlook::wins) {

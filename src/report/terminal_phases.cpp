@@ -88,7 +88,7 @@ Cell ratio_of(const ResultIndex& index, const Device& device, const Case& measur
 Row figures_of(const ResultIndex& index, const Device& device, const Case& measured) {
   const auto copy = [&](const std::optional<Timing>& timing) -> Cell {
     if (measured.zero_copy) return {"zero-copy"};
-    return {timing ? format_seconds(timing->median_s) : "-"};
+    return {timing && timing->median_s > 0 ? format_seconds(timing->median_s) : "-"};
   };
   Row row{copy(measured.to_device),
           {format_seconds(measured.kernel->median_s)},
@@ -151,10 +151,13 @@ std::set<std::int64_t> sizes_to_show(const ResultIndex& index, const Contest& co
                                      const Verdict& verdict, bool show_all) {
   std::set<std::int64_t> all;
   std::set<std::int64_t> chosen;
+  const Device* baseline = index.baseline_device(contest.workload);
+  std::optional<std::int64_t> farthest;
   for (const Series& series : contest.series) {
     for (const Case* measured : series.cases) {
       if (!is_timed(*measured)) continue;
       all.insert(measured->key.size);
+      if (series.device != baseline) farthest = std::max(farthest.value_or(0), measured->key.size);
       if (is_implausible(*series.device, *measured)) chosen.insert(measured->key.size);
     }
   }
@@ -162,7 +165,7 @@ std::set<std::int64_t> sizes_to_show(const ResultIndex& index, const Contest& co
       contest.series, [](const Series& series) { return series.cases.size() > few_sizes; });
   if (show_all || !is_sweep || all.empty()) return all;
 
-  chosen.insert(*all.rbegin());
+  if (farthest) chosen.insert(*farthest);
   if (verdict.size) chosen.insert(*verdict.size);
   for (const Series& series : contest.series) {
     const bool is_shown = std::ranges::any_of(chosen, [&](std::int64_t size) {

@@ -158,8 +158,7 @@ void print_summary(TerminalPage& page, const std::vector<StudiedRun>& runs) {
   page.gap();
   if (all_rows > 0) {
     page.line({{"Who wins", Ink::bold},
-               {"  (a round trip at the largest size; in brackets, the speed-up over the baseline "
-                "there)"}});
+               {"  (the winner, and the speed-up in brackets, are at the largest size)"}});
     page.table(rows, std::vector<Align>(rows[0].size(), Align::left), 0);
   }
   for (const StudiedRun& run : runs) print_warnings(page, run, runs.size() > 1);
