@@ -18,7 +18,7 @@ int run_diff(const Arguments& arguments) {
   const auto old_result = load_result(arguments.operands[0]);
   const auto diff = diff_results(old_result, load_result(arguments.operands[1]), threshold);
 
-  for (const auto& warning : diff.warnings) tell("warning: " + warning);
+  for (const auto& warning : diff.warnings) tell("warning: " + printable(warning));
   const auto style = terminal_style(arguments);
   deliver(destinations, [&](const std::string& format) {
     if (format == "json") return render_diff_json(diff);

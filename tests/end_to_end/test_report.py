@@ -100,11 +100,13 @@ class ReportTest(made_up.SavedResultTest):
                 self.check_markdown(self.report("markdown", made, made))
                 self.assertEqual(json.loads(self.report("json", made))["devices"][0]["name"], name)
 
-                old = self.save(made_up.result(gpu_name=name, light=name))
-                diff = ("diff", old, self.save(made, "new.json"))
+                old = made_up.hostile_result(name)
+                old["cases"][0]["status"], old["devices"][0]["driver"] = "ok", "older"
+                diff = ("diff", self.save(old), self.save(made, "new.json"))
                 process = self.run_clcompare(*diff, exit_code=1)
                 self.assertNotRegex(process.stdout + process.stderr, CONTROLS)
-                self.check_markdown(self.run_clcompare(*diff, "--markdown", "-", exit_code=1).stdout)
+                process = self.run_clcompare(*diff, "--markdown", "-", exit_code=1)
+                self.check_markdown(process.stdout)
 
     def check_markdown(self, text):
         self.assertNotRegex(text, CONTROLS)
