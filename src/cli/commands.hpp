@@ -11,5 +11,6 @@ Command report_command();
 Command diff_command();
 Command explain_command();
 Command predict_command();
+Command init_command();
 
 }  // namespace clcompare

@@ -65,10 +65,20 @@ std::int64_t element_bytes(const Parameter& parameter) {
   return parameter.size_bytes > 0 ? parameter.size_bytes : guess_if_unknown;
 }
 
+/// A struct by value travels as a vector of its size, if there is one.
+std::optional<ElementType> value_type_of(const Parameter& parameter) {
+  if (parameter.type) return type_of(parameter);
+  for (const int lanes : {1, 2, 4, 8, 16}) {
+    const ElementType type{Scalar::i32, lanes};
+    if (static_cast<std::int64_t>(size_bytes(type)) == parameter.size_bytes) return type;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> why_not_launchable(const Signature& signature) {
   for (const auto& parameter : signature.parameters) {
     if (parameter.kind == ParameterKind::other ||
-        (parameter.kind == ParameterKind::scalar && !parameter.type)) {
+        (parameter.kind == ParameterKind::scalar && !value_type_of(parameter))) {
       return fmt::format(
           "{} takes \"{} {}\", and a job passes only buffers, local memory and numbers",
           signature.kernel, parameter.declared_type, parameter.name);
@@ -121,7 +131,7 @@ std::string add_buffer(const KernelReading& kernel, std::size_t index,
 }
 
 std::string scalar_argument(const Parameter& parameter, const ParameterUse& use) {
-  const auto type = type_of(parameter).value();
+  const auto type = value_type_of(parameter).value();
   const auto name = lower_case(parameter.name);
   const bool is_offset = name.find("offset") != std::string::npos || name == "start";
   const char* value = is_offset ? "0" : "1";
@@ -151,12 +161,11 @@ void add_launch(const KernelReading& kernel, Draft& draft) {
     const std::string step = !group.empty() ? group[i] : (kernel.dimensions == 1 ? "256" : "16");
     global.push_back(kernel.checks_bounds ? fmt::format("round_up(n, {})", step) : "n");
   }
-  draft.launches.push_back("\n[[launch]]\n" +
-                           line("kernel = " + in_quotes(kernel.signature.kernel)) +
-                           line("args = " + list_of(arguments),
-                                names.empty() ? "" : join(names) + "; numbers are GUESSES") +
-                           line("global = " + list_of(global)) +
-                           (group.empty() ? "" : line("local = " + list_of(group))));
+  draft.launches.push_back(
+      "\n[[launch]]\n" + line("kernel = " + in_quotes(kernel.signature.kernel)) +
+      line("# For (" + join(names) + "). Each number is a GUESS.") +
+      line("args = " + list_of(arguments)) + line("global = " + list_of(global)) +
+      (group.empty() ? "" : line("local = " + list_of(group))));
   const int power = kernel.dimensions + (kernel.loops_over_size ? 1 : 0);
   draft.power = std::max(draft.power, power);
   if (kernel.operations > 0) {

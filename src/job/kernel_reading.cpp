@@ -152,7 +152,8 @@ int count_operations(Tokens body) {
     } else if (is_one_of(body[i], {"int", "uint", "long", "ulong", "size_t", "unsigned"})) {
       while (!is_one_of(at(body, i), {";", ""})) ++i;
     } else if (is_one_of(body[i], {"+", "-", "*", "/", "+=", "-=", "*=", "/="})) {
-      ++operations;
+      const bool is_unary = is_one_of(at(body, i - 1), {"(", ",", "=", "*", "/", "?", ":", ";"});
+      if (!is_unary) ++operations;
     } else if (is_one_of(body[i], {"fma", "mad"})) {
       operations += 2;
     }
