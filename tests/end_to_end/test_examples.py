@@ -1,0 +1,34 @@
+"""The worked examples under cl/examples, and the job that docs/job-format.md shows."""
+
+import re
+import shutil
+
+from harness import BRIEFLY, ROOT, CommandTest
+
+EXAMPLES = ROOT / "cl" / "examples"
+
+
+class ExamplesTest(CommandTest):
+    def check_verified(self, name, sizes, devices=2):
+        result = self.measure(EXAMPLES / name / f"{name}.toml", "--size", sizes, *BRIEFLY)
+        self.assertEqual({(c["status"], c["check"]) for c in result["cases"]}, {("ok", "verified")})
+        self.assertEqual(len(result["cases"]), devices * len(sizes.split(",")))
+
+    def test_saxpy(self):
+        self.check_verified("saxpy", "1,4099")
+
+    def test_sum(self):
+        self.check_verified("sum", "1,3000017")
+
+    def test_heat(self):
+        self.check_verified("heat", "1,67")
+
+    def test_spmv(self):
+        self.check_verified("spmv", "1000", devices=1)
+
+    def test_the_reference_pages_job_runs(self):
+        page = (ROOT / "docs" / "job-format.md").read_text()
+        self.write("heat.toml", re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+        shutil.copy(EXAMPLES / "heat" / "heat.cl", self.folder)
+        (case,) = self.measure("heat.toml", "--size", "50", "--device", "cpu", *BRIEFLY)["cases"]
+        self.assertEqual((case["status"], case["flops"]), ("ok", 5 * 50 * 50 * 20))
