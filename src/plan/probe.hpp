@@ -28,6 +28,9 @@ struct Prober {
   const Device& device;
   bool quick = false;
 
+  /// Whether to run the kernels that are shaped for GPUs: many narrow work-items in wide groups.
+  bool like_gpu = !is_cpu();
+
   bool is_cpu() const {
     return device.type == DeviceType::cpu || device.type == DeviceType::native;
   }
@@ -36,8 +39,7 @@ struct Prober {
   /// A power of two up to 256 that the device allows.
   std::int64_t wide_group() const;
 
-  /// A CPU gains nothing from groups, since the probes use vector types.
-  std::int64_t group() const { return is_cpu() ? 1 : wide_group(); }
+  std::int64_t group() const { return like_gpu ? wide_group() : 1; }
 
   /// How long a launch should last: long enough to hide its own cost, and on a CPU short enough
   /// that some run undisturbed.

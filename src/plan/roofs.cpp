@@ -27,12 +27,13 @@ std::int64_t host_cache_bytes() {
 std::vector<std::int64_t> working_sets_bytes(const Prober& prober) {
   std::vector sizes{64 * kibi, 256 * kibi, 4 * mebi, 32 * mebi, 256 * mebi};
   if (!prober.quick) sizes.insert(sizes.end(), {mebi, 8 * mebi, 16 * mebi, 64 * mebi});
-  if (prober.is_cpu()) sizes.push_back(16 * kibi);
+  if (!prober.like_gpu) sizes.push_back(16 * kibi);
   // Filling 1 GiB takes a small CPU seconds. One that reports a small cache is spared that, unless
   // it has cores enough for several such caches.
   const bool is_small =
       prober.is_cpu() && prober.compute_units() <= 8 && host_cache_bytes() <= 64 * mebi;
   if (!is_small) sizes.push_back(gibi);
+  if (!is_small && prober.is_cpu() && !prober.quick) sizes.push_back(384 * mebi);
   std::ranges::sort(sizes);
   return sizes;
 }
@@ -42,11 +43,13 @@ double bandwidth(const Prober& prober, std::int64_t size_bytes, double guess_byt
                  Effort effort) {
   const Job job = load_job("probes/memory");
   // Some GPUs allow no more groups than this along a range's second dimension.
-  const std::int64_t most_passes = prober.is_cpu() ? mebi : 65535;
+  const std::int64_t most_passes = prober.like_gpu ? 65535 : mebi;
   auto passes =
       std::clamp<std::int64_t>(prober.launch_s() * guess_bytes_per_s / size_bytes, 1, most_passes);
   std::vector patterns{Pattern::read, Pattern::add};
-  if (effort == Effort::roof) patterns.push_back(Pattern::copy);
+  // With streaming stores, a copy needs only half of its working set in the cache.
+  const bool may_stream = prober.device.type == DeviceType::native && size_bytes >= 32 * mebi;
+  if (effort == Effort::roof || may_stream) patterns.push_back(Pattern::copy);
 
   double best_bytes_per_s = 0;
   for (const Pattern pattern : patterns) {
@@ -59,7 +62,7 @@ double bandwidth(const Prober& prober, std::int64_t size_bytes, double guess_byt
                                {"pieces", pieces},
                                {"group", prober.group()}},
                               effort);
-      task.variant = prober.is_cpu() ? "pieces" : "tiles";
+      task.variant = prober.like_gpu ? "tiles" : "pieces";
       return prober.run(job, task);
     });
     best_bytes_per_s = std::max(best_bytes_per_s, *measured.bytes / fastest_s(measured));
@@ -116,14 +119,23 @@ Arithmetic peak(const Prober& prober, Precision precision, Arithmetic arithmetic
   return arithmetic;
 }
 
-/// The widest vectors overflow the registers of a CPU without AVX-512. Native code picks its own.
-Arithmetic f32_peak(const Prober& prober) {
-  const Arithmetic first =
-      peak(prober, Precision::f32, {.vector_bytes = prober.is_cpu() ? 64 : 16});
-  if (prober.device.type != DeviceType::cpu) return first;
+/// Finds the shape that suits an OpenCL driver for a CPU. Native code picks its own vectors.
+Arithmetic f32_peak(Prober& prober) {
+  Arithmetic best = peak(prober, Precision::f32, {.vector_bytes = prober.like_gpu ? 16 : 64});
+  if (prober.device.type != DeviceType::cpu) return best;
+
+  // The widest vectors overflow the registers of a CPU without AVX-512.
   const Arithmetic narrow =
-      peak(prober, Precision::f32, {.vector_bytes = 32, .amount = first.amount});
-  return narrow.flops_per_s > first.flops_per_s ? narrow : first;
+      peak(prober, Precision::f32, {.vector_bytes = 32, .amount = best.amount});
+  if (narrow.flops_per_s > best.flops_per_s) best = narrow;
+
+  // Below this, the driver may fill the SIMD lanes with work-items, as Rusticl does.
+  constexpr double least_of_a_simd_core_flops_per_s = 10e9;
+  if (best.flops_per_s > prober.compute_units() * least_of_a_simd_core_flops_per_s) return best;
+  prober.like_gpu = true;
+  const Arithmetic in_groups = peak(prober, Precision::f32, {});
+  prober.like_gpu = in_groups.flops_per_s > 2 * best.flops_per_s;
+  return prober.like_gpu ? in_groups : best;
 }
 
 Arithmetic f64_peak(const Prober& prober, const Arithmetic& f32) {
@@ -202,7 +214,7 @@ void measure_link(const Prober& prober, Roofs& roofs) {
 }  // namespace
 
 Roofs measure_roofs(Bench& bench, const Device& device, bool quick) {
-  const Prober prober{bench, device, quick};
+  Prober prober{bench, device, quick};
   Roofs roofs;
   const auto attempt = [&](const char* what, const auto& measure) {
     try {
@@ -232,6 +244,9 @@ Roofs measure_roofs(Bench& bench, const Device& device, bool quick) {
   if (device.type != DeviceType::native) attempt("link roof", [&] { measure_link(prober, roofs); });
   if (prober.is_cpu())
     attempt("second look at the peaks", [&] { look_again(prober, f32, f64, roofs); });
+  for (const IntensityPoint& point : roofs.intensities) {
+    roofs.f32_flops_per_s = std::max(*roofs.f32_flops_per_s, point.flops_per_s);
+  }
   return roofs;
 }
 
