@@ -208,7 +208,7 @@ std::optional<Cause> fp64_penalty(const Examined& subject) {
   const auto f64_rate = flop_roof(subject.device.roofs, Precision::f64);
   const auto& placement = subject.placement;
   if (!is_f64 || any_counts(subject, tried) || !f32_rate || !f64_rate || !placement ||
-      placement->kernel_bound != Bound::compute || placement->share_of_roof < near_roof_share / 2 ||
+      placement->kernel_bound != Bound::compute || !is_near_roof(*placement) ||
       *f32_rate < weak_fp64_ratio * *f64_rate) {
     return std::nullopt;
   }

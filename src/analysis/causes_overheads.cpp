@@ -102,14 +102,13 @@ std::optional<Cause> too_small(const Examined& subject) {
   Cause cause{FindingCode::too_small, subject.total_s};
   cause.message =
       "The job is too small: the fixed cost of launching and copying outweighs the work.";
-  cause.evidence =
-      fmt::format("Launching costs {} and starting the copies {} at any size, out of {}.",
-                  format_seconds(fixed.launches_s), format_seconds(fixed.copies_s),
-                  format_seconds(subject.total_s));
+  cause.evidence = fmt::format("Launching and starting the copies cost {} at any size, out of {}.",
+                               format_seconds(fixed.launches_s + fixed.copies_s),
+                               format_seconds(subject.total_s));
   const auto round_trip =
       compare_with_baseline(subject.index, subject.measured, Scenario::round_trip);
   if (round_trip) {
-    cause.evidence += fmt::format(" All of it takes {} {}.",
+    cause.evidence += fmt::format(" {} does the whole job in {}.",
                                   subject.index.baseline_case(subject.measured)->key.device,
                                   format_seconds(round_trip->baseline_s));
   }

@@ -16,10 +16,10 @@ namespace {
 constexpr double roof_weight = 0.6;
 constexpr double slower_device_weight = 0.61;
 
-/// The roof that bounds a placed case, as a rate.
+/// A roof as a rate, whatever the working set.
 std::optional<double> roof_rate(const Device& device, const Case& measured, Bound bound) {
   return bound == Bound::compute ? flop_roof(device.roofs, measured.key.precision)
-                                 : bandwidth_roof(device.roofs, measured.working_set_bytes);
+                                 : device.roofs.memory_bytes_per_s;
 }
 
 std::string format_rate(double rate, Bound bound) {
@@ -30,9 +30,11 @@ std::string describe_rate(const Examined& subject) {
   const Placement& placement = *subject.placement;
   const Bound bound = placement.kernel_bound;
   const auto rate = bound == Bound::compute ? placement.flops_per_s : placement.bytes_per_s;
-  std::string text = fmt::format(
-      "It reaches {} under a {} roof of {}", format_rate(rate.value_or(0), bound), name_of(bound),
-      format_rate(roof_rate(subject.device, subject.measured, bound).value_or(0), bound));
+  const auto roof = bound == Bound::compute ? roof_rate(subject.device, subject.measured, bound)
+                                            : placement.roof_bytes_per_s;
+  std::string text =
+      fmt::format("It reaches {} under a {} roof of {}", format_rate(rate.value_or(0), bound),
+                  name_of(bound), format_rate(roof.value_or(0), bound));
   if (placement.flops_per_byte) {
     text += fmt::format(", at {} operations a byte", format_number(*placement.flops_per_byte));
   }
@@ -95,8 +97,7 @@ std::string where_to_look(const Examined& subject) {
 
 std::optional<Cause> at_roof(const Examined& subject) {
   const auto& placement = subject.placement;
-  if (!placement || placement->kernel_bound == Bound::latency ||
-      placement->share_of_roof < near_roof_share) {
+  if (!placement || placement->kernel_bound == Bound::latency || !is_near_roof(*placement)) {
     return std::nullopt;
   }
   const bool is_compute = placement->kernel_bound == Bound::compute;
@@ -121,7 +122,7 @@ std::optional<Cause> slower_device(const Examined& subject) {
     return std::nullopt;
   }
   const Device& baseline = *subject.index.baseline_device(subject.measured.key.workload);
-  const Bound bound = placement->kernel_bound;
+  const Bound bound = placement->kernel_bound == Bound::compute ? Bound::compute : Bound::memory;
   const auto ours = roof_rate(subject.device, subject.measured, bound);
   const auto theirs = roof_rate(baseline, subject.measured, bound);
   constexpr double clear_lead = 1.25;
@@ -173,7 +174,9 @@ Cause implausible_timing(const Device& device, const Case& measured) {
   std::vector<std::string> rates;
   const auto add_rate = [&](const std::optional<double>& count, Bound bound) {
     if (!(count > 0.0) || claimed_s <= 0) return;
-    const auto roof = roof_rate(device, measured, bound);
+    const auto roof = bound == Bound::compute
+                          ? roof_rate(device, measured, bound)
+                          : bandwidth_roof(device.roofs, measured.working_set_bytes);
     rates.push_back(format_rate(*count / claimed_s, bound) +
                     (roof ? " under a roof of " + format_rate(*roof, bound) : ""));
   };

@@ -58,7 +58,25 @@ std::optional<double> positive(const std::optional<double>& value) {
   return value > 0.0 ? value : std::nullopt;
 }
 
+/// Between the last sample that fits a cache and the first that does not, only the case's own rate
+/// tells which side it is on.
+std::optional<double> bandwidth_for(const Roofs& roofs, const Case& measured) {
+  const auto above = std::ranges::lower_bound(roofs.working_sets, measured.working_set_bytes, {},
+                                              &WorkingSetPoint::size_bytes);
+  const double memory_bytes_per_s = roofs.memory_bytes_per_s.value_or(0);
+  if (above != roofs.working_sets.end() && above->bytes_per_s < cache_lead * memory_bytes_per_s &&
+      measured.bytes.value_or(0) / measured.kernel->median_s <= memory_bytes_per_s) {
+    return memory_bytes_per_s;
+  }
+  return bandwidth_roof(roofs, measured.working_set_bytes);
+}
+
 }  // namespace
+
+bool is_near_roof(const Placement& placement) {
+  // The compute roof counts fused multiply-adds, so other arithmetic can reach only half of it.
+  return placement.share_of_roof >= (placement.kernel_bound == Bound::compute ? 0.4 : 0.5);
+}
 
 std::optional<double> bandwidth_roof(const Roofs& roofs, std::int64_t working_set_bytes) {
   // The curve was sampled at a few sizes, and latency bends its small end down. So take the best
@@ -109,19 +127,20 @@ FixedCosts fixed_costs(const Device& device, const Case& measured) {
                                          measured.to_device_copies, measured.to_device_bytes) +
                           copy_latency_s(roofs.readback_latency_s, measured.readback,
                                          measured.readback_copies, measured.readback_bytes);
-  return {std::min(launches_s, kernel_s), std::min(starts_s, copies_s(measured))};
+  return {std::min({launches_s, kernel_s, measured.total->median_s}),
+          std::min(starts_s, copies_s(measured))};
 }
 
 std::optional<Placement> place_on_roofline(const Device& device, const Case& measured) {
   if (!is_timed(measured) || measured.kernel->median_s <= 0) return std::nullopt;
   const auto flops = positive(measured.flops);
   const auto bytes = positive(measured.bytes);
-  const auto bandwidth = bandwidth_roof(device.roofs, measured.working_set_bytes);
+  const auto bandwidth = bandwidth_for(device.roofs, measured);
   const auto flop_rate = flop_roof(device.roofs, measured.key.precision);
   if ((!flops && !bytes) || (bytes && !bandwidth) || (flops && !flop_rate)) return std::nullopt;
 
   const double kernel_s = measured.kernel->median_s;
-  Placement placement;
+  Placement placement{.roof_bytes_per_s = bandwidth};
   if (flops) placement.flops_per_s = *flops / kernel_s;
   if (bytes) placement.bytes_per_s = *bytes / kernel_s;
   if (flops && bytes) placement.flops_per_byte = *flops / *bytes;

@@ -76,7 +76,7 @@ bool has_headroom(const ResultIndex& index, const Case& measured) {
   const Device& device = index.device(measured.key.device);
   if (2 * fixed_costs(device, measured).launches_s >= measured.kernel->median_s) return false;
   const auto placement = place_on_roofline(device, measured);
-  return !placement || placement->share_of_roof < near_roof_share;
+  return !placement || !is_near_roof(*placement);
 }
 
 bool leaves_units_idle(const Device& device, const Case& measured) {

@@ -43,7 +43,7 @@ std::optional<Limit> kernel_limit(const Examined& subject) {
   const std::string share = format_share(subject.placement->share_of_roof);
   if (subject.placement->kernel_bound == Bound::latency)
     return Limit{bound, "mostly launch latency"};
-  return Limit{bound + ", " + share, subject.placement->share_of_roof >= near_roof_share
+  return Limit{bound + ", " + share, is_near_roof(*subject.placement)
                                          ? fmt::format("{}-bound, at {} of its roof", bound, share)
                                          : fmt::format("at {} of its {} roof", share, bound)};
 }
@@ -53,7 +53,14 @@ std::optional<Limit> limit_of(const Examined& subject) {
     return Limit{"latency", "too small a job; the latency of launches and copies decides"};
   }
   const auto kernel = kernel_limit(subject);
-  if (!transfer_bound(subject)) return kernel;
+  if (!transfer_bound(subject)) {
+    if (kernel) return kernel;
+    const bool is_counted = subject.measured.flops || subject.measured.bytes;
+    return Limit{"its kernel",
+                 fmt::format("the kernel decides, and {}",
+                             is_counted ? "there are no roofs to hold it against"
+                                        : "the job counts no work to hold against the roofs")};
+  }
   const std::string link = runs_on_host(subject.device) ? "copies" : "link";
   const std::string transfers = fmt::format(
       "transfers take {} of the time", format_share(copies_s(subject.measured) / subject.total_s));

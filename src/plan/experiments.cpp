@@ -34,6 +34,9 @@ constexpr std::int64_t ample_group_items = 128;
 /// What doubling n is taken to cost a job that counts no work: six nested loops.
 constexpr double uncounted_growth = 64;
 
+/// The control, which runs however late it is, since other outcomes depend on it.
+constexpr const char* no_change = "nothing changed";
+
 /// The experiments on one case.
 struct Inquiry {
   const Job& job;
@@ -51,7 +54,7 @@ struct Inquiry {
 Case run_on(const Inquiry& inquiry, const Device& device, FindingCode tests,
             const std::string& change, const Task& task) {
   Experiment experiment{inquiry.subject.key, tests, change};
-  if (inquiry.watch.elapsed_s() > inquiry.allowed_s) {
+  if (inquiry.watch.elapsed_s() > inquiry.allowed_s && change != no_change) {
     experiment.outcome = {.key = {inquiry.job.name, task.variant, device.id, task.size,
                                   task.precision, task.transfer},
                           .status = Status::skipped,
@@ -183,7 +186,7 @@ void try_details(const Inquiry& inquiry, const Instance& instance) {
   }
   // A gain may only mean that the first measurement met a busy moment.
   if (fastest_s < subject.kernel->median_s / 1.1) {
-    run(inquiry, FindingCode::below_roof, "nothing changed", inquiry.task);
+    run(inquiry, FindingCode::below_roof, no_change, inquiry.task);
   }
 }
 

@@ -65,10 +65,14 @@ void print_sentences(TerminalPage& page, const ResultIndex& index, const Contest
         std::ranges::find(verdict.devices, series.device->id, &DeviceVerdict::device);
     if (judged == verdict.devices.end() || judged->sentences.empty()) continue;
     const std::string lead = "  " + judged->device + ": ";
-    page.paragraph({lead, Ink::bold}, {join(judged->sentences, " ")});
+    const Cell margin{padded("", width_of(lead))};
+    for (const std::string& sentence : judged->sentences) {
+      page.paragraph(&sentence == &judged->sentences.front() ? Cell{lead, Ink::bold} : margin,
+                     {sentence});
+    }
     const Case* leading = leading_case(index, series);
     if (!page.style().findings && leading != nullptr) {
-      print_remedies(page, {padded("", width_of(lead))}, findings, *leading);
+      print_remedies(page, margin, findings, *leading);
     }
   }
 }

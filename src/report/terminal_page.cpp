@@ -17,6 +17,12 @@ constexpr std::array ink_codes{"", "1", "2", "32", "31", "33", "34", "35", "36"}
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
 
+/// Whether a space holds "n = 5" or "5 ms" together.
+bool binds(std::string_view text, std::size_t space) {
+  return text[space - 1] == '=' || text.substr(space + 1).starts_with("= ") ||
+         (text[space - 1] >= '0' && text[space - 1] <= '9');
+}
+
 /// Breaks at spaces, and inside a word only if it is longer than a line.
 std::vector<std::string> wrap(std::string_view foreign, int width) {
   const std::string whole = printable(foreign);
@@ -28,7 +34,9 @@ std::vector<std::string> wrap(std::string_view foreign, int width) {
       if (starts_character(rest[end]) && used++ == width) break;
     }
     if (end < rest.size()) {
-      const std::size_t space = rest.rfind(' ', end);
+      std::size_t space = rest.rfind(' ', end);
+      while (space != std::string_view::npos && space > 0 && binds(rest, space))
+        space = rest.rfind(' ', space - 1);
       if (space != std::string_view::npos && space > 0) end = space;
     }
     lines.emplace_back(rest.substr(0, end));

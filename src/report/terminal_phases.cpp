@@ -21,6 +21,8 @@ constexpr std::array<Phase, 3> phases{{{"to device", "▓", Ink::to_device},
                                        {"kernel", "█", Ink::kernel},
                                        {"readback", "░", Ink::readback}}};
 
+constexpr const char* cut_mark = "»";
+
 struct Column {
   int width;
   Align align;
@@ -65,7 +67,9 @@ Row bar_of(const Case& measured, double longest_s, int width) {
                measured.readback->median_s};
   }
   const double sum_s = parts_s[0] + parts_s[1] + parts_s[2];
-  const long length = std::max(1L, std::lround(width * measured.total->median_s / longest_s));
+  const bool is_cut = measured.total->median_s > longest_s;
+  const long length =
+      is_cut ? width - 1 : std::max(1L, std::lround(width * measured.total->median_s / longest_s));
   Row bar;
   for (const Phase& phase : phases) bar.push_back({"", phase.ink});
   for (long cell = 0; cell < length; ++cell) {
@@ -73,6 +77,7 @@ Row bar_of(const Case& measured, double longest_s, int width) {
     bar[largest].text += phases.at(largest).glyph;
     parts_s.at(largest) -= sum_s / length;
   }
+  if (is_cut) bar.push_back({cut_mark});
   return bar;
 }
 
@@ -109,15 +114,25 @@ Row figures_of(const ResultIndex& index, const Device& device, const Case& measu
   return row;
 }
 
-void print_size(TerminalPage& page, const ResultIndex& index, const Contest& contest,
-                std::int64_t size, const Margin& margin) {
-  double longest_s = 0;
+/// The time that fills a bar. A straggler's bar is cut, or it would squash those that contend.
+double full_bar_s(const Contest& contest, std::int64_t size) {
+  std::vector<double> totals_s;
   for (const Series& series : contest.series) {
     const Case* measured = case_at(series, size);
     if (measured != nullptr && is_timed(*measured) && !is_implausible(*series.device, *measured)) {
-      longest_s = std::max(longest_s, measured->total->median_s);
+      totals_s.push_back(measured->total->median_s);
     }
   }
+  std::ranges::sort(totals_s);
+  constexpr double straggler_factor = 4;
+  while (totals_s.size() > 2 && totals_s.back() > straggler_factor * totals_s[1])
+    totals_s.pop_back();
+  return totals_s.empty() ? 0 : totals_s.back();
+}
+
+void print_size(TerminalPage& page, const ResultIndex& index, const Contest& contest,
+                std::int64_t size, const Margin& margin) {
+  const double longest_s = full_bar_s(contest, size);
   std::string against;
   if (const Device* baseline = index.baseline_device(contest.workload)) {
     against = "vs " + baseline->id + (baseline->type == DeviceType::cpu ? " kernel" : "");
@@ -186,7 +201,7 @@ void print_legend(TerminalPage& page) {
     legend.push_back({phase.glyph, phase.ink});
     legend.push_back({fmt::format(" {}{}", phase.name, &phase == &phases.back() ? "." : ", ")});
   }
-  legend.push_back({" Times leave out start-up."});
+  legend.push_back({fmt::format(" {} marks a bar cut short.", cut_mark)});
   page.line(legend);
 }
 

@@ -18,14 +18,15 @@ struct Placement {
   std::optional<double> flops_per_byte;
   std::optional<double> flops_per_s;
   std::optional<double> bytes_per_s;
+  std::optional<double> roof_bytes_per_s;  ///< the bandwidth that it is held against
   double roof_s = 0;  ///< the least time in which the roofs allow the kernels to run
   double share_of_roof = 0;
   Bound kernel_bound = Bound::memory;
   Bound round_trip_bound = Bound::memory;
 };
 
-/// From this share of its roof a kernel has little left to gain.
-inline constexpr double near_roof_share = 0.5;
+/// Whether a kernel has little left to gain.
+bool is_near_roof(const Placement& placement);
 
 /// The bandwidth that data of this size can reach: a cache's where it fits in one.
 std::optional<double> bandwidth_roof(const Roofs& roofs, std::int64_t working_set_bytes);
