@@ -50,6 +50,13 @@ fs::path draft_beside(const fs::path& target) {
   return target.parent_path() / fmt::format(".clcompare-{}.tmp", getpid());
 }
 
+bool replace(const fs::path& target, const fs::path& draft) {
+  std::error_code no_old_file;
+  const auto old = fs::status(target, no_old_file);
+  if (!no_old_file) fs::permissions(draft, old.permissions(), no_old_file);
+  return std::rename(draft.c_str(), target.c_str()) == 0;
+}
+
 }  // namespace
 
 std::string read_text_file(const fs::path& path, std::int64_t limit_bytes) {
@@ -80,7 +87,7 @@ void write_file_atomically(const fs::path& path, std::string_view contents) {
   }
   const auto target = resolved(path);
   const auto draft = draft_beside(target);
-  if (!write_whole(draft, contents) || std::rename(draft.c_str(), target.c_str()) != 0) {
+  if (!write_whole(draft, contents) || !replace(target, draft)) {
     const int error = errno;
     std::remove(draft.c_str());
     throw cannot("write", path, error);

@@ -1,0 +1,119 @@
+#include <random>
+
+#include <doctest/doctest.h>
+
+#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/plan/devices.hpp"
+#include "clcompare/plan/sizes.hpp"
+#include "plan/model_machine.hpp"
+
+using namespace clcompare;
+
+namespace {
+
+struct Fixture {
+  Result run() {
+    Result result{.devices = {model_device("gpu0", DeviceType::gpu),
+                              model_device(native_id, DeviceType::native)}};
+    Bench bench(machine, "");
+    run_plan(plan, bench, result, {[](double, const std::string&) {}, [] {}});
+    return result;
+  }
+
+  RunPlan plan{.jobs = {load_job("vector-add")}, .roofs = false, .tune = false};
+  ModelMachine machine;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Fixture, "a crossover is bracketed within 1.25, with the devices taking turns") {
+  for (const double even_at : {3e3, 7.7e4, 1.9e6}) {
+    machine.time_s = [&](const std::string& device, const Choice& choice) {
+      return 1e-9 * (device == native_id ? choice.n : even_at);
+    };
+    const auto result = run();
+    const auto crossover = find_crossovers(result).at(0);
+    CHECK(crossover.behind_at.value() < even_at);
+    CHECK(crossover.size.value() > even_at);
+    CHECK(*crossover.size <= 1.25 * *crossover.behind_at);
+    const auto last = result.cases.size() - 1;
+    CHECK(result.cases[last].key.device != result.cases[last - 2].key.device);
+  }
+}
+
+TEST_CASE_FIXTURE(Fixture, "a default size that would take too long is never launched") {
+  machine.time_s = [](const std::string&, const Choice& choice) { return 1e-6 * choice.n; };
+  const auto largest = run().cases.back();
+  CHECK(largest.status == Status::skipped);
+  CHECK(largest.reason.find("over the budget") != std::string::npos);
+  CHECK(std::ranges::none_of(machine.calls,
+                             [](const auto& call) { return call.request.choice.n > 200'000; }));
+
+  plan.sizes = parse_size_request("1k..16M");
+  CHECK(std::ranges::count(run().cases, Status::skipped, &Case::status) == 0);
+}
+
+TEST_CASE_FIXTURE(Fixture, "a sweep waits for one timeout only") {
+  machine.time_s = [](auto&&...) { return 1e-3; };
+  machine.status = [](const std::string& device, const Choice&) {
+    return device == native_id ? Status::ok : Status::timed_out;
+  };
+  CHECK(std::ranges::count(run().cases, Status::timed_out, &Case::status) == 1);
+}
+
+TEST_CASE_FIXTURE(
+    Fixture,
+    "a listed size is measured in three fresh rounds, and native only once for all modes") {
+  machine.time_s = [&](auto&&...) { return 1e-3 * (1 + machine.restarts); };
+  plan.sizes = parse_size_request("1000");
+  plan.transfers = {Transfer::pinned, Transfer::mapped};
+  const auto result = run();
+  CHECK(result.cases.size() == 3);
+  for (const auto& measured : result.cases)
+    CHECK(measured.kernel->round_medians_s == std::vector{1e-3, 2e-3, 3e-3});
+}
+
+TEST_CASE_FIXTURE(Fixture, "a case that goes wrong in a later round loses its times") {
+  machine.time_s = [](auto&&...) { return 1e-3; };
+  machine.status = [&](auto&&...) { return machine.restarts == 2 ? Status::wrong : Status::ok; };
+  plan.sizes = parse_size_request("1000");
+  const auto measured = run().cases.at(0);
+  CHECK(measured.status == Status::wrong);
+  CHECK_FALSE(measured.total);
+}
+
+TEST_CASE("ladders and midpoints keep to a job's limits") {
+  std::mt19937_64 random(3);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const auto step = static_cast<std::int64_t>(1 + random() % 20);
+    const Job job{.size = {.min = step, .max = 1 + random() % 10'000'000, .multiple_of = step}};
+    const auto sizes = ladder(job.size, 1 + random() % 1000, 1 + random() % 20'000'000, 9);
+    CHECK(sizes.size() <= 9);
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      CHECK_FALSE(outside_limits(job, sizes[i]));
+      const auto middle = i == 0 ? std::nullopt : size_between(job.size, sizes[i - 1], sizes[i]);
+      if (middle) CHECK((sizes[i - 1] < *middle && *middle < sizes[i] && *middle % step == 0));
+      if (i > 0 && !middle) CHECK(sizes[i] == sizes[i - 1] + step);
+    }
+  }
+}
+
+TEST_CASE("--device selects by kind, id or part of a name") {
+  const std::vector<FoundDevice> found{
+      {{.id = "gpu0", .name = "NVIDIA H200", .type = DeviceType::gpu}},
+      {{.id = "cpu0", .name = "cpu-haswell"}, "/lib/libpocl.so"},
+      {{.id = "cpu1", .name = "Simulator of a gpu0"}}};
+  std::vector<std::string> warnings;
+  const auto select = [&](const std::string& terms) {
+    return join(select_devices(found, split(terms, ','), warnings));
+  };
+  CHECK(select("all") == "gpu0, cpu0, cpu1, native");
+  CHECK(select("native,CPU") == "cpu0, cpu1, native");
+  CHECK(select("gpu0") == "gpu0");
+  CHECK(select("h200,PoCL") == "gpu0, cpu0");
+  CHECK(warnings.empty());
+  CHECK(select("gpu,accelerator") == "gpu0");
+  CHECK(warnings.size() == 1);
+  CHECK_THROWS_AS(select("accelerator,native"), NoDeviceError);
+  CHECK_THROWS_AS(select("cpu,nvida"), NoDeviceError);
+}

@@ -1,0 +1,100 @@
+#include <doctest/doctest.h>
+
+#include "clcompare/core/files.hpp"
+#include "plan/model_machine.hpp"
+
+using namespace clcompare;
+
+namespace {
+
+struct Fixture {
+  Fixture() {
+    REQUIRE(candidates.size() >= 3);
+    machine.time_s = [](const std::string&, const Choice& choice) {
+      return choice.candidate == 1 ? 1e-5 : 2e-5;
+    };
+  }
+
+  /// Measures as a fresh run would: only the cache is left from earlier ones.
+  Case measure() {
+    machine.calls.clear();
+    return Bench(machine, cache.path()).measure(job, gpu, task);
+  }
+
+  Job job = load_job("vector-add");
+  std::vector<Candidate> candidates =
+      std::ranges::find(job.variants, "tuned", &Variant::name)->candidates;
+  Device gpu = model_device("gpu0", DeviceType::gpu);
+  Task task{.variant = "tuned", .size = mebi};
+  ModelMachine machine;
+  TemporaryFolder cache;
+};
+
+Status wrong_if(bool condition) { return condition ? Status::wrong : Status::ok; }
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Fixture, "the fastest candidate wins, and is remembered for that driver alone") {
+  const auto first = measure();
+  CHECK(first.tuning == candidates[1].tuning);
+  CHECK(first.trials.size() == candidates.size());
+
+  CHECK(measure().tuning == candidates[1].tuning);
+  CHECK_FALSE(machine.launched(0, mebi));
+
+  gpu.driver = "newer";
+  measure();
+  CHECK(machine.launched(0, mebi));
+}
+
+TEST_CASE_FIXTURE(Fixture, "a fast candidate that is wrong never wins, even from the cache") {
+  measure();
+  machine.status = [](const std::string&, const Choice& choice) {
+    return wrong_if(choice.candidate == 1);
+  };
+  const auto measured = measure();
+  CHECK(measured.status == Status::ok);
+  CHECK(measured.tuning != candidates[1].tuning);
+  CHECK(std::ranges::count(measured.trials, Status::wrong, &Trial::status) == 1);
+}
+
+TEST_CASE_FIXTURE(Fixture, "with no valid candidate, a real failure outranks a limit") {
+  machine.status = [](const std::string&, const Choice& choice) {
+    return choice.candidate == 2 ? Status::crashed : Status::unsupported;
+  };
+  const auto measured = measure();
+  CHECK(measured.status == Status::crashed);
+  CHECK_FALSE(measured.kernel);
+}
+
+TEST_CASE_FIXTURE(Fixture, "without tuning, a wrong first candidate is reported and not replaced") {
+  machine.status = [](const std::string&, const Choice& choice) {
+    return wrong_if(choice.candidate == 0);
+  };
+  task.search = Search::first;
+  CHECK(measure().status == Status::wrong);
+  task.search = Search::first_valid;
+  CHECK(measure().status == Status::ok);
+}
+
+TEST_CASE_FIXTURE(Fixture, "a hopeless candidate is found out at a small size") {
+  machine.time_s = [](const std::string&, const Choice& choice) {
+    return choice.n * (choice.candidate == 2 ? 1e-4 : 1e-6);
+  };
+  CHECK(measure().status == Status::ok);
+  CHECK(machine.launched(2, mebi / 16));
+  CHECK_FALSE(machine.launched(2, mebi));
+  CHECK(machine.launched(1, mebi));
+}
+
+TEST_CASE_FIXTURE(Fixture, "what cannot run is refused before any launch") {
+  gpu.max_allocation_bytes = mebi;
+  const auto too_large = measure();
+  CHECK(too_large.status == Status::skipped);
+  CHECK(too_large.reason.ends_with("the largest size that fits is n = 256Ki"));
+
+  gpu.has_fp64 = false;
+  task.precision = Precision::f64;
+  CHECK(measure().status == Status::unsupported);
+  CHECK(machine.calls.empty());
+}
