@@ -22,6 +22,10 @@ typedef REAL2 realv;
 #define ITEMS (BLOCK * BLOCK / (ROWS * COLUMNS))
 #define BLOCK_VECTORS (BLOCK / LANES)
 
+// With two copies of each strip, one fills while the other is read, which spares a barrier.
+// Doubles spend twice as long between barriers, and gain more from addresses that never change.
+#define COPIES (REAL_BYTES == 4 ? 2 : 1)
+
 // The work-items that share the fetching of one line of a strip, and the vectors that each takes.
 #define FETCHERS (ITEMS / STEP)
 #define FETCHES (BLOCK_VECTORS / FETCHERS)
@@ -107,9 +111,8 @@ void write_tile(__global REAL* c, int n, int top, int left, REAL sums[ROWS][COLU
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
     __global const realv* a_transposed, __global const realv* b, __global const realv* b_padded,
     __global REAL* restrict c, int n, int side) {
-  // Two of each strip, so that one barrier a step is enough: one fills while the other is read.
-  __local realv a_strips[2][STEP][BLOCK_VECTORS];
-  __local realv b_strips[2][STEP][BLOCK_VECTORS];
+  __local realv a_strips[COPIES][STEP][BLOCK_VECTORS];
+  __local realv b_strips[COPIES][STEP][BLOCK_VECTORS];
 
   // The tile's place in the block, in vectors. A team's members go in a zigzag, so that neighbours
   // read the same address of local memory and are served together.
@@ -151,7 +154,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
       read_factors(&factors[(k + 1) % 2], &a_strips[strip][k][y], &b_strips[strip][k][x]);
       add_products(sums, &factors[k % 2]);
     }
-    strip ^= 1;
+    strip ^= COPIES - 1;
+    if (COPIES == 1) barrier(CLK_LOCAL_MEM_FENCE);
   } while (done < n);
   add_products(sums, &factors[0]);
 
