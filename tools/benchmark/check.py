@@ -17,7 +17,7 @@ class Unit:
 
 BYTE_RATE, FLOP_RATE = Unit("GB/s", 1e9), Unit("GFLOP/s", 1e9)
 MILLISECONDS, MICROSECONDS = Unit("ms", 1e-3), Unit("µs", 1e-6)
-PERCENT, THREADS = Unit("%", 0.01), Unit("threads", 1)
+PERCENT, THREADS = Unit("%", 0.01), Unit("", 1)
 
 
 @dataclass

@@ -37,22 +37,25 @@ class Runs:
             raise Missing(f"the device has no {name}")
         return float(roof)
 
-    def case(self, arguments: str, device: str | None = None) -> Json:
-        device = device or self.device()["id"]
-        (case,) = self.programs.measure(f"{arguments} --device {device} --no-roofs")["cases"]
+    def case(self, arguments: str, **wanted: object) -> Json:
+        """Rows that give the same arguments share one run, and each picks its case by `wanted`."""
+        device = wanted.setdefault("device", self.device()["id"])
+        cases = self.programs.measure(f"{arguments} --device {device} --no-roofs")["cases"]
+        (case,) = [case for case in cases if wanted.items() <= case.items()]
         if case["status"] != "ok":
             raise Missing(f"{case['status']}: {case['reason']}")
         return dict(case)
 
-    def time_s(self, arguments: str, phase: str = "kernel", device: str | None = None) -> float:
-        return float(self.case(arguments, device)[phase]["median_s"])
+    def time_s(self, arguments: str, phase: str = "kernel", **wanted: object) -> float:
+        return float(self.case(arguments, **wanted)[phase]["median_s"])
 
     def byte_rate(self, workload: str, n: int) -> float:
         arguments = f"{workload} --size {n}"
         return float(self.case(arguments)["bytes"]) / self.time_s(arguments)
 
-    def matmul_rate(self, n: int, precision: str = "f32") -> float:
-        return 2 * n**3 / self.time_s(f"matmul --size {n} --precision {precision}")
+    def matmul_rate(self, n: int, sides: tuple[int, ...], precision: str = "f32") -> float:
+        arguments = f"matmul --size {','.join(map(str, sides))} --precision {precision}"
+        return 2 * n**3 / self.time_s(arguments, size=n)
 
     def clblast_rate(self, n: int) -> float:
         return 2 * n**3 / self.programs.clblast_s(self.device(), n)
@@ -86,8 +89,8 @@ def gpu_memory(programs: Programs) -> Iterator[Check]:
         yield Check(f"`{workload}` {n} / PyTorch", BYTE_RATE, partial(gpu.byte_rate, workload, n),
                     partial(gpu.pytorch_rate, f"{operation} {n}", arrays * 4 * GIBIBYTE_OF_FLOATS),
                     Target(0.99))
-    for workload, n, least in (("dot", GIBIBYTE_OF_FLOATS, 0.9), ("transpose", GIBIBYTE_SIDE, 0.8),
-                               ("stencil", GIBIBYTE_SIDE // 2, 0.8)):
+    for workload, n, least in (("dot", GIBIBYTE_OF_FLOATS, 0.9), ("transpose", 8192, 0.8),
+                               ("stencil", 8192, 0.8)):
         yield Check(f"`{workload}` {n} / memory roof", BYTE_RATE,
                     partial(gpu.byte_rate, workload, n), partial(gpu.roof, "memory_bytes_per_s"),
                     Target(least))
@@ -95,15 +98,17 @@ def gpu_memory(programs: Programs) -> Iterator[Check]:
 
 def gpu_compute(programs: Programs) -> Iterator[Check]:
     gpu = Runs(programs, "gpu")
+    rate = partial(gpu.matmul_rate, sides=(*GPU_MATMUL_SIDES, 4099))
     for n in GPU_MATMUL_SIDES:
-        ours = partial(gpu.matmul_rate, n)
+        ours = partial(rate, n)
         yield Check(f"`matmul` {n} / cuBLAS without TF32", FLOP_RATE, ours,
                     partial(gpu.pytorch_rate, f"matmul {n}", 2 * n**3), Target(0.95))
         yield Check(f"`matmul` {n} / CLBlast", FLOP_RATE, ours, partial(gpu.clblast_rate, n),
                     Target(1.4))
-    yield Check("`matmul` 4099 / 4096", FLOP_RATE, partial(gpu.matmul_rate, 4099),
-                partial(gpu.matmul_rate, 4096), Target(0.75))
-    yield Check("`matmul` f64 4096 / f64 roof", FLOP_RATE, partial(gpu.matmul_rate, 4096, "f64"),
+    yield Check("`matmul` 4099 / 4096", FLOP_RATE, partial(rate, 4099), partial(rate, 4096),
+                Target(0.75))
+    yield Check("`matmul` f64 4096 / f64 roof", FLOP_RATE,
+                partial(gpu.matmul_rate, 4096, (4096,), "f64"),
                 partial(gpu.roof, "f64_flops_per_s"), Target(0.75))
     lookup_s = partial(gpu.time_s, "xor-lookup --size 400")
     yield Check("`xor-lookup` 400: native / GPU", MILLISECONDS, partial(lookup_s, device="native"),
@@ -117,13 +122,13 @@ def gpu_transfers(programs: Programs) -> Iterator[Check]:
                     partial(gpu.roof, f"{direction}_bytes_per_s"),
                     partial(gpu.pytorch_rate, f"{direction} {COPIED_FLOATS}", 4 * COPIED_FLOATS),
                     Target(0.95))
-    add = f"vector-add --size {COPIED_FLOATS}"
+    add_s = partial(gpu.time_s, f"vector-add --size {COPIED_FLOATS} --transfer pinned,overlapped")
+    pinned_s = partial(add_s, "total", transfer="pinned")
     yield Check("`vector-add` 64Mi: three phases / round trip", MILLISECONDS,
-                lambda: sum(gpu.time_s(add, phase) for phase in PHASES),
-                partial(gpu.time_s, add, "total"), Target(0.9, 1.1))
-    yield Check("`vector-add` 64Mi round trip: pinned / overlapped", MILLISECONDS,
-                partial(gpu.time_s, add, "total"),
-                partial(gpu.time_s, f"{add} --transfer overlapped", "total"), Target(1.2))
+                lambda: sum(add_s(phase, transfer="pinned") for phase in PHASES), pinned_s,
+                Target(0.9, 1.1))
+    yield Check("`vector-add` 64Mi round trip: pinned / overlapped", MILLISECONDS, pinned_s,
+                partial(add_s, "total", transfer="overlapped"), Target(1.2))
     yield Check("empty launch / bare OpenCL loop", MICROSECONDS, partial(gpu.roof, "launch_s"),
                 partial(programs.bare_launch_s, gpu.device()), Target(high=1.1))
 
@@ -136,11 +141,11 @@ def cpu_roofs(programs: Programs) -> Iterator[Check]:
 def cpu_compute(programs: Programs) -> Iterator[Check]:
     cpu = Runs(programs, "cpu")
     for n in CPU_MATMUL_SIDES:
-        ours = partial(cpu.matmul_rate, n)
+        ours = partial(cpu.matmul_rate, n, CPU_MATMUL_SIDES)
         yield Check(f"`matmul` {n} / OpenBLAS", FLOP_RATE, ours, partial(cpu.openblas_rate, n),
                     Target(0.9))
         yield Check(f"`matmul` {n} / CLBlast", FLOP_RATE, ours, partial(cpu.clblast_rate, n),
                     Target(8))
-    yield Check("`julia` 1000: naive / tuned", MILLISECONDS,
-                partial(cpu.time_s, "julia --size 1000 --variant naive"),
-                partial(cpu.time_s, "julia --size 1000"), Target(3))
+    julia_s = partial(cpu.time_s, "julia --size 1000 --variant naive,tuned")
+    yield Check("`julia` 1000: naive / tuned", MILLISECONDS, partial(julia_s, variant="naive"),
+                partial(julia_s, variant="tuned"), Target(3))

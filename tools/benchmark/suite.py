@@ -45,7 +45,7 @@ def fairness(programs: Programs) -> Iterator[Check]:
     smallest = {case["workload"]: case for case in reversed(native_cases)}
     largest = {case["workload"]: case for case in native_cases
                if (case["workload"], case["size"]) in opencl_s}
-    for workload, case in largest.items():
+    for workload, case in sorted(largest.items()):
         if workload != "matmul":  # Its baseline is OpenBLAS as it comes.
             yield known(f"`{workload}` {case['size']}: native / best CPU OpenCL", MILLISECONDS,
                         kernel_s(case), min(opencl_s[workload, case["size"]]), Target(high=1.2))
