@@ -1,6 +1,7 @@
 #include "opencl/api.hpp"
 
 #include <map>
+#include <string_view>
 
 #include <fmt/core.h>
 
@@ -73,6 +74,20 @@ std::string describe(const cl::Error& error) {
   const auto name = names.find(error.err());
   return fmt::format("{} failed with {} ({})", error.what(),
                      name == names.end() ? "a vendor's own error" : name->second, error.err());
+}
+
+CaseFailure as_failure(const cl::Error& error) {
+  // Drivers give the two general codes for all manner of faults, so they mean a lack of memory
+  // only where memory was asked for.
+  const cl_int code = error.err();
+  const bool refused_buffer = std::string_view(error.what()) == "clCreateBuffer" &&
+                              (code == CL_INVALID_BUFFER_SIZE || code == CL_OUT_OF_RESOURCES ||
+                               code == CL_OUT_OF_HOST_MEMORY);
+  if (refused_buffer || code == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
+    return {Status::skipped,
+            "too large for the free memory (" + describe(error) + "): try a smaller --size"};
+  }
+  return {Status::launch_failed, describe(error)};
 }
 
 }  // namespace clcompare::opencl

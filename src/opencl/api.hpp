@@ -15,15 +15,16 @@ namespace clcompare::opencl {
 /// "clCreateBuffer failed with CL_OUT_OF_RESOURCES (-5)"
 std::string describe(const cl::Error& error);
 
+/// `skipped` for a lack of memory, else `launch-failed`.
+CaseFailure as_failure(const cl::Error& error);
+
 /// Runs `action`, and turns an OpenCL error into the end of the case.
 template <typename Action>
 auto or_fail(Action action) {
   try {
     return action();
   } catch (const cl::Error& error) {
-    const bool too_large = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    throw CaseFailure(too_large ? Status::skipped : Status::launch_failed,
-                      (too_large ? "too large for the free memory: " : "") + describe(error));
+    throw as_failure(error);
   }
 }
 

@@ -1,6 +1,6 @@
 #include "opencl/devices.hpp"
 
-#include <cstdio>
+#include <bit>
 #include <filesystem>
 
 #include <dlfcn.h>
@@ -8,6 +8,7 @@
 #include <link.h>
 
 #include "clcompare/opencl/backend.hpp"
+#include "clcompare/opencl/drivers.hpp"
 
 namespace clcompare::opencl {
 namespace {
@@ -78,6 +79,25 @@ std::string explain_empty(const std::string& platform) {
   return fmt::format("platform \"{}\" has no devices: {}", platform, advice);
 }
 
+/// Why a device that is listed can run nothing of ours.
+std::optional<std::string> unfitness(const cl::Device& device) {
+  const auto version = tidy(device.getInfo<CL_DEVICE_VERSION>());
+  if (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1")) {
+    return "the device has " + version + ", and 1.2 is needed";
+  }
+  if (device.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) {
+    return "its driver says that it is not available";
+  }
+  if (device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) {
+    return "the device has no compiler for OpenCL C source";
+  }
+  const bool is_little_endian = device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() != CL_FALSE;
+  if (is_little_endian != (std::endian::native == std::endian::little)) {
+    return "its byte order is not the host's";
+  }
+  return std::nullopt;
+}
+
 struct Listing {
   std::vector<cl::Device> handles;
   DriverContents contents;
@@ -140,10 +160,16 @@ DriverContents list_devices(const std::string& library) {
   // The loaders pass over a library that fails to load without a word.
   void* driver = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (driver == nullptr) {
+    return {
+        .identity = library,
+        .problems = {fmt::format("the driver cannot be loaded: {}; reinstall it, put the libraries "
+                                 "that it needs on LD_LIBRARY_PATH, or remove its registration",
+                                 without_folders(dlerror()))}};
+  }
+  if (dlsym(driver, "clGetExtensionFunctionAddress") == nullptr) {
     return {.identity = library,
-            .problems = {fmt::format("the driver cannot be loaded: {}; reinstall it, or remove its "
-                                     "registration",
-                                     dlerror())}};
+            .problems = {without_folders(library) +
+                         " is not an OpenCL driver; correct or remove its registration"}};
   }
   auto contents = list_all().contents;
   contents.identity = answering_library(driver);
@@ -156,13 +182,7 @@ OpenDevice open_context(std::size_t index) {
     throw CaseFailure(Status::launch_failed, "the driver no longer lists the device");
   }
   OpenDevice device{listing.handles[index], listing.contents.devices[index]};
-  const auto version = tidy(device.handle.getInfo<CL_DEVICE_VERSION>());
-  if (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1")) {
-    throw CaseFailure(Status::unsupported, "the device has " + version + ", and 1.2 is needed");
-  }
-  if (device.handle.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) {
-    throw CaseFailure(Status::unsupported, "the device has no compiler for OpenCL C source");
-  }
+  if (const auto reason = unfitness(device.handle)) throw CaseFailure(Status::unsupported, *reason);
   device.context = cl::Context(device.handle);
   device.queue = cl::CommandQueue(device.context, device.handle);
   return device;

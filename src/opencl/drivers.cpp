@@ -19,7 +19,7 @@ Driver read_icd_file(const fs::path& path) {
     driver.library = split(read_text_file(path, 64 * kibi), '\n').front();
     if (driver.library.empty()) driver.problem = "the file names no library; reinstall the driver";
   } catch (const InputError& error) {
-    driver.problem = error.what();
+    driver.problem = without_folders(error.what());
   }
   return driver;
 }
@@ -57,6 +57,18 @@ std::vector<Driver> registered_drivers() {
     if (!library.empty() && !known) drivers.push_back({"OCL_ICD_FILENAMES", library});
   }
   return drivers;
+}
+
+std::string without_folders(const std::string& message) {
+  auto clauses = split(message, ':');
+  for (auto& clause : clauses) {
+    const auto first_slash = clause.find('/');
+    if (first_slash == std::string::npos) continue;
+    const auto space = clause.rfind(' ', first_slash);
+    const auto start = space == std::string::npos ? 0 : space + 1;
+    clause.erase(start, clause.rfind('/') + 1 - start);
+  }
+  return join(clauses, ": ");
 }
 
 EnvironmentChanges isolate(const Driver& driver, const fs::path& scratch_folder) {

@@ -86,6 +86,25 @@ void check_limits(const Limits& limits, const Launch& launch, const Dispatch& di
   }
 }
 
+/// Past this limit some drivers fail the launch with a general error, and others misread.
+void check_constant_memory(const OpenDevice& device, const cl::Kernel& kernel,
+                           const Instance& instance, const Dispatch& dispatch) {
+  const auto limit_bytes = device.handle.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
+  for (cl_uint i = 0; i < dispatch.arguments.size(); ++i) {
+    const auto* argument = std::get_if<BufferArgument>(&dispatch.arguments[i]);
+    if (argument == nullptr) continue;
+    const auto& buffer = instance.buffers[argument->storage];
+    if (size_bytes(buffer) <= limit_bytes ||
+        kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(i) != CL_KERNEL_ARG_ADDRESS_CONSTANT)
+      continue;
+    throw CaseFailure(Status::unsupported,
+                      fmt::format("{}: buffer \"{}\" has {}, and the device allows {} for a "
+                                  "__constant argument: declare it __global const",
+                                  instance.launches[dispatch.launch].where, buffer.name,
+                                  format_bytes(size_bytes(buffer)), format_bytes(limit_bytes)));
+  }
+}
+
 cl::Kernel find_kernel(const BuiltProgram& built, const Instance& instance, const Launch& launch) {
   const auto names = kernel_names(built);
   if (std::ranges::count(names, launch.kernel) == 0) {
@@ -121,6 +140,7 @@ Launches::Launches(const OpenDevice& device, BuiltProgram& built, const Instance
       if (const auto mismatch = argument_mismatch(signature->second, instance, dispatch)) {
         throw CaseFailure(Status::launch_failed, launch.where + ": " + *mismatch);
       }
+      check_constant_memory(device, kernels_[dispatch.launch], instance, dispatch);
     }
     check_limits(limits[dispatch.launch], launch, dispatch);
     auto& shape = shapes_[dispatch.launch];

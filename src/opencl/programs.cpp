@@ -21,10 +21,20 @@ std::string build_options(const Program& program) {
   return join(options, " ");
 }
 
+/// Some drivers refuse the query when they have rejected the options and compiled nothing.
+std::string build_log(const OpenDevice& device, const cl::Program& program) {
+  try {
+    const std::string log(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle)));
+    if (log.size() <= longest_log_bytes) return log;
+    return log.substr(0, longest_log_bytes) + "\n(log cut here)";
+  } catch (const cl::Error&) {
+    return "";
+  }
+}
+
 CaseFailure build_failure(const OpenDevice& device, const Program& program,
                           const cl::Program& failed, const cl::Error& error) {
-  std::string log(trim(failed.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle)));
-  if (log.size() > longest_log_bytes) log = log.substr(0, longest_log_bytes) + "\n(log cut here)";
+  auto log = build_log(device, failed);
   if (!device.description.has_fp64 && log.find("cl_khr_fp64") != std::string::npos) {
     return {Status::unsupported, program.file_name + " uses doubles, and the device has no fp64"};
   }
@@ -53,11 +63,11 @@ BuiltProgram build(const OpenDevice& device, const Program& program) {
   if (!program.folder.empty()) std::filesystem::current_path(program.folder);
   const Stopwatch watch;
   BuiltProgram built{cl::Program(device.context, full_source(program)), build_options(program)};
-  try {
-    built.program.build({device.handle}, built.options.c_str());
-  } catch (const cl::Error& error) {
-    throw build_failure(device, program, built.program, error);
-  }
+  // cl::Program::build also fetches the log, and lets that query's error hide the build's.
+  const cl_int code =
+      clBuildProgram(built.program(), 1, &device.handle(), built.options.c_str(), nullptr, nullptr);
+  if (code != CL_SUCCESS)
+    throw build_failure(device, program, built.program, {code, "clBuildProgram"});
   built.build_s = watch.elapsed_s();
   return built;
 }

@@ -39,18 +39,20 @@ Storage::Storage(const OpenDevice& device, cl::CommandQueue queue, const Instanc
     const bool is_mapped = mapped_ && (is_uploaded(buffer) || is_read_back(buffer));
     // OpenCL has no empty buffers.
     const cl_buffer_region region{guard_bytes_, std::max<std::size_t>(size_bytes(buffer), 1)};
-    cl::Buffer whole(device.context, CL_MEM_READ_WRITE | (is_mapped ? CL_MEM_ALLOC_HOST_PTR : 0),
-                     region.size + 2 * guard_bytes_);
-    if (!setup.guarded) {
-      buffers_.push_back(whole);
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (is_mapped ? CL_MEM_ALLOC_HOST_PTR : 0);
+    const std::size_t whole_bytes = region.size + 2 * guard_bytes_;
+    // A buffer at the device's limit for one allocation leaves no room for guard zones.
+    if (!setup.guarded || std::cmp_greater(whole_bytes, device.description.max_allocation_bytes)) {
+      buffers_.emplace_back(device.context, flags, region.size);
       continue;
     }
+    cl::Buffer whole(device.context, flags, whole_bytes);
     queue_.enqueueWriteBuffer(whole, CL_TRUE, 0, guard.size(), guard.data());
     queue_.enqueueWriteBuffer(whole, CL_TRUE, guard.size() + size_bytes(buffer), guard.size(),
                               guard.data());
+    guarded_[buffers_.size()] = whole;
     buffers_.push_back(
         whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region));
-    guarded_.push_back(whole);
   }
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     if (instance.buffers[i].resident) write(i);
@@ -124,10 +126,10 @@ void Storage::drain_mappings() {
 Mismatch Storage::damaged_guard() {
   std::vector<std::byte> before(guard_bytes_);
   std::vector<std::byte> after(guard_bytes_);
-  for (std::size_t i = 0; i < guarded_.size(); ++i) {
-    const auto& buffer = instance_->buffers[i];
-    queue_.enqueueReadBuffer(guarded_[i], CL_TRUE, 0, guard_bytes_, before.data());
-    queue_.enqueueReadBuffer(guarded_[i], CL_TRUE, guard_bytes_ + size_bytes(buffer), guard_bytes_,
+  for (const auto& [index, whole] : guarded_) {
+    const auto& buffer = instance_->buffers[index];
+    queue_.enqueueReadBuffer(whole, CL_TRUE, 0, guard_bytes_, before.data());
+    queue_.enqueueReadBuffer(whole, CL_TRUE, guard_bytes_ + size_bytes(buffer), guard_bytes_,
                              after.data());
     if (auto overrun = describe_overrun(buffer, before, after)) return overrun;
   }

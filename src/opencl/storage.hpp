@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -44,7 +45,7 @@ class Storage {
   std::vector<HostSide> host_;
   bool mapped_;
   std::size_t guard_bytes_ = 0;
-  std::vector<cl::Buffer> guarded_;  ///< the allocations that `buffers_` lie within, if any
+  std::map<std::size_t, cl::Buffer> guarded_;  ///< the allocation that a buffer lies within
   std::vector<cl::Buffer> buffers_;
   std::vector<void*> mappings_;
 };

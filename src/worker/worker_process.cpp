@@ -35,9 +35,9 @@ CaseFailure crashed(std::optional<Step> step, const std::string& ending) {
 
 }  // namespace
 
+// The link leads to this very program even after a rebuild or an upgrade has replaced its file.
 WorkerProcess::WorkerProcess(const EnvironmentChanges& environment)
-    : ChildProcess({std::filesystem::read_symlink("/proc/self/exe"), worker_argument},
-                   environment) {}
+    : ChildProcess({"/proc/self/exe", worker_argument}, environment) {}
 
 Json WorkerProcess::await_reply(double timeout_s) {
   std::optional<Step> step;

@@ -39,6 +39,7 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* 
                      cl_int* error) {
   if (exceeds(size, "FAULT_MAX_ALLOCATION_BYTES")) return refuse(error, CL_INVALID_BUFFER_SIZE);
   if (exceeds(size, "FAULT_FREE_BYTES")) return refuse(error, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  if (exceeds(size, "FAULT_FREE_HOST_BYTES")) return refuse(error, CL_OUT_OF_HOST_MEMORY);
   return *buffers.insert(pocl.clCreateBuffer(context, flags, size, host, error)).first;
 }
 
@@ -53,7 +54,7 @@ cl_program create_program(cl_context context, cl_uint count, const char** string
   if (!setting("FAULT_NO_FP64").empty()) {
     source = "#undef cl_khr_fp64\n";
     for (const char* width : {"", "2", "3", "4", "8", "16"}) {
-      source.append("#define double").append(width).append(" this_device_has_no_fp64\n");
+      source.append("#define double").append(width).append(" double_requires_cl_khr_fp64\n");
     }
     source += "#line 1\n";
   }

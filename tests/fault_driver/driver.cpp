@@ -23,7 +23,10 @@ std::optional<cl_ulong> number_setting(const char* variable) {
 }
 
 void crash_or_hang(const std::string& fault) {
-  if (fault == "crash") std::raise(SIGSEGV);
+  if (fault == "crash") {
+    std::signal(SIGSEGV, SIG_DFL);  // LLVM's handler would return, and expect a second fault.
+    std::raise(SIGSEGV);
+  }
   while (fault == "hang") pause();
 }
 

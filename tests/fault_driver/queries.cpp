@@ -99,6 +99,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, size_t capacity
   if (what == CL_DEVICE_MAX_WORK_ITEM_SIZES) reply.limit<size_t>("FAULT_MAX_WORK_GROUP", 3);
   if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE) reply.limit<cl_ulong>("FAULT_MAX_ALLOCATION_BYTES");
   if (what == CL_DEVICE_LOCAL_MEM_SIZE) reply.limit<cl_ulong>("FAULT_LOCAL_MEMORY_BYTES");
+  if (what == CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) reply.limit<cl_ulong>("FAULT_CONSTANT_BYTES");
   return CL_SUCCESS;
 }
 

@@ -18,6 +18,9 @@ struct Driver {
 /// What either loader, ocl-icd or Khronos', would load.
 std::vector<Driver> registered_drivers();
 
+/// Cuts the paths in a message such as dlerror's down to file names, since people post results.
+std::string without_folders(const std::string& message);
+
 /// The environment in which either loader sees this driver alone. Writes to `scratch_folder`.
 EnvironmentChanges isolate(const Driver& driver, const std::filesystem::path& scratch_folder);
 
