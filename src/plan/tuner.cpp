@@ -25,8 +25,9 @@ constexpr SamplingRule trial_rule{.warm_up_s = 5e-4,
 constexpr double telling_s = 2e-3;
 constexpr double hopeless_factor = 2;
 
-/// If the first candidate takes this long, the others must qualify at smaller sizes.
-constexpr double heats_from_s = 0.02;
+/// If the first candidate takes this long, the others must qualify at smaller sizes: one that is
+/// shaped for another kind of device can be a thousand times slower.
+constexpr double heats_from_s = 2e-4;
 
 /// Candidates that suit the device, then those that suit any, then the rest.
 std::vector<std::size_t> in_order_for(const Device& device, const Variant& variant) {

@@ -26,6 +26,8 @@ std::filesystem::path tuning_cache_entry(const std::filesystem::path& folder, co
                   device.compute_units, job.hash, task.variant, name_of(task.precision),
                   std::bit_width(static_cast<std::uint64_t>(task.size)), format_range(task.local),
                   task.extra_options);
+  // Sizes that whole vectors or whole tiles divide have winners of their own.
+  key += fmt::format(" {} {}", task.size % 4 == 0, task.size % 128 == 0);
   for (const auto& [name, value] : task.overrides) {
     key += fmt::format(" {} {}", name, std::bit_width(static_cast<std::uint64_t>(value)));
   }

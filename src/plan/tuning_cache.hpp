@@ -10,8 +10,8 @@ namespace clcompare {
 // Each winner is a small file of its own, so runs at the same time cannot spoil each other's.
 // The cache only saves time: whatever it names is validated again, and its errors are ignored.
 
-/// Where the winner is kept for this device, driver and source, at sizes within a factor of two.
-/// Empty if `folder` is.
+/// Where the winner is kept for this device, driver and source, at like sizes within a factor of
+/// two. Empty if `folder` is.
 std::filesystem::path tuning_cache_entry(const std::filesystem::path& folder, const Job& job,
                                          const Device& device, const Task& task);
 

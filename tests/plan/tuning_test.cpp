@@ -34,7 +34,7 @@ Status wrong_if(bool condition) { return condition ? Status::wrong : Status::ok;
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Fixture, "the fastest candidate wins, and is remembered for that driver alone") {
+TEST_CASE_FIXTURE(Fixture, "the fastest candidate wins, and is remembered for that driver and like sizes") {
   const auto first = measure();
   CHECK(first.tuning == candidates[1].tuning);
   CHECK(first.trials.size() == candidates.size());
@@ -42,6 +42,11 @@ TEST_CASE_FIXTURE(Fixture, "the fastest candidate wins, and is remembered for th
   CHECK(measure().tuning == candidates[1].tuning);
   CHECK_FALSE(machine.launched(0, mebi));
 
+  task.size = mebi + 3;
+  measure();
+  CHECK(machine.launched(0, mebi + 3));
+
+  task.size = mebi;
   gpu.driver = "newer";
   measure();
   CHECK(machine.launched(0, mebi));
@@ -79,7 +84,7 @@ TEST_CASE_FIXTURE(Fixture, "without tuning, a wrong first candidate is reported 
 
 TEST_CASE_FIXTURE(Fixture, "a hopeless candidate is found out at a small size") {
   machine.time_s = [](const std::string&, const Choice& choice) {
-    return choice.n * (choice.candidate == 2 ? 1e-4 : 1e-6);
+    return choice.n * (choice.candidate == 2 ? 1e-6 : 1e-9);
   };
   CHECK(measure().status == Status::ok);
   CHECK(machine.launched(2, mebi / 16));
