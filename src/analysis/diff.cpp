@@ -120,24 +120,27 @@ Change untimed_change(const Device& device, const Case* before, const Case& afte
 }
 
 ChangeVerdict judge(const TimeChange& time, double threshold) {
-  const auto exceeds = [](double ratio, double factor) {
-    return ratio > factor || ratio * factor < 1;
+  const auto side_of = [&](double ratio) {
+    return int{ratio > 1 + threshold} - int{ratio * (1 + threshold) < 1};
   };
-  const double ratio = time.ratio();
-  if (!exceeds(ratio, 1 + threshold)) return ChangeVerdict::same;
-  if (!exceeds(ratio, time.noise)) return ChangeVerdict::inconclusive;
-  return ratio > 1 ? ChangeVerdict::slower : ChangeVerdict::faster;
+  const int by_median = side_of(time.ratio());
+  const int by_fastest = side_of(time.fastest_ratio) == 0 ? 0 : time.direction();
+  if (by_median == 0 && by_fastest == 0) return ChangeVerdict::same;
+  if (by_median != by_fastest || time.lacks_support) return ChangeVerdict::inconclusive;
+  return by_median > 0 ? ChangeVerdict::slower : ChangeVerdict::faster;
 }
 
 /// The kernel speaks for a case, unless only the round trip is slower.
-Change timed_change(const CasePair& pair, const NoiseModel& noise, double threshold) {
-  auto time = noise.weigh(pair, Phase::kernel);
-  const auto total = noise.weigh(pair, Phase::total);
-  if (judge(time, threshold) != ChangeVerdict::slower &&
-      judge(total, threshold) == ChangeVerdict::slower) {
-    time = total;
+Change timed_change(const CasePair& pair, const TimeChange& kernel, const TimeChange& total,
+                    double threshold) {
+  const bool only_total = judge(kernel, threshold) != ChangeVerdict::slower &&
+                          judge(total, threshold) == ChangeVerdict::slower;
+  const TimeChange& time = only_total ? total : kernel;
+  Change change{pair.after->key, pair.device->name, judge(time, threshold), time};
+  if (change.verdict == ChangeVerdict::inconclusive && time.lacks_support) {
+    change.reason = "it was measured once, and no neighbouring size changed with it";
   }
-  return {pair.after->key, pair.device->name, judge(time, threshold), time};
+  return change;
 }
 
 }  // namespace
@@ -193,8 +196,11 @@ Diff diff_results(const Result& old_result, const Result& new_result, double thr
   }
 
   warn_of_pairs(diff, pairs);
-  const NoiseModel noise(pairs);
-  for (const auto& pair : pairs) diff.changes.push_back(timed_change(pair, noise, threshold));
+  const auto kernels = weigh_changes(pairs, Phase::kernel);
+  const auto totals = weigh_changes(pairs, Phase::total);
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    diff.changes.push_back(timed_change(pairs[i], kernels[i], totals[i], threshold));
+  }
   std::ranges::sort(diff.changes, [](const Change& a, const Change& b) {
     return std::tie(a.verdict, a.key) < std::tie(b.verdict, b.key);
   });

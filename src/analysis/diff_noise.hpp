@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "clcompare/analysis/diff.hpp"
@@ -14,11 +13,8 @@ struct CasePair {
   const Case* after = nullptr;
 };
 
-/// How far unchanged code could differ between two runs. docs/ci.md gives the reasoning.
-class NoiseModel {
- public:
-  explicit NoiseModel(const std::vector<CasePair>& pairs);
-  TimeChange weigh(const CasePair& pair, Phase phase) const;
-};
+/// For each pair, in order, how a phase changed and how far unchanged code could have.
+/// docs/ci.md gives the rules, and tools/diff-trial measures how well they do.
+std::vector<TimeChange> weigh_changes(const std::vector<CasePair>& pairs, Phase phase);
 
 }  // namespace clcompare

@@ -19,7 +19,8 @@ using Cells = std::vector<std::string>;
 /// What both of the formats for people say.
 struct DiffText {
   std::string outcome;
-  Cells headers{"verdict", "workload", "device", "n", "phase", "old", "new", "change", "noise"};
+  Cells headers{"verdict", "workload", "device", "n",       "phase",
+                "old",     "new",      "change", "fastest", "noise"};
   std::vector<Cells> rows;
   std::vector<std::string> notes;
 };
@@ -34,9 +35,10 @@ Cells row_of(const Change& change) {
   if (const auto& time = change.time) {
     row.insert(row.end(),
                {name_of(time->phase), format_seconds(time->old_s), format_seconds(time->new_s),
-                describe_change(time->ratio()), fmt::format("{:.0f}%", 100 * (time->noise - 1))});
+                describe_change(time->ratio()), describe_change(time->fastest_ratio),
+                fmt::format("{:.0f}%", 100 * (time->noise - 1))});
   } else {
-    row.insert(row.end(), {"-", "-", "-", "-", "-"});
+    row.insert(row.end(), {"-", "-", "-", "-", "-", "-"});
   }
   return row;
 }
@@ -72,7 +74,7 @@ DiffText text_of(const Diff& diff, bool detail) {
                              100 * diff.threshold, tally.empty() ? "no cases" : join(tally));
   if (counts.contains(ChangeVerdict::inconclusive)) {
     text.notes.emplace_back(
-        "An inconclusive change is past the threshold but within the noise. To settle it, measure "
+        "An inconclusive change may be noise. To settle it, measure "
         "both again with more --rounds, a larger size or a quieter machine.");
   }
   if (text.rows.size() < diff.changes.size()) text.notes.emplace_back("--detail lists every case.");
@@ -129,6 +131,7 @@ std::string render_diff_json(const Diff& diff) {
     entry["phase"] = time ? Json(time->phase) : Json();
     entry["old_s"] = time ? Json(time->old_s) : Json();
     entry["new_s"] = time ? Json(time->new_s) : Json();
+    entry["fastest_ratio"] = time ? Json(time->fastest_ratio) : Json();
     entry["noise"] = time ? Json(time->noise) : Json();
   }
   const Json json{{"format", result_format},

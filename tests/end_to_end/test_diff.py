@@ -61,6 +61,36 @@ class DiffTest(made_up.SavedResultTest):
                 kernel["round_medians_s"] = [kernel["median_s"] * spread ** p for p in (-1, 0, 1)]
             self.assertEqual(self.verdicts(exit_code=exit_code), [verdict])
 
+    def test_a_busy_machine_moves_the_median_but_not_the_fastest_sample(self):
+        time_s = subject(self.old, "native")["kernel"]["median_s"]
+        for fastest, verdict, exit_code in ((1, "inconclusive", 0), (2, "slower", 1)):
+            for result, factors in ((self.old, [1, 1, 1]), (self.new, [fastest, 3, 4])):
+                timing = {"median_s": time_s * factors[1],
+                          "samples_s": [time_s * factor for factor in factors]}
+                subject(result, "native").update(kernel=timing, total=timing)
+            self.assertEqual(self.verdicts(exit_code=exit_code), [verdict])
+
+    def jitter(self, factor):
+        """Moves native's cases up and down in turn, and gives `heavy` in ascending size."""
+        for turn, case in enumerate(cases(self.new, device="native")):
+            made_up.slow_down(case, factor ** (-1) ** turn)
+        return cases(self.new, device="native", workload="heavy")
+
+    def test_on_a_restless_cpu_one_size_needs_a_neighbour(self):
+        heavy = self.jitter(1.02)
+        made_up.slow_down(heavy[-1], 100)
+        self.assertEqual(self.verdicts(), ["inconclusive"])
+        made_up.slow_down(heavy[-2], 2)
+        self.assertEqual(self.verdicts(exit_code=1), ["slower", "slower"])
+
+    def test_scatter_among_many_cases_raises_the_bar(self):
+        sizes = [1000 * 2 ** power for power in range(20)]
+        for factor, exit_code in ((1.02, 1), (1.3, 0)):
+            self.old, self.new = made_up.result(sizes=sizes), made_up.result(sizes=sizes)
+            for case in self.jitter(factor)[-2:]:
+                made_up.slow_down(case, 2)
+            self.run_diff(exit_code=exit_code)
+
     def test_thresholds(self):
         made_up.slow_down(subject(self.new), 1.2)
         for text in ("10%", "10", "0.1", "10 %", "0"):

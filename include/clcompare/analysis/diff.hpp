@@ -25,10 +25,16 @@ constexpr auto spellings(Phase /*tag*/) { return std::array{"kernel", "total"}; 
 /// One phase of a case in both runs.
 struct TimeChange {
   Phase phase = Phase::kernel;
-  double old_s = 0;
+  double old_s = 0;  ///< the medians
   double new_s = 0;
-  double noise = 1;  ///< the factor, either way, by which unchanged code could differ
+  double fastest_ratio = 1;  ///< of the fastest samples, which other programs disturb least
+  double noise = 1;  ///< the factor, either way, by which unchanged code could move that ratio
+  bool lacks_support = false;  ///< it needed a neighbouring size to agree, and none does
+
   double ratio() const { return new_s / old_s; }
+
+  /// 1 if slower beyond the noise, -1 if faster, else 0.
+  int direction() const { return int{fastest_ratio > noise} - int{fastest_ratio * noise < 1}; }
 };
 
 struct Change {
@@ -36,7 +42,7 @@ struct Change {
   std::string device_name;
   ChangeVerdict verdict = ChangeVerdict::same;
   std::optional<TimeChange> time;  ///< only where both cases are ok and plausible
-  std::string reason;              ///< why there is no time
+  std::string reason;              ///< why there is no time, or why it is doubted
 };
 
 struct Diff {

@@ -76,12 +76,12 @@ const neutralKey = (text, style) =>
   ({text, strokeStyle: themeColour("muted"), fillStyle: themeColour("muted"), lineWidth: 2, ...style});
 const hollowKey = (text) => neutralKey(text, {pointStyle: "circle", fillStyle: themeColour("card")});
 
-function lineKey(text, dash) {
-  const sample = element("canvas", {width: 18, height: 4});
-  const pen = Object.assign(sample.getContext("2d"), {strokeStyle: themeColour("muted"), lineWidth: 2});
+function lineKey(text, dash, strokeStyle = themeColour("muted"), lineWidth = 2) {
+  const sample = element("canvas", {width: 14, height: 4});
+  const pen = Object.assign(sample.getContext("2d"), {strokeStyle, lineWidth});
   pen.setLineDash(dash);
   pen.moveTo(0, 2);
-  pen.lineTo(18, 2);
+  pen.lineTo(14, 2);
   pen.stroke();
   return {text, pointStyle: sample};
 }

@@ -1,6 +1,6 @@
 // Writes labels into a chart where they cover no point and no other label.
 //
-// `labelPlugin` takes them most important first. Each has a `text`, and either a point {x, y} to
+// `labelPlugin` takes a list of them. Each has a `text`, and either a point {x, y} to
 // stand near or a line {from, to} to run along. One that fits nowhere is left to its tooltip.
 // `chart.placedLabels` keeps where the others went.
 
@@ -31,7 +31,7 @@ const anyTouch = (discs, others) => discs.some((a) => others.some((b) => touches
 function spotsAround(point, width) {
   const turns = [0, 8, 12, 4, 14, 2, 10, 6, 15, 1, 9, 7, 13, 3, 11, 5];
   const clamp = (value) => Math.max(-1, Math.min(1, value));
-  return [9, 20, 32, 46, 62, 82, 106].flatMap((distance) => turns.map((turn) => {
+  return [9, 20, 32, 46, 62, 82, 106, 135].flatMap((distance) => turns.map((turn) => {
     const [dx, dy] = [Math.cos(turn * Math.PI / 8), Math.sin(turn * Math.PI / 8)];
     const edge = {x: point.x + dx * distance, y: point.y + dy * distance};
     return {
@@ -75,36 +75,52 @@ function obstaclesIn(chart) {
   return {solid, lines};
 }
 
-function placeLabels(chart, list) {
+/** A label's possible places, cheapest first, judged against all but the other labels. */
+function spotsFor(label, chart, {solid, lines}) {
   const {ctx, chartArea: area, scales} = chart;
   const pixel = ({x, y}) => ({x: scales.x.getPixelForValue(x), y: scales.y.getPixelForValue(y)});
   const inside = ({x, y, r}) =>
     x - r >= area.left && x + r <= area.right && y - r >= area.top && y + r <= area.bottom;
-  const {solid, lines} = obstaclesIn(chart);
-  const written = [];
+  const width = ctx.measureText(label.text).width;
+  const spots = label.from ? spotsAlong(pixel(label.from), pixel(label.to), width)
+                           : spotsAround(pixel(label), width);
+  const strangers = label.from ? [] : solid.filter((disc) => !touches(disc, {...pixel(label), r: 2}));
+  return spots.flatMap((spot) => {
+    const discs = discsOver(spot);
+    if (!discs.every(inside) || anyTouch(discs, solid)) return [];
+    const trail = spot.leader ? discsAlong(...spot.leader) : [];
+    // Beside another point, a label could be taken for that one's.
+    const misleads = anyTouch(spot.leader ? trail : discs.map((disc) => ({...disc, r: disc.r + 2})), strangers);
+    const near = lines.filter((disc) => touches(disc, {...spot, r: width / 2 + labelHeight}));
+    const cost = spot.cost + (anyTouch(discs, near) ? 70 : 0) + (misleads ? 30 : 0);
+    return [{...spot, text: label.text, muted: label.muted, discs, trail, cost}];
+  }).sort((a, b) => a.cost - b.cost);
+}
+
+/** Gives each label in turn the cheapest of its places that is still free. */
+function arrange(choices) {
+  const costOfLeavingOut = 1000;
   const placed = [];
-  ctx.save();
-  ctx.font = labelFont();
-  for (const label of list) {
-    const width = ctx.measureText(label.text).width;
-    const spots = label.from ? spotsAlong(pixel(label.from), pixel(label.to), width)
-                             : spotsAround(pixel(label), width);
-    let best = null;
-    for (const spot of spots) {
-      if (best && spot.cost >= best.cost) continue;
-      const discs = discsOver(spot);
-      if (!discs.every(inside) || anyTouch(discs, solid)) continue;
-      if (spot.leader && anyTouch(discsAlong(...spot.leader), written)) continue;
-      if (anyTouch(discs, lines)) spot.cost += 60;
-      if (!best || spot.cost < best.cost) best = spot;
-    }
-    if (!best) continue;
-    written.push(...discsOver(best));
-    solid.push(...discsOver(best), ...(best.leader ? discsAlong(...best.leader) : []));
-    placed.push({...best, text: label.text, muted: label.muted});
+  let cost = 0;
+  for (const spots of choices) {
+    const spot = spots.find(({discs, trail}) => !placed.some((other) =>
+      anyTouch(discs, other.discs) || anyTouch(discs, other.trail) || anyTouch(trail, other.discs)));
+    cost += spot ? spot.cost : costOfLeavingOut;
+    if (spot) placed.push(spot);
   }
-  ctx.restore();
-  return placed;
+  return {placed, cost};
+}
+
+/** An early label can box in a later one, so several orders are tried. */
+function placeLabels(chart, list) {
+  const obstacles = obstaclesIn(chart);
+  chart.ctx.save();
+  chart.ctx.font = labelFont();
+  const choices = list.map((label) => spotsFor(label, chart, obstacles)).filter((spots) => spots.length > 0);
+  chart.ctx.restore();
+  const by = (rank) => [...choices].sort((a, b) => rank(a) - rank(b));
+  const orders = [choices, by((spots) => spots.length), by(([best]) => best.y), by(([best]) => -best.y)];
+  return orders.map(arrange).reduce((a, b) => b.cost < a.cost ? b : a).placed;
 }
 
 function drawLabel(ctx, label) {

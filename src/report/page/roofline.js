@@ -56,7 +56,7 @@ function rooflineFigure(device, points) {
   const ridge = {x: peak / memory.bytes_per_s, y: peak};
   const marks = points.flatMap((point) => [point.kernel, point.round_trip]).filter(Boolean).map(onChart);
   const corners = slopes.map((slope) => peak / slope.bytes_per_s);
-  const xRange = span([0.1, ridge.x * 30, ...corners, ...marks.map(({x}) => x)], 2.5);
+  const xRange = span([0.05, ridge.x * 30, ...corners, ...marks.map(({x}) => x)], 2.5);
   const yRange = span([peak, memory.bytes_per_s * xRange.min, ...marks.map(({y}) => y)], 3);
 
   const [ink, muted, colour] = [themeColour("ink"), themeColour("muted"), colourOf(device)];
@@ -80,8 +80,12 @@ function rooflineFigure(device, points) {
       {...deviceKey(device), pointStyle: "triangle", rotation: 90, text: "further right"},
     probes.length > 0 && neutralKey("probe", {pointStyle: "crossRot", lineWidth: 1}),
   ].filter(Boolean);
+  // A phone has no room to write along the roofs, so there the legend names them.
+  if (isNarrow()) {
+    keys.push(...roofs.map(({text, dash, main}) => lineKey(text, dash, main ? ink : muted, main ? 2 : 1)));
+  }
   const labels = [
-    ...[...roofs, ridgeLine].map((line) => ({...line, muted: true})),
+    ...[...(isNarrow() ? [] : roofs), ridgeLine].map((line) => ({...line, muted: true})),
     ...points.map((point) => ({...onChart(point.kernel), text: point.name})),
   ];
   const options = chartOptions({
@@ -90,7 +94,7 @@ function rooflineFigure(device, points) {
   }, keys);
   return figure({
     kind: "roofline", title: `Roofline of ${fullName(device)}`, caption: chip(device, fullName(device)),
-    height: isNarrow() ? 460 : 480,
+    height: isNarrow() ? 420 + legendRoom(keys) : 520,
     config: {type: "scatter", data: {datasets}, options, plugins: [labelPlugin(labels)]},
   });
 }

@@ -25,8 +25,8 @@ function verdictTable(matchups) {
       chip(deviceOf(row)), row.resident, row.round_trip, row.cold, row.bound,
     ]);
   }).filter((rows) => rows.length > 0);
-  const headers = ["workload", "device", "wins with resident data", "wins a round trip", "wins from cold", "bound by"];
-  return groups.length > 0 && card(table(headers, groups));
+  const headers = ["workload", "device", "resident data", "round trip", "cold start", "bound by"];
+  return groups.length > 0 && card(element("h3", {}, "From which n a device beats the baseline"), table(headers, groups));
 }
 
 function verdictSection({matchups, setbacks}) {
@@ -50,7 +50,7 @@ function rooflineSection({devices, showsWorkload}) {
     const chart = rooflineFigure(device, points.filter((point) => point.kernel));
     if (!chart) return card(chip(device, fullName(device)), aside("Its roofs were not measured."));
     const absent = points.filter((point) => !point.kernel).map((point) => point.name);
-    return card(chart, absent.length > 0 && aside(`Not shown, for want of a count of arithmetic or bytes: ${absent.join(", ")}.`));
+    return card(chart, absent.length > 0 && aside(`With no count of arithmetic or bytes to place them by: ${absent.join(", ")}.`));
   });
 }
 

@@ -206,7 +206,7 @@ function scalingFigure(matchup) {
   }, keys);
   return figure({
     kind: "scaling", title: `Time against size of ${matchup.title}`, caption: "Time against size",
-    height: 350 + legendRoom(keys),
+    height: (isNarrow() ? 340 : 410) + legendRoom(keys),
     config: {type: "scatter", data: {datasets}, options, plugins: [labelPlugin(marks.flat())]},
   });
 }
