@@ -42,7 +42,8 @@ std::optional<Improvement> best_groups(const Examined& subject,
                        .value_or(1.0 * work_items(outcome) / work_items(subject.measured));
     }
     const auto gain = clear_gain(subject, alternative, &Case::kernel, work_ratio);
-    if (gain && (!best || *gain > best->gain)) best = {alternative, *gain};
+    // The shapes were tried best first, so a later one must do clearly better.
+    if (gain && (!best || *gain > 1.05 * best->gain)) best = {alternative, *gain};
   }
   return best;
 }

@@ -74,15 +74,16 @@ void add_larger_sizes(const Examined& subject, Cause& cause) {
 }
 
 std::string describe_phases(const Case& measured) {
-  const std::string kernel = "the kernel takes " + format_seconds(measured.kernel->median_s);
-  if (!measured.to_device || !measured.readback) {
-    return fmt::format("Of a round trip of {}, {}.", format_seconds(measured.total->median_s),
-                       kernel);
+  std::string text = "The kernel takes " + format_seconds(measured.kernel->median_s);
+  if (measured.to_device && measured.to_device_bytes > 0) {
+    text += fmt::format(", sending {} takes {}", format_bytes(measured.to_device_bytes),
+                        format_seconds(measured.to_device->median_s));
   }
-  return fmt::format(
-      "Sending {} takes {}, reading {} back takes {}, and {}.",
-      format_bytes(measured.to_device_bytes), format_seconds(measured.to_device->median_s),
-      format_bytes(measured.readback_bytes), format_seconds(measured.readback->median_s), kernel);
+  if (measured.readback && measured.readback_bytes > 0) {
+    text += fmt::format(", reading {} back takes {}", format_bytes(measured.readback_bytes),
+                        format_seconds(measured.readback->median_s));
+  }
+  return text + ".";
 }
 
 /// What the roofs say that the case's copies would take from pinned memory.
@@ -143,7 +144,9 @@ std::optional<Cause> transfer_bound(const Examined& subject) {
       "it, "
       "and call clEnqueueReadBuffer only for the final result.";
   const auto tried = alternatives(subject, FindingCode::transfer_bound);
-  if (const auto best = best_of(subject, tried, &Case::total)) {
+  // Against pageable memory, the other modes would take the credit for being pinned.
+  const bool is_pageable = measured.key.transfer == Transfer::pageable;
+  if (const auto best = best_of(subject, tried, &Case::total); best && !is_pageable) {
     cause.evidence += fmt::format(" {} makes the round trip {} faster.", best->alternative.change,
                                   format_factor(best->gain));
     cause.advice += best->alternative.outcome->key.transfer == Transfer::mapped

@@ -35,8 +35,14 @@ std::string describe_rate(const Examined& subject) {
   std::string text =
       fmt::format("It reaches {} under a {} roof of {}", format_rate(rate.value_or(0), bound),
                   name_of(bound), format_rate(roof.value_or(0), bound));
-  if (placement.flops_per_byte) {
+  constexpr double telling_intensity = 1e5;  // beyond this, memory plays no part
+  if (placement.flops_per_byte > 0.0 && placement.flops_per_byte < telling_intensity) {
     text += fmt::format(", at {} operations a byte", format_number(*placement.flops_per_byte));
+  }
+  const double launch_s = subject.device.roofs.launch_s.value_or(0);
+  if (launch_s > 0.05 * subject.kernel_s) {
+    text +=
+        fmt::format("; its share of the roof allows {} for the launch", format_seconds(launch_s));
   }
   return text + ".";
 }

@@ -23,7 +23,11 @@ std::vector<Cause> causes_of(const Examined& subject) {
   const auto add = [&](std::optional<Cause> cause) {
     if (cause) causes.push_back(std::move(*cause));
   };
-  for (const auto rule : {small_work_group, low_parallelism, fp64_penalty}) add(rule(subject));
+  // A tiny job cannot fill a device, however good its kernel.
+  const bool is_tiny = is_too_small(subject.index, subject.measured);
+  if (!is_tiny) {
+    for (const auto rule : {small_work_group, low_parallelism, fp64_penalty}) add(rule(subject));
+  }
   // Doubles that the job asks for are a choice, under a roof of their own, and not a fault.
   const bool kernel_has_fault = std::ranges::any_of(causes, [&](const Cause& cause) {
     return cause.code != FindingCode::fp64_penalty ||
@@ -31,7 +35,7 @@ std::vector<Cause> causes_of(const Examined& subject) {
   });
   if (!kernel_has_fault) {
     add(at_roof(subject));
-    if (!is_too_small(subject.index, subject.measured)) add(below_roof(subject));
+    if (!is_tiny) add(below_roof(subject));
   }
   for (const auto rule :
        {too_small, transfer_bound, pageable_memory, slower_device, startup_cost}) {

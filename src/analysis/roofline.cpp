@@ -94,15 +94,20 @@ std::optional<double> flop_roof(const Roofs& roofs, Precision precision) {
 }
 
 std::vector<WorkingSetPoint> cache_roofs(const Roofs& roofs) {
+  constexpr double plateau_rise = 1.2;
+  constexpr double level_step = 1.6;
+  const auto& curve = roofs.working_sets;
+  const auto peak = std::ranges::max_element(curve, {}, &WorkingSetPoint::bytes_per_s);
   std::vector<WorkingSetPoint> levels;
-  if (!roofs.memory_bytes_per_s) return levels;
-  double below_bytes_per_s = *roofs.memory_bytes_per_s;
-  for (auto point = roofs.working_sets.rbegin(); point != roofs.working_sets.rend(); ++point) {
-    if (point->bytes_per_s > cache_lead * below_bytes_per_s) {
+  double below_bytes_per_s =
+      roofs.memory_bytes_per_s.value_or(curve.empty() ? 0 : curve.back().bytes_per_s);
+  for (auto point = curve.end(); point != peak;) {
+    --point;
+    const bool is_plateau =
+        point == peak || (point - 1)->bytes_per_s < plateau_rise * point->bytes_per_s;
+    if (is_plateau && point->bytes_per_s >= level_step * below_bytes_per_s) {
       levels.push_back(*point);
       below_bytes_per_s = point->bytes_per_s;
-    } else if (!levels.empty()) {
-      levels.back().bytes_per_s = std::max(levels.back().bytes_per_s, point->bytes_per_s);
     }
   }
   std::ranges::reverse(levels);

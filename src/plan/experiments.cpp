@@ -152,8 +152,8 @@ void try_transfers(const Inquiry& inquiry, const Instance& instance) {
     try_mode(FindingCode::pageable_memory, Transfer::pinned);
     if (is_shared) try_mode(FindingCode::pageable_memory, Transfer::mapped);
   }
-  if (copies_s(subject) <= subject.kernel->median_s || subject.zero_copy) return;
-  if (is_shared && !is_pageable) try_mode(FindingCode::transfer_bound, Transfer::mapped);
+  if (is_pageable || subject.zero_copy || copies_s(subject) <= subject.kernel->median_s) return;
+  if (is_shared) try_mode(FindingCode::transfer_bound, Transfer::mapped);
   if (!is_shared && instance.split) try_mode(FindingCode::transfer_bound, Transfer::overlapped);
 }
 

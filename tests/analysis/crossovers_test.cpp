@@ -152,7 +152,9 @@ TEST_CASE("a case is held against the roof for its working set, and the launch")
   CHECK(large.kernel_bound == Bound::memory);
   CHECK(large.round_trip_bound == Bound::link);
 
-  const auto cached = *place_on_roofline(gpu(), streaming_case(gpu(), 4'000'000));
+  const Case on_the_edge = streaming_case(gpu(), 4'000'000);
+  CHECK(place_on_roofline(gpu(), on_the_edge)->kernel_bound == Bound::memory);
+  const auto cached = *place_on_roofline(gpu(), with_kernel_s(on_the_edge, 3e-5));
   CHECK(cached.roof_s == doctest::Approx(48e6 / 3e12 + 1e-5));
   CHECK(cached.kernel_bound == Bound::cache);
 
@@ -196,4 +198,21 @@ TEST_CASE("a prediction adds the copies, their latencies, the launch and the hig
   CHECK(predict(host(), demand).total_s == doctest::Approx(0.2));
   CHECK(missing_roof(opencl_cpu(), demand) == MissingRoof::link);
   CHECK_FALSE(missing_roof(host(), demand));
+}
+
+TEST_CASE("cache roofs are the plateaus of the curve, not its slopes") {
+  Roofs roofs{.memory_bytes_per_s = 3};
+  for (const double rate : {17.0, 18.0, 15.0, 10.5, 10.3, 10.2, 7.8, 3.5, 3.0}) {
+    roofs.working_sets.push_back({kibi << roofs.working_sets.size(), rate});
+  }
+  const auto levels = cache_roofs(roofs);
+  REQUIRE(levels.size() == 2);
+  CHECK(levels[0].bytes_per_s == 18);
+  CHECK(levels[1].size_bytes == 32 * kibi);
+}
+
+TEST_CASE("a busy machine's delay is not taken for latency") {
+  Result result = race_with(opencl_cpu(), {0.5});
+  result.cases[0].kernel_device = timing(0.5);
+  CHECK(fixed_costs(result.devices[0], result.cases[0]).launches_s < 1e-3);
 }

@@ -44,7 +44,7 @@ TEST_CASE("a tiny job is too small before all else") {
 
   SUBCASE("even with a slow kernel, if the host is done before a launch would be") {
     result.cases[0] = with_kernel_s(result.cases[0], 1e-4);
-    CHECK(find_causes(result).at(0).code == FindingCode::too_small);
+    CHECK(codes_of(result) == "too-small");
   }
   SUBCASE("and larger sizes give the crossover") {
     for (const Case& larger : streaming_sweep({10'000, 100'000, 10'000'000}).cases) {
