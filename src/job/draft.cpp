@@ -112,6 +112,7 @@ std::string add_buffer(const KernelReading& kernel, std::size_t index,
   added.count = added.use.is_per_group && added.use.power == 0
                     ? fmt::format("ceil_div(n, {})", group.at(0))
                     : power_of_n(added.use.power);
+  if (added.use.stride > 1) added.count = fmt::format("{}*{}", added.use.stride, added.count);
   draft.power = std::max(draft.power, added.use.power);
   const auto same = std::ranges::find(draft.buffers, added.name, &DraftBuffer::name);
   if (same == draft.buffers.end()) return draft.buffers.emplace_back(added).name;
@@ -122,9 +123,10 @@ std::string add_buffer(const KernelReading& kernel, std::size_t index,
   }
   same->use.is_written |= added.use.is_written;
   same->use.holds_indices |= added.use.holds_indices;
-  if (added.use.power > same->use.power) {
+  if (std::pair(added.use.power, added.use.stride) > std::pair(same->use.power, same->use.stride)) {
     same->use.is_read = true;  // the earlier kernel writes only a part
     same->use.power = added.use.power;
+    same->use.stride = added.use.stride;
     same->count = added.count;
   }
   return same->name;
@@ -143,8 +145,10 @@ void add_launch(const KernelReading& kernel, Draft& draft) {
   const auto group = choose_group(kernel, draft);
   std::vector<std::string> arguments;
   std::vector<std::string> names;
+  int lanes = 1;
   for (std::size_t i = 0; i < kernel.uses.size(); ++i) {
     const auto& parameter = kernel.signature.parameters[i];
+    if (kernel.uses[i].is_written) lanes = type_of(parameter).value_or(ElementType{}).lanes;
     names.push_back(parameter.name);
     if (parameter.kind == ParameterKind::local) {
       arguments.push_back(fmt::format("local({}*{})", element_bytes(parameter), join(group, "*")));
@@ -169,7 +173,7 @@ void add_launch(const KernelReading& kernel, Draft& draft) {
   const int power = kernel.dimensions + (kernel.loops_over_size ? 1 : 0);
   draft.power = std::max(draft.power, power);
   if (kernel.operations > 0) {
-    draft.flops.push_back(fmt::format("{}*{}", kernel.operations, power_of_n(power)));
+    draft.flops.push_back(fmt::format("{}*{}", lanes * kernel.operations, power_of_n(power)));
   }
 }
 
@@ -242,7 +246,8 @@ std::string work_table(const Draft& draft) {
 std::string macro_tables(const Program& program, const Draft& draft) {
   std::string text = program.macros.empty() ? "" : "\n[defines]\n";
   for (const auto& [name, value] : program.macros) text += line(name + " = " + in_quotes(value));
-  if (!draft.group_sides.empty()) text += "\n" + line("[tune]", "list more values to try each");
+  if (!draft.group_sides.empty())
+    text += "\n" + line("[tune]", "list more, unless an output's count follows them");
   for (const auto& [name, side] : draft.group_sides) {
     text += line(fmt::format("{} = [{}]", name, side), "GUESS: must suit any tile in the kernel");
   }

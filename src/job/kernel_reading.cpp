@@ -1,6 +1,7 @@
 #include "job/kernel_reading.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <set>
 #include <span>
@@ -23,6 +24,13 @@ bool contains(Tokens tokens, std::string_view token) {
 /// Empty beyond either end, which spares the callers their bounds checks.
 std::string_view at(Tokens tokens, std::size_t position) {
   return position < tokens.size() ? tokens[position] : "";
+}
+
+/// The value of a small integer literal, else 1.
+int factor_in(std::string_view token) {
+  std::uint8_t value = 1;
+  std::from_chars(token.data(), token.data() + token.size(), value);
+  return std::max<int>(value, 1);
 }
 
 /// What lies between the bracket at `open` and its partner.
@@ -109,9 +117,30 @@ void read_subscript(Tokens index, const Vocabulary& vocabulary, int dimensions, 
   for (std::size_t i = 0; i < index.size(); ++i) {
     const bool is_factor = at(index, i - 1) == "*" || at(index, i + 1) == "*";
     if (is_factor && vocabulary.sizes.contains(index[i])) ++power;
+    if (is_factor) use.stride = std::max(use.stride, factor_in(index[i]));
   }
   const bool is_one_id = is_alone && vocabulary.ids.contains(index[0]);
   use.power = std::max({use.power, std::min(power, 3), is_one_id ? 1 : dimensions});
+}
+
+/// The function whose last argument stands at `position`, if any.
+std::string_view function_ending_at(Tokens body, std::size_t position) {
+  for (std::size_t i = position; i > 0; --i) {
+    if (body[i] == "(" && i + enclosed(body, i).size() == position) return body[i - 1];
+  }
+  return "";
+}
+
+/// Only vloadN and vstoreN are known. Anything else may both read and write.
+void read_pointer_use(std::string_view function, int dimensions, ParameterUse& use) {
+  const bool loads = function.starts_with("vload");
+  const bool stores = function.starts_with("vstore");
+  use.is_read |= !stores;
+  use.is_written |= !loads;
+  use.power = std::max(use.power, dimensions);
+  if (!loads && !stores) return;
+  const auto lanes = function.substr(function.find_last_not_of("0123456789") + 1);
+  use.stride = std::max(use.stride, factor_in(lanes));
 }
 
 void read_buffer_use(Tokens body, const Parameter& parameter, const Vocabulary& vocabulary,
@@ -121,9 +150,8 @@ void read_buffer_use(Tokens body, const Parameter& parameter, const Vocabulary& 
     depth += (body[i] == "[" ? 1 : 0) - (body[i] == "]" ? 1 : 0);
     if (body[i] != parameter.name || is_one_of(at(body, i - 1), {".", "->"})) continue;
     if (depth > 0) use.holds_indices = true;
-    if (at(body, i + 1) != "[") {  // the pointer goes where this cannot follow
-      use.is_read = use.is_written = true;
-      use.power = std::max(use.power, dimensions);
+    if (at(body, i + 1) != "[") {
+      read_pointer_use(function_ending_at(body, i), dimensions, use);
       continue;
     }
     const auto index = enclosed(body, i + 1);
@@ -166,8 +194,9 @@ void read_control_flow(Tokens body, const Vocabulary& vocabulary, KernelReading&
     if (vocabulary.ids.contains(body[i])) {
       const auto sign = at(body, i + 1);
       const auto bound = at(body, i + 2);
-      reading.skips_border |= (is_one_of(sign, {">", "==", "!=", "<="}) && bound == "0") ||
-                              (is_one_of(sign, {"<", ">="}) && bound == "1");
+      reading.skips_border |=
+          (is_one_of(sign, {">", "==", "!=", "<="}) && bound == "0") ||
+          (is_one_of(sign, {"<", ">="}) && (bound == "1" || at(body, i + 3) == "-"));
     }
     if (body[i] != "for") continue;
     const auto header = enclosed(body, i + 1);

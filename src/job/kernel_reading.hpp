@@ -18,6 +18,7 @@ struct ParameterUse {
   bool holds_indices = false;  ///< its elements are used as subscripts
   bool is_per_group = false;   ///< one element for each work-group
   int power = 0;               ///< a buffer has about n to this power of elements
+  int stride = 1;              ///< times this: 3 for rgb[3*i]
 };
 
 struct KernelReading {
