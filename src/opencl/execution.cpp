@@ -135,7 +135,11 @@ class DeviceExecution : public Execution {
         enqueue(slice);
         if (queues_.size() > 1) slice.queue.flush();
       }
-      for (const auto& queue : queues_) queue.finish();
+      for (const auto& queue : queues_) {
+        // Rusticl 22.3's clFinish waits only if something was enqueued since the last flush.
+        if (queues_.size() > 1) queue.enqueueMarkerWithWaitList();
+        queue.finish();
+      }
     });
   }
 
