@@ -38,6 +38,7 @@ pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 
 include(cmake/Embed.cmake)
 add_subdirectory(src)
+add_subdirectory(packaging)
 add_subdirectory(tools/benchmark)
 
 if(CLCOMPARE_TESTS)
