@@ -18,7 +18,7 @@ struct Floor {
   double lone_factor;  ///< on both, for one round of one size
   double jitter_s;     ///< of the host's clock around a launch
 };
-constexpr Floor host_floor{.kernel = 0.45, .total = 0.8, .lone_factor = 1.7, .jitter_s = 0};
+constexpr Floor host_floor{.kernel = 0.5, .total = 0.8, .lone_factor = 1.6, .jitter_s = 0};
 constexpr Floor device_floor{.kernel = 0.03, .total = 0.3, .lone_factor = 1.5, .jitter_s = 3e-6};
 constexpr double usual_rounds = 3;
 
