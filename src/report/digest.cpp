@@ -80,13 +80,6 @@ std::string series_name(const CaseKey& key) {
   return name;
 }
 
-std::vector<std::string> caveats_and_warnings(const ResultIndex& index) {
-  auto sentences = caveats(index);
-  const auto& warnings = index.result().warnings;
-  sentences.insert(sentences.end(), warnings.begin(), warnings.end());
-  return sentences;
-}
-
 std::vector<Setback> find_setbacks(const ResultIndex& index) {
   std::vector<Setback> setbacks;
   for (const auto& series : all_series(index)) {
@@ -122,6 +115,7 @@ Facts machine_facts(const Result& result) {
               {"settings", join(settings, " ")},
               {"version", result.tool.version},
               {"command", join(result.tool.command_line, " ")}};
+  for (const auto& warning : result.warnings) facts.emplace_back("warning", warning);
   std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });
   return facts;
 }

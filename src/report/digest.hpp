@@ -33,9 +33,6 @@ std::string standing_of(const ResultIndex& index, const Case& measured, Scenario
 /// The workload, with whatever else about the case is not the default: "matmul naive f64".
 std::string series_name(const CaseKey& key);
 
-/// What a reader must know before trusting the figures.
-std::vector<std::string> caveats_and_warnings(const ResultIndex& index);
-
 /// Neighbouring sizes of a series that have no rank, for one cause.
 struct Setback {
   CaseKey key;  ///< of the first

@@ -174,7 +174,7 @@ std::string render_markdown(const std::vector<LabelledResult>& runs) {
     }
     out.heading(2, runs.size() > 1 ? runs[run].label : "clcompare");
     if (!devices.empty()) out.paragraph(join(devices, "; ") + ".");
-    for (const auto& caveat : caveats_and_warnings(indexes[run])) out.paragraph("Note: " + caveat);
+    for (const auto& caveat : caveats(indexes[run])) out.paragraph("Note: " + caveat);
     write_verdicts(out, entries[run]);
     write_times(out, indexes[run], entries[run]);
     write_findings(out, result);

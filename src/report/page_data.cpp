@@ -88,7 +88,7 @@ Json device_data(const Device& device, std::size_t machine) {
       {"compute units", device.compute_units > 0 ? std::to_string(device.compute_units) : ""},
       {"memory", device.memory_bytes > 0 ? format_bytes(device.memory_bytes) : ""}};
   for (const auto& [name, value] : roof_facts(device.roofs)) {
-    facts.emplace_back(name + " roof", value == "-" ? "" : value);
+    facts.emplace_back(name + (name == "launch" ? " latency" : " roof"), value == "-" ? "" : value);
   }
   facts.insert(facts.end(), device.settings.begin(), device.settings.end());
   for (const auto& note : device.roofs.notes) facts.emplace_back("note", note);
@@ -213,7 +213,7 @@ Run add_run(Json& data, const std::string& label, const ResultIndex& index) {
   }
   data["machines"].push_back({{"label", label},
                               {"facts", machine_facts(result)},
-                              {"caveats", caveats_and_warnings(index)}});
+                              {"caveats", caveats(index)}});
   for (const auto& at : result.crossovers) {
     run.crossovers.emplace(SeriesKey{at.workload, at.variant, at.device, at.precision, at.transfer},
                            &at);

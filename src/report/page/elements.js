@@ -56,7 +56,8 @@ function shapeOf(device) {
 
 const onMachine = (machine, text) =>
   severalMachines ? `${report.machines[machine].label}: ${text}` : text;
-const shortName = (device) => onMachine(device.machine, device.id);
+const shortName = (device) =>
+  severalMachines ? `${report.machines[device.machine].label}/${device.id}` : device.id;
 const fullName = (device) =>
   device.name === device.id ? shortName(device) : `${shortName(device)}, ${device.name}`;
 

@@ -12,7 +12,8 @@ function tally(matchups, machine) {
     ` in ${won.length}`,
   ]);
   return element("p", {class: "tally"},
-    onMachine(machine, "Fastest with transfers counted: "), parts, ` of ${verdicts.length} workloads.`);
+    severalMachines ? `Fastest on ${report.machines[machine].label}` : "Fastest",
+    ", with transfers counted: ", parts, ` of ${verdicts.length} workloads.`);
 }
 
 const headline = (verdict) => onMachine(verdict.machine, verdict.headline);
