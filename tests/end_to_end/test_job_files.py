@@ -73,7 +73,7 @@ class HostProgramsTest(JobTest):
         self.write("record.h", "typedef struct { float weight; int count; } Record;\n")
         self.write("pick.cl", """
             #include "record.h"
-            __kernel void pick(__global const Record* records, __global int* at, __global float* y) {
+            kernel void pick(global const Record* records, global int* at, global float* y) {
               Record record = records[at[get_global_id(0)]];
               y[get_global_id(0)] = record.weight * record.count;
             }""")
@@ -89,7 +89,10 @@ class HostProgramsTest(JobTest):
             source = "pick.cl"
             size.default = 64
             launch = { kernel = "pick", args = ["records", "at", "y"], global = ["n"] }
-            native = { source = "pick.cpp", function = "pick", args = ["records", "at", "y", "int(n)"] }
+            [native]
+            source = "pick.cpp"
+            function = "pick"
+            args = ["records", "at", "y", "int(n)"]
             [buffers]
             records = { type = "uchar", count = 24, access = "in", fill.file = "records.bin" }
             at = { type = "int", count = "n", access = "in", fill.random = [0, 3] }
@@ -109,7 +112,8 @@ class SavedFilesTest(JobTest):
         }
         (self.folder / folder).mkdir()
         for name, text in files.items():
-            (self.folder / folder / name).write_bytes((prefix + text.replace("\n", line_end)).encode())
+            saved = prefix + text.replace("\n", line_end)
+            (self.folder / folder / name).write_bytes(saved.encode())
         return f"{folder}/{stem}.{ending}"
 
     def test_crlf_a_byte_order_mark_spaces_and_accents_change_nothing(self):
@@ -117,7 +121,8 @@ class SavedFilesTest(JobTest):
         case, outputs = self.run_job(
             self.write_files("mes données", "à l'échelle", "TOML", "\ufeff", "\r\n"))
         np.testing.assert_array_equal(outputs["y"], clean["y"])
-        self.assertEqual((case["check"], case["source_hash"]), ("verified", clean_case["source_hash"]))
+        self.assertEqual(case["check"], "verified")
+        self.assertEqual(case["source_hash"], clean_case["source_hash"])
 
 
 class MistakesTest(JobTest):
