@@ -185,7 +185,7 @@ void measure_link(const Prober& prober, Roofs& roofs) {
     Task task =
         prober.task(size_bytes / word_bytes, {{"group", prober.wide_group()}}, Effort::point);
     task.kernel_only = false;
-    const Case measured = prober.run(job, task);
+    Case measured = prober.run(job, task);
     roofs.transfers.push_back(
         {size_bytes, measured.to_device->median_s, measured.readback->median_s});
     return measured;

@@ -71,7 +71,7 @@ Run bind(const Instance& instance, const Arrays& arrays) {
 double total_of(std::span<const float> values) {
   double total = 0;
 #pragma omp parallel for simd reduction(+ : total)
-  for (std::size_t i = 0; i < values.size(); ++i) total += values[i];
+  for (const float value : values) total += value;
   return total;
 }
 

@@ -89,7 +89,7 @@ std::vector<Real> relaxed(std::span<const Real> start, std::int64_t n, std::int6
 template <typename Real>
 Reference reference(const Instance& instance, const Arrays& inputs) {
   const std::int64_t steps = instance.names.at("steps");
-  const double bound = 2 * 3 * steps * unit_roundoff<Real>;
+  const double bound = steps * 2 * 3 * unit_roundoff<Real>;
   auto judge = [bound, grid = relaxed<Real>(inputs.get<Real>("grid"), instance.n, steps)](
                    const Arrays& outputs) {
     return check_elements<Real>(outputs, "grid", [&](std::int64_t i) {
