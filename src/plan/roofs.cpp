@@ -49,7 +49,7 @@ double bandwidth(const Prober& prober, std::int64_t size_bytes, double guess_byt
   std::vector patterns{Pattern::read, Pattern::add};
   // With streaming stores, a copy needs only half of its working set in the cache.
   const bool may_stream = prober.device.type == DeviceType::native && size_bytes >= 32 * mebi;
-  if (effort == Effort::roof || may_stream) patterns.push_back(Pattern::copy);
+  if ((effort == Effort::roof && !prober.quick) || may_stream) patterns.push_back(Pattern::copy);
 
   double best_bytes_per_s = 0;
   for (const Pattern pattern : patterns) {
@@ -149,8 +149,7 @@ void measure_intensities(const Prober& prober, const Arithmetic& f32, Roofs& roo
   const Job job = load_job("probes/intensity");
   const double ridge = f32.flops_per_s / *roofs.memory_bytes_per_s;
   std::set<std::int64_t> round_counts;
-  for (const double share :
-       prober.quick ? std::vector{0.25, 4.0} : std::vector{0.125, 0.5, 1.0, 2.0, 8.0}) {
+  for (const double share : {0.125, 0.5, 1.0, 2.0, 8.0}) {
     round_counts.insert(
         std::clamp(std::llround(share * ridge / intensity_of_a_round), 1LL, 1024LL));
   }
@@ -159,14 +158,18 @@ void measure_intensities(const Prober& prober, const Arithmetic& f32, Roofs& roo
     double size_bytes = std::min(roofs.working_sets.back().size_bytes, 512 * mebi);
     // Well past the ridge it no longer matters where the data lies, and less of it saves time.
     if (intensity > 3 * ridge) {
-      size_bytes =
-          std::min(size_bytes, std::ceil(longest_probe_s / 10 * f32.flops_per_s / intensity));
+      size_bytes = std::min(size_bytes, std::ceil(prober.launch_s() * f32.flops_per_s / intensity));
     }
     Task task =
         prober.task(size_bytes, {{"rounds", rounds}, {"group", prober.group()}}, Effort::point);
     task.tuning = tuning_for(f32);
     const Case measured = prober.run(job, task);
     roofs.intensities.push_back({intensity, *measured.flops / fastest_s(measured)});
+    // This is one more look at memory, and the machine may be quieter now.
+    if (WorkingSetPoint& top = roofs.working_sets.back(); size_bytes == top.size_bytes) {
+      top.bytes_per_s = std::max(top.bytes_per_s, *measured.bytes / fastest_s(measured));
+      roofs.memory_bytes_per_s = top.bytes_per_s;
+    }
   }
 }
 
@@ -238,7 +241,7 @@ Roofs measure_roofs(Bench& bench, const Device& device, bool quick) {
     roofs.notes.emplace_back("no f64 roof: the device has no double precision");
   }
   attempt("memory roof", [&] { measure_memory(prober, roofs); });
-  if (roofs.memory_bytes_per_s && roofs.f32_flops_per_s) {
+  if (!quick && roofs.memory_bytes_per_s && roofs.f32_flops_per_s) {
     attempt("full intensity sweep", [&] { measure_intensities(prober, f32, roofs); });
   }
   if (device.type != DeviceType::native) attempt("link roof", [&] { measure_link(prober, roofs); });

@@ -22,7 +22,7 @@ class RoofsTest(CommandTest):
         self.assertGreater(roofs["intensities"][-1]["flops_per_byte"], ridge)
 
     def test_pocl_and_native_get_every_roof_that_applies(self):
-        result = self.measure("vector-add", "--size", 1000, "--quick")
+        result = self.measure("vector-add", "--size", 1000)
         roofs = {device["type"]: device["roofs"] for device in result["devices"]}
         self.assert_complete(roofs["native"])
         self.assertIsNone(roofs["native"].get("to_device_bytes_per_s"))

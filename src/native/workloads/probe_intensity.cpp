@@ -70,7 +70,7 @@ Run bind(const Instance& instance, const Arrays& arrays) {
 
 double total_of(std::span<const float> values) {
   double total = 0;
-#pragma omp parallel for simd reduction(+ : total)
+#pragma omp parallel for reduction(+ : total)
   for (const float value : values) total += value;
   return total;
 }

@@ -96,7 +96,7 @@ Run bind(const Instance& instance, const Arrays& arrays) {
 
 Word sum_of(std::span<const Word> words) {
   Word sum = 0;
-#pragma omp parallel for simd reduction(+ : sum) if (parallel : words.size() > 1 << 20)
+#pragma omp parallel for reduction(+ : sum) if (words.size() > 1 << 20)
   for (const Word word : words) sum += word;
   return sum;
 }
