@@ -14,7 +14,10 @@ function applyTheme() {
 
 /** `opacity` is from 0 to 1. */
 const translucent = (colour, opacity) =>
-  colour + Math.round(opacity * 255).toString(16).padStart(2, "0");
+  colour +
+  Math.round(opacity * 255)
+    .toString(16)
+    .padStart(2, "0");
 
 /** The ends of a logarithmic axis that holds the values with a factor to spare. */
 function span(values, spare) {
@@ -39,7 +42,8 @@ function logTicks({min, max}, base, room) {
 
 function logAxis(title, range, format, base = 10) {
   return {
-    type: "logarithmic", ...range,
+    type: "logarithmic",
+    ...range,
     title: {display: Boolean(title), text: title},
     grid: {drawBorder: false},
     ticks: {callback: (value) => format(value), maxRotation: 0, autoSkip: false},
@@ -54,8 +58,16 @@ function logAxis(title, range, format, base = 10) {
 function deviceDataset(device, data, style = {}) {
   const colour = colourOf(device);
   return {
-    label: shortName(device), data, borderColor: colour, backgroundColor: colour, borderWidth: 2,
-    pointStyle: shapeOf(device), pointRadius: 2.5, pointHoverRadius: 6, pointHitRadius: 8, ...style,
+    label: shortName(device),
+    data,
+    borderColor: colour,
+    backgroundColor: colour,
+    borderWidth: 2,
+    pointStyle: shapeOf(device),
+    pointRadius: 2.5,
+    pointHoverRadius: 6,
+    pointHitRadius: 8,
+    ...style,
   };
 }
 
@@ -64,17 +76,34 @@ const hollow = () => ({backgroundColor: themeColour("card")});
 /** A line that the pointer passes over. */
 function guideLine(ends, colour, style = {}) {
   return {
-    data: ends, showLine: true, borderColor: colour, borderWidth: 1,
-    pointRadius: 0, pointHoverRadius: 0, pointHitRadius: 0, order: 1, ...style,
+    data: ends,
+    showLine: true,
+    borderColor: colour,
+    borderWidth: 1,
+    pointRadius: 0,
+    pointHoverRadius: 0,
+    pointHitRadius: 0,
+    order: 1,
+    ...style,
   };
 }
 
 // Entries of a legend. The neutral ones explain a style that all devices share.
-const deviceKey = (device) =>
-  ({text: shortName(device), pointStyle: shapeOf(device), fillStyle: colourOf(device), lineWidth: 0});
-const neutralKey = (text, style) =>
-  ({text, strokeStyle: themeColour("muted"), fillStyle: themeColour("muted"), lineWidth: 2, ...style});
-const hollowKey = (text) => neutralKey(text, {pointStyle: "circle", fillStyle: themeColour("card")});
+const deviceKey = (device) => ({
+  text: shortName(device),
+  pointStyle: shapeOf(device),
+  fillStyle: colourOf(device),
+  lineWidth: 0,
+});
+const neutralKey = (text, style) => ({
+  text,
+  strokeStyle: themeColour("muted"),
+  fillStyle: themeColour("muted"),
+  lineWidth: 2,
+  ...style,
+});
+const hollowKey = (text) =>
+  neutralKey(text, {pointStyle: "circle", fillStyle: themeColour("card")});
 
 function lineKey(text, dash, strokeStyle = themeColour("muted"), lineWidth = 2) {
   const sample = element("canvas", {width: 14, height: 4});
@@ -89,7 +118,11 @@ function lineKey(text, dash, strokeStyle = themeColour("muted"), lineWidth = 2) 
 /** Shortens a text in its middle, since names tend to differ at their ends. */
 function fitted(ctx, text, width) {
   let shown = text;
-  for (let half = text.length >> 1; half > 0 && ctx.measureText(shown).width > width; half = half * 0.9 | 0) {
+  for (
+    let half = text.length >> 1;
+    half > 0 && ctx.measureText(shown).width > width;
+    half = (half * 0.9) | 0
+  ) {
     shown = `${text.slice(0, half - 1)}…${text.slice(-half)}`;
   }
   return shown;
@@ -100,21 +133,31 @@ function wrapped(text, columns = 44) {
 }
 
 function chartOptions(scales, keys) {
-  const generateLabels = (chart) => keys.map((key) =>
-    ({...key, fontColor: themeColour("ink"), text: fitted(chart.ctx, key.text, chart.width - 60)}));
+  const generateLabels = (chart) =>
+    keys.map((key) => ({
+      ...key,
+      fontColor: themeColour("ink"),
+      text: fitted(chart.ctx, key.text, chart.width - 60),
+    }));
   return {
-    scales, animation: false, maintainAspectRatio: false,
+    scales,
+    animation: false,
+    maintainAspectRatio: false,
     layout: {padding: {right: 6}},
     interaction: {mode: "nearest", intersect: true},
     plugins: {
       legend: {
-        position: "bottom", onClick: null,
+        position: "bottom",
+        onClick: null,
         labels: {usePointStyle: true, boxHeight: 7, padding: 14, generateLabels},
       },
       tooltip: {
         displayColors: false,
         filter: (item) => item.raw.tip,
-        callbacks: {title: () => "", label: (item) => item.raw.tip.flatMap((line) => wrapped(line))},
+        callbacks: {
+          title: () => "",
+          label: (item) => item.raw.tip.flatMap((line) => wrapped(line)),
+        },
       },
     },
   };
@@ -124,8 +167,10 @@ function chartOptions(scales, keys) {
 function imageOf(canvas, title) {
   const scale = canvas.width / canvas.clientWidth;
   const [margin, heading] = [14 * scale, 28 * scale];
-  const image = element("canvas",
-    {width: canvas.width + 2 * margin, height: canvas.height + heading + 2 * margin});
+  const image = element("canvas", {
+    width: canvas.width + 2 * margin,
+    height: canvas.height + heading + 2 * margin,
+  });
   const ctx = image.getContext("2d");
   ctx.fillStyle = themeColour("card");
   ctx.fillRect(0, 0, image.width, image.height);
@@ -142,10 +187,18 @@ function figure({kind, title, caption = title, height, config, control}) {
   const download = `${title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 100)}.png`;
   const save = () => element("a", {href: imageOf(canvas, title), download}).click();
   undrawn.push(() => new Chart(canvas, config));
-  return element("figure", {},
-    element("figcaption", {}, element("span", {}, caption), control,
-      element("button", {class: "save", onclick: save}, "Save image")),
-    element("div", {class: "plot", style: `height: ${height}px`}, canvas));
+  return element(
+    "figure",
+    {},
+    element(
+      "figcaption",
+      {},
+      element("span", {}, caption),
+      control,
+      element("button", {class: "save", onclick: save}, "Save image"),
+    ),
+    element("div", {class: "plot", style: `height: ${height}px`}, canvas),
+  );
 }
 
 function drawCharts() {
@@ -161,3 +214,29 @@ function legendRoom(keys) {
   const width = keys.reduce((sum, key) => sum + 40 + 7 * key.text.length, 0);
   return 24 * Math.floor(width / (isNarrow() ? 300 : 520));
 }
+
+/** Writes a line of text at the top left of each row, which leaves a phone's width to the marks. */
+const rowTitlePlugin = (titles, rise) => ({
+  id: "rowTitles",
+  afterDatasetsDraw({ctx, chartArea, scales}) {
+    ctx.save();
+    Object.assign(ctx, {
+      font: `12px ${Chart.defaults.font.family}`,
+      textBaseline: "middle",
+      lineJoin: "round",
+      lineWidth: 4,
+      fillStyle: themeColour("ink"),
+      strokeStyle: themeColour("card"),
+    });
+    titles.forEach((title, row) => {
+      const at = [
+        fitted(ctx, title, chartArea.width - 4),
+        chartArea.left + 2,
+        scales.y.getPixelForValue(row) - rise,
+      ];
+      ctx.strokeText(...at);
+      ctx.fillText(...at);
+    });
+    ctx.restore();
+  },
+});

@@ -3,7 +3,9 @@
 
 const report = JSON.parse(document.getElementById("data").textContent);
 const severalMachines = report.machines.length > 1;
-report.devices.forEach((device, place) => { device.place = place; });
+report.devices.forEach((device, place) => {
+  device.place = place;
+});
 
 /** Children that are null, false or empty are left out. */
 function element(tag, attributes, ...children) {
@@ -24,14 +26,38 @@ const aside = (text) => text && element("p", {class: "muted"}, text);
 function table(headers, groups) {
   const cell = (content, column) =>
     element("td", column > 0 && content ? {"data-header": headers[column]} : {}, content);
-  return element("div", {class: "scroll"}, element("table", {},
-    element("thead", {}, element("tr", {}, headers.map((header) => element("th", {}, header)))),
-    groups.map((rows) => element("tbody", {}, rows.map((row) => element("tr", {}, row.map(cell)))))));
+  return element(
+    "div",
+    {class: "scroll"},
+    element(
+      "table",
+      {},
+      element(
+        "thead",
+        {},
+        element(
+          "tr",
+          {},
+          headers.map((header) => element("th", {}, header)),
+        ),
+      ),
+      groups.map((rows) =>
+        element(
+          "tbody",
+          {},
+          rows.map((row) => element("tr", {}, row.map(cell))),
+        ),
+      ),
+    ),
+  );
 }
 
 function factList(facts) {
-  return element("dl", {},
-    facts.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
+  return element(
+    "dl",
+    {},
+    facts.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]),
+  );
 }
 
 function groupBy(items, keyOf) {
@@ -77,5 +103,20 @@ const prefixes = ["", "k", "M", "G", "T", "P"];
 const formatCount = (count) => withUnit(count, 1000, prefixes);
 const formatSeconds = (seconds) => withUnit(seconds * 1e9, 1000, [" ns", " µs", " ms", " s"]);
 const formatBytes = (bytes) => withUnit(bytes, 1024, [" B", " KiB", " MiB", " GiB", " TiB"]);
-const formatBandwidth = (rate) => withUnit(rate, 1000, prefixes.map((p) => ` ${p}B/s`));
-const formatFlopRate = (rate) => withUnit(rate, 1000, prefixes.map((p) => ` ${p}FLOP/s`));
+const formatBandwidth = (rate) =>
+  withUnit(
+    rate,
+    1000,
+    prefixes.map((p) => ` ${p}B/s`),
+  );
+const formatFlopRate = (rate) =>
+  withUnit(
+    rate,
+    1000,
+    prefixes.map((p) => ` ${p}FLOP/s`),
+  );
+
+const deviceOf = (entry) => report.devices[entry.device];
+const caseAt = (series, size) => series.cases.find((measured) => measured.size === size);
+const withStanding = (time) =>
+  formatSeconds(time.median_s) + (time.standing === "-" ? "" : `, ${time.standing}`);

@@ -1,9 +1,14 @@
 // Fills the page, and again whenever the reader's choice, theme or screen changes.
 
 const sections = {
-  verdict: verdictSection, rooflines: rooflineSection, workloads: workloadSection,
-  bandwidth: bandwidthSection, findings: findingSection, setbacks: setbackSection,
-  predictions: predictionSection, machines: machineSection,
+  verdict: verdictSection,
+  rooflines: rooflineSection,
+  workloads: workloadSection,
+  bandwidth: bandwidthSection,
+  findings: findingSection,
+  setbacks: setbackSection,
+  predictions: predictionSection,
+  machines: machineSection,
 };
 const deviceChoice = document.getElementById("device");
 const workloadChoice = document.getElementById("workload");
@@ -13,18 +18,30 @@ function selection() {
   const showsDevice = (place) => deviceChoice.value === "" || Number(deviceChoice.value) === place;
   const showsWorkload = ({workload}) => [workload, ""].includes(workloadChoice.value);
   const shows = (entry) => showsDevice(entry.device) && showsWorkload(entry);
-  const matchups = report.matchups.filter(showsWorkload).map((matchup) => {
-    const chosen = matchup.series.filter((series) => showsDevice(series.device));
-    const machines = new Set(chosen.map((series) => deviceOf(series).machine));
-    const verdicts = matchup.verdicts.filter((verdict) => machines.has(verdict.machine))
-      .map((verdict) => ({...verdict, devices: verdict.devices.filter((row) => showsDevice(row.device))}));
-    const series = matchup.series.filter(({device}) =>
-      showsDevice(device) || verdicts.some((verdict) => verdict.baseline === device));
-    return {...matchup, verdicts, series};
-  }).filter((matchup) => matchup.series.length > 0);
+  const matchups = report.matchups
+    .filter(showsWorkload)
+    .map((matchup) => {
+      const chosen = matchup.series.filter((series) => showsDevice(series.device));
+      const machines = new Set(chosen.map((series) => deviceOf(series).machine));
+      const verdicts = matchup.verdicts
+        .filter((verdict) => machines.has(verdict.machine))
+        .map((verdict) => ({
+          ...verdict,
+          devices: verdict.devices.filter((row) => showsDevice(row.device)),
+        }));
+      const series = matchup.series.filter(
+        ({device}) =>
+          showsDevice(device) || verdicts.some((verdict) => verdict.baseline === device),
+      );
+      return {...matchup, verdicts, series};
+    })
+    .filter((matchup) => matchup.series.length > 0);
   return {
-    matchups, showsWorkload, devices: report.devices.filter((device) => showsDevice(device.place)),
-    findings: report.findings.filter(shows), setbacks: report.setbacks.filter(shows),
+    matchups,
+    showsWorkload,
+    devices: report.devices.filter((device) => showsDevice(device.place)),
+    findings: report.findings.filter(shows),
+    setbacks: report.setbacks.filter(shows),
   };
 }
 
@@ -38,7 +55,8 @@ function render() {
     const parts = fill(chosen).flat(Infinity).filter(Boolean);
     section.querySelector(".content").replaceChildren(...parts);
     section.hidden = parts.length === 0;
-    if (!section.hidden) links.push(element("a", {href: `#${id}`}, section.querySelector("h2").textContent));
+    if (!section.hidden)
+      links.push(element("a", {href: `#${id}`}, section.querySelector("h2").textContent));
   }
   document.querySelector("nav").replaceChildren(...links);
   drawCharts();
@@ -52,8 +70,11 @@ function chooseWorkload(workload) {
 
 function pageTitle() {
   if (severalMachines) return `${report.machines.length} runs side by side`;
-  const names = (...types) => [...new Set(
-    report.devices.filter((device) => types.includes(device.type)).map((device) => device.name))];
+  const names = (...types) => [
+    ...new Set(
+      report.devices.filter((device) => types.includes(device.type)).map((device) => device.name),
+    ),
+  ];
   const cpu = new Map(report.machines[0].facts).get("CPU") ?? names("cpu", "native")[0];
   const others = names("gpu", "accelerator").join(" and ");
   if (!cpu) return others || "Results";
@@ -63,8 +84,9 @@ function pageTitle() {
 document.title = `clcompare: ${pageTitle()}`;
 document.getElementById("title").append(pageTitle());
 for (const device of report.devices) {
-  document.getElementById("cast").append(
-    element("li", {}, chip(device), " ", element("span", {class: "muted"}, device.name)));
+  document
+    .getElementById("cast")
+    .append(element("li", {}, chip(device), " ", element("span", {class: "muted"}, device.name)));
   deviceChoice.add(new Option(fullName(device), device.place));
 }
 for (const workload of new Set(report.matchups.map((matchup) => matchup.workload))) {

@@ -2,7 +2,8 @@
 
 /** How often each device wins a round trip on one machine. */
 function tally(matchups, machine) {
-  const verdicts = matchups.flatMap((matchup) => matchup.verdicts)
+  const verdicts = matchups
+    .flatMap((matchup) => matchup.verdicts)
     .filter((verdict) => verdict.machine === machine && (verdict.winner !== null || verdict.tie));
   if (verdicts.length === 0) return null;
   const wins = groupBy(verdicts, (verdict) => verdict.winner).sort((a, b) => b.length - a.length);
@@ -11,47 +12,86 @@ function tally(matchups, machine) {
     won[0].tie ? "a tie" : chip(report.devices[won[0].winner], report.devices[won[0].winner].id),
     ` in ${won.length}`,
   ]);
-  return element("p", {class: "tally"},
+  return element(
+    "p",
+    {class: "tally"},
     severalMachines ? `Fastest on ${report.machines[machine].label}` : "Fastest",
-    ", with transfers counted: ", parts, ` of ${verdicts.length} workloads.`);
+    ", with transfers counted: ",
+    parts,
+    ` of ${verdicts.length} workloads.`,
+  );
 }
 
 const headline = (verdict) => onMachine(verdict.machine, verdict.headline);
 
 function verdictTable(matchups) {
-  const groups = matchups.map((matchup) => {
-    const choose = () => chooseWorkload(matchup.workload);
-    return matchup.verdicts.flatMap((verdict) => verdict.devices).map((row, i) => [
-      i === 0 && element("button", {onclick: choose, title: "Show only this workload"}, matchup.title),
-      chip(deviceOf(row)), row.resident, row.round_trip, row.cold, row.bound,
-    ]);
-  }).filter((rows) => rows.length > 0);
+  const groups = matchups
+    .map((matchup) => {
+      const choose = () => chooseWorkload(matchup.workload);
+      return matchup.verdicts
+        .flatMap((verdict) => verdict.devices)
+        .map((row, i) => [
+          i === 0 &&
+            element("button", {onclick: choose, title: "Show only this workload"}, matchup.title),
+          chip(deviceOf(row)),
+          row.resident,
+          row.round_trip,
+          row.cold,
+          row.bound,
+        ]);
+    })
+    .filter((rows) => rows.length > 0);
   const headers = ["workload", "device", "resident data", "round trip", "cold start", "bound by"];
-  return groups.length > 0 && card(element("h3", {}, "From which n a device beats the baseline"), table(headers, groups));
+  return (
+    groups.length > 0 &&
+    card(element("h3", {}, "From which n a device beats the baseline"), table(headers, groups))
+  );
 }
 
 function verdictSection({matchups, setbacks}) {
   const failures = setbacks.filter((setback) => setback.is_failure).length;
   const caveats = report.machines.flatMap(({caveats: texts}, machine) =>
-    texts.map((text) => element("p", {class: "caveat"}, onMachine(machine, text))));
+    texts.map((text) => element("p", {class: "caveat"}, onMachine(machine, text))),
+  );
   if (failures > 0) {
-    caveats.unshift(element("p", {class: "caveat"}, "Some cases failed or cannot be believed, and are not ranked: ",
-      element("a", {href: "#setbacks"}, "see why"), "."));
+    caveats.unshift(
+      element(
+        "p",
+        {class: "caveat"},
+        "Some cases failed or cannot be believed, and are not ranked: ",
+        element("a", {href: "#setbacks"}, "see why"),
+        ".",
+      ),
+    );
   }
-  const summary = matchups.length === 1
-    ? matchups[0].verdicts.map((verdict) => element("p", {class: "tally"}, `${matchups[0].title}: `, headline(verdict)))
-    : report.machines.map((_, machine) => tally(matchups, machine));
+  const summary =
+    matchups.length === 1
+      ? matchups[0].verdicts.map((verdict) =>
+          element("p", {class: "tally"}, `${matchups[0].title}: `, headline(verdict)),
+        )
+      : report.machines.map((_, machine) => tally(matchups, machine));
   const overview = [...summary, speedupFigure(matchups)].filter(Boolean);
-  return [caveats.length > 0 && element("div", {}, caveats), overview.length > 0 && card(overview), verdictTable(matchups)];
+  return [
+    caveats.length > 0 && element("div", {}, caveats),
+    overview.length > 0 && card(overview),
+    verdictTable(matchups),
+  ];
 }
 
 function rooflineSection({devices, showsWorkload}) {
   return devices.map((device) => {
     const points = device.points.filter(showsWorkload);
-    const chart = rooflineFigure(device, points.filter((point) => point.kernel));
+    const chart = rooflineFigure(
+      device,
+      points.filter((point) => point.kernel),
+    );
     if (!chart) return card(chip(device, fullName(device)), aside("Its roofs were not measured."));
     const absent = points.filter((point) => !point.kernel).map((point) => point.name);
-    return card(chart, absent.length > 0 && aside(`With no count of arithmetic or bytes to place them by: ${absent.join(", ")}.`));
+    return card(
+      chart,
+      absent.length > 0 &&
+        aside(`With no count of arithmetic or bytes to place them by: ${absent.join(", ")}.`),
+    );
   });
 }
 
@@ -65,7 +105,7 @@ function phaseChooser(matchup, sizes) {
   select.addEventListener("change", () => {
     const old = shown;
     discardCharts(old);
-    old.replaceWith(shown = phaseFigure(matchup, Number(select.value), control));
+    old.replaceWith((shown = phaseFigure(matchup, Number(select.value), control)));
     drawCharts();
     select.focus();
   });
@@ -74,60 +114,107 @@ function phaseChooser(matchup, sizes) {
 
 function workloadSection({matchups}) {
   return matchups.map((matchup) => {
-    const sizes = groupBy(matchup.series.flatMap((series) => series.cases), (measured) => measured.size)
-      .map(([first]) => first).sort((a, b) => a.size - b.size);
+    const sizes = groupBy(
+      matchup.series.flatMap((series) => series.cases),
+      (measured) => measured.size,
+    )
+      .map(([first]) => first)
+      .sort((a, b) => a.size - b.size);
     const words = matchup.verdicts.map((verdict) => [
       paragraph(headline(verdict)),
-      verdict.devices.filter((row) => row.sentences.length > 0)
+      verdict.devices
+        .filter((row) => row.sentences.length > 0)
         .map((row) => aside([chip(deviceOf(row)), " ", row.sentences.join(" ")])),
     ]);
     const text = [element("h3", {}, matchup.title), words];
     const bars = sizes.length > 0 && phaseChooser(matchup, sizes);
     const columns = sizes.length > 1 ? [[text, bars], scalingFigure(matchup)] : [text, bars];
-    return card(element("div", {class: "pair"}, columns.map((column) => element("div", {}, column))));
+    return card(
+      element(
+        "div",
+        {class: "pair"},
+        columns.map((column) => element("div", {}, column)),
+      ),
+    );
   });
 }
 
 function bandwidthSection({devices}) {
-  const charts = [{
-    kind: "working-set", title: "Bandwidth against working set", axis: "working set",
-    curves: [{key: "working_sets", name: "working set", dash: []}],
-  }, {
-    kind: "transfer", title: "Bandwidth against transfer size", axis: "size of one copy",
-    curves: [{key: "to_device", name: "to device", dash: []}, {key: "readback", name: "readback", dash: [5, 4]}],
-  }];
-  return charts.map((chart) => bandwidthFigure(chart, devices)).filter(Boolean).map((chart) => card(chart));
+  const charts = [
+    {
+      kind: "working-set",
+      title: "Bandwidth against working set",
+      axis: "working set",
+      curves: [{key: "working_sets", name: "working set", dash: []}],
+    },
+    {
+      kind: "transfer",
+      title: "Bandwidth against transfer size",
+      axis: "size of one copy",
+      curves: [
+        {key: "to_device", name: "to device", dash: []},
+        {key: "readback", name: "readback", dash: [5, 4]},
+      ],
+    },
+  ];
+  return charts
+    .map((chart) => bandwidthFigure(chart, devices))
+    .filter(Boolean)
+    .map((chart) => card(chart));
 }
 
 /** A card for each series. Its main cause comes first, and is the one that starts open. */
 function findingSection({findings}) {
   const describe = ({size, code, gain, message, evidence, advice}, place) =>
-    element("details", place === 0 ? {open: ""} : {},
-      element("summary", {}, element("span", {class: "code"}, code),
-        element("span", {class: "muted"}, ` n = ${size}`, gain && `, gain ${gain}`)),
-      paragraph(message), aside(evidence), advice && paragraph("→ ", advice));
+    element(
+      "details",
+      place === 0 ? {open: ""} : {},
+      element(
+        "summary",
+        {},
+        element("span", {class: "code"}, code),
+        element("span", {class: "muted"}, ` n = ${size}`, gain && `, gain ${gain}`),
+      ),
+      paragraph(message),
+      aside(evidence),
+      advice && paragraph("→ ", advice),
+    );
   return groupBy(findings, ({name, device}) => `${device} ${name}`).map((group) =>
-    card(element("h3", {}, group[0].name, " on ", chip(deviceOf(group[0]))), group.map(describe)));
+    card(element("h3", {}, group[0].name, " on ", chip(deviceOf(group[0]))), group.map(describe)),
+  );
 }
 
 function setbackSection({setbacks}) {
-  const groups = setbacks.map((setback) => [[
-    element("strong", {}, setback.name), chip(deviceOf(setback)), setback.sizes,
-    element("span", setback.is_failure ? {class: "alarm"} : {}, setback.status),
-    element(setback.reason.includes("\n") ? "pre" : "span", {}, setback.reason),
-  ]]);
-  return [groups.length > 0 && card(table(["workload", "device", "n", "status", "reason"], groups))];
+  const groups = setbacks.map((setback) => [
+    [
+      element("strong", {}, setback.name),
+      chip(deviceOf(setback)),
+      setback.sizes,
+      element("span", setback.is_failure ? {class: "alarm"} : {}, setback.status),
+      element(setback.reason.includes("\n") ? "pre" : "span", {}, setback.reason),
+    ],
+  ]);
+  return [
+    groups.length > 0 && card(table(["workload", "device", "n", "status", "reason"], groups)),
+  ];
 }
 
 function predictionSection() {
   return report.predictions.map(({device, workload, total_s: total, arithmetic}) =>
-    card(element("h3", {}, `${workload} ${device}: ${formatSeconds(total)}`), arithmetic.map((line) => aside(line))));
+    card(
+      element("h3", {}, `${workload} ${device}: ${formatSeconds(total)}`),
+      arithmetic.map((line) => aside(line)),
+    ),
+  );
 }
 
 function machineSection({devices}) {
   return report.machines.map(({facts}, machine) => [
     facts.length > 0 && card(element("h3", {}, onMachine(machine, "Host")), factList(facts)),
-    devices.filter((device) => device.machine === machine).map((device) =>
-      card(element("h3", {}, chip(device, fullName(device))), factList(device.facts))),
+    devices
+      .filter((device) => device.machine === machine)
+      .map((device) =>
+        card(element("h3", {}, chip(device, fullName(device))), factList(device.facts)),
+      ),
   ]);
 }

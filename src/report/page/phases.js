@@ -1,0 +1,111 @@
+// Stacked bars of where a round trip's time goes.
+
+function hatched(colour) {
+  const tile = element("canvas", {width: 6, height: 6});
+  const pen = Object.assign(tile.getContext("2d"), {strokeStyle: colour, lineWidth: 1.6});
+  for (const shift of [-6, 0, 6]) {
+    pen.moveTo(shift - 1, 7);
+    pen.lineTo(shift + 7, -1);
+  }
+  pen.stroke();
+  return pen.createPattern(tile, "repeat");
+}
+
+const phases = [
+  {
+    name: "to device",
+    seconds: (measured) => measured.to_device_s,
+    paint: (colour) => translucent(colour, 0.4),
+  },
+  {name: "kernel", seconds: (measured) => measured.kernel.median_s, paint: (colour) => colour},
+  {name: "readback", seconds: (measured) => measured.readback_s, paint: hatched},
+];
+
+/** Overlapped transfers make a round trip shorter than its phases, so it has a mark of its own. */
+function phaseDatasets(rows) {
+  const datasets = phases.map(({name, seconds, paint}) => ({
+    label: name,
+    barThickness: 14,
+    order: 1,
+    backgroundColor: rows.map(({device}) => paint(colourOf(device))),
+    data: rows.map(({device, measured}, row) => ({
+      x: seconds(measured) ?? 0,
+      y: String(row),
+      tip: [fullName(device), `${name}: ${formatSeconds(seconds(measured) ?? 0)}`],
+    })),
+  }));
+  datasets.push({
+    type: "line",
+    label: "round trip",
+    stack: "total",
+    showLine: false,
+    clip: false,
+    pointStyle: "line",
+    rotation: 90,
+    pointRadius: 9,
+    pointHoverRadius: 9,
+    pointHitRadius: 4,
+    borderColor: themeColour("ink"),
+    pointBorderWidth: 2,
+    data: rows.map(({device, measured}, row) => ({
+      x: measured.total.median_s,
+      y: String(row),
+      tip: [
+        fullName(device),
+        `round trip: ${withStanding(measured.total)}`,
+        `output ${measured.check}`,
+      ],
+    })),
+  });
+  return datasets;
+}
+
+function phaseFigure(matchup, size, control) {
+  const rows = matchup.series
+    .map((series) => ({device: deviceOf(series), measured: caseAt(series, size)}))
+    .filter((row) => row.measured);
+  const datasets = phaseDatasets(rows);
+  const titles = rows.map(
+    ({device, measured}) =>
+      `${shortName(device)}: ${withStanding(measured.total)}${measured.zero_copy ? " (zero-copy)" : ""}`,
+  );
+  const keys = [
+    ...phases.map(({name, paint}) => ({
+      text: name,
+      pointStyle: "rect",
+      fillStyle: paint(themeColour("muted")),
+      lineWidth: 0,
+    })),
+    neutralKey("round trip", {pointStyle: "line", rotation: 90, strokeStyle: themeColour("ink")}),
+  ];
+  const options = chartOptions(
+    {
+      x: {
+        stacked: true,
+        beginAtZero: true,
+        grid: {drawBorder: false},
+        ticks: {
+          callback: (seconds) => (seconds ? formatSeconds(seconds) : "0"),
+          maxRotation: 0,
+          maxTicksLimit: 6,
+        },
+      },
+      y: {stacked: true, display: false},
+    },
+    keys,
+  );
+  Object.assign(options, {indexAxis: "y", layout: {padding: {top: 6, right: 6}}});
+  return figure({
+    kind: "phases",
+    title: `Phases of ${matchup.title} at n = ${rows[0].measured.size_text}`,
+    caption: "Phases",
+    control,
+    height: rows.length * 44 + 76 + legendRoom(keys),
+    config: {
+      type: "bar",
+      data: {labels: rows.map((_, row) => String(row)), datasets},
+      options,
+      plugins: [rowTitlePlugin(titles, 18)],
+    },
+  });
+}
