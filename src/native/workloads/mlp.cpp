@@ -74,11 +74,13 @@ void infer_tile(const Network<Real>& network, const Real* x, Real* y) {
                          [&](int s, std::ptrdiff_t column, auto neurons)
                              HWY_ATTR { hn::Store(neurons, tag, hidden + s * width + column); });
   hn::Vec<decltype(tag)> out[samples];
+  HWY_UNROLL(tile_samples)
   for (auto& sum : out) sum = hn::Zero(tag);
   layer<samples, width>(hidden, network.w2, network.b2,
                         [&](int s, std::ptrdiff_t column, auto neurons) HWY_ATTR {
                           out[s] = hn::MulAdd(neurons, hn::Load(tag, network.w3 + column), out[s]);
                         });
+  HWY_UNROLL(tile_samples)
   for (int s = 0; s < samples; ++s) {
     y[s] = std::max<Real>(hn::GetLane(hn::SumOfLanes(tag, out[s])) + *network.b3, 0);
   }
@@ -90,7 +92,10 @@ Run bind_as(const Instance& instance, const Arrays& arrays) {
   const Network<Real> network{data("w1"), data("b1"), data("w2"),
                               data("b2"), data("w3"), data("b3")};
   return [network, x = data("x"), y = data("y"), n = instance.n](int threads) {
-    parallel_ranges(threads, n, tile_samples, [&](Range range) {
+    // Many pieces, so that a core that is slow or shared holds up no other.
+    const int pieces = std::max<std::int64_t>(threads, n / 512);
+    parallel_each(threads, pieces, [&](int piece) {
+      const Range range = part_of(n, tile_samples, piece, pieces);
       std::int64_t i = range.begin;
       for (; i + tile_samples <= range.end; i += tile_samples) {
         infer_tile<tile_samples>(network, x + i * inputs, y + i);

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "clcompare/native/workload.hpp"
 #include "native/element_check.hpp"
 #include "native/parallel.hpp"
@@ -58,16 +60,17 @@ Run bind_naive(const Instance& instance, const Arrays& arrays) {
 }
 
 Run bind_tuned(const Instance& instance, const Arrays& arrays) {
-  // Chains start afresh after this many additions, which keeps their rounding far below one step.
-  constexpr std::int64_t block = 1 << 20;
-  return [sum = arrays.get<double>("sum").data(), n = instance.n](int threads) {
-    *sum = parallel_sum(threads, n, 1, [](Range range) {
-      double total = 0;
-      for (std::int64_t done = range.begin; done < range.end; done += block) {
-        total += HWY_DYNAMIC_DISPATCH(add_in_chains)(std::min(range.end - done, +block), step);
-      }
-      return total;
+  return [sum = arrays.get<double>("sum").data(), n = instance.n,
+          partial = std::vector<double>()](int threads) mutable {
+    // Short pieces keep the rounding far below one step, and let no slow core hold up the rest.
+    constexpr std::int64_t longest_piece = 1 << 20;
+    const int pieces = threads * (n / (threads * longest_piece) + 1);
+    partial.resize(pieces);
+    parallel_each(threads, pieces, [&](int piece) {
+      const Range range = part_of(n, 1, piece, pieces);
+      partial[piece] = HWY_DYNAMIC_DISPATCH(add_in_chains)(range.end - range.begin, step);
     });
+    *sum = std::accumulate(partial.begin(), partial.end(), 0.0);
   };
 }
 

@@ -1,5 +1,4 @@
 #include <array>
-#include <bit>
 #include <numbers>
 #include <numeric>
 
@@ -13,12 +12,19 @@ namespace {
 constexpr int max_keys = 4096;
 constexpr int table_size = 2 * max_keys;
 
+struct Table {
+  std::vector<double> coefficient = std::vector<double>(table_size);
+  std::vector<std::uint8_t> is_key = std::vector<std::uint8_t>(table_size);
+};
+
 double square(double x) { return x * x; }
 
 /// The terms that cl/xor-lookup/tuned.cl gives to one j, by the method that it explains. The loads
 /// are scalar on purpose: gathering them with AVX-512 took 3 times as long on a Xeon, and 4 on
 /// Zen 4.
-double add_terms(std::span<const std::int32_t> w, const double* c, const double* table, int j) {
+double add_terms(std::span<const std::int32_t> w, const double* c, const Table& lookup, int j) {
+  const double* table = lookup.coefficient.data();
+  const std::uint8_t* is_key = lookup.is_key.data();
   std::array<std::int64_t, max_keys> hit_keys;
   std::array<double, max_keys> hit_factors;
   const std::int64_t key_j = w[j];
@@ -29,7 +35,7 @@ double add_terms(std::span<const std::int32_t> w, const double* c, const double*
 #pragma GCC unroll 4
     for (std::size_t k = j + 1; k < w.size(); ++k) {
       hit_keys[hits] = k;  // kept only if it hits, which spares a branch; made a key below
-      hits += std::bit_cast<std::int64_t>(table[key_i ^ key_j ^ w[k]]) != 0;
+      hits += is_key[key_i ^ key_j ^ w[k]];
     }
 
     double squares = 0;
@@ -57,11 +63,14 @@ Run bind(const Instance& instance, const Arrays& arrays) {
   const std::span<const std::int32_t> w = arrays.get<std::int32_t>("w");
   const double* c = arrays.get<double>("c").data();
   double* answer = arrays.get<double>("answer").data();
-  return [=, table = std::vector<double>(table_size),
-          partial = std::vector<double>(instance.n)](int threads) mutable {
-    std::ranges::fill(table, 0.0);
-    for (std::size_t k = 0; k < w.size(); ++k) table[w[k]] = c[k];
-    parallel_each(threads, w.size(), [&](int j) { partial[j] = add_terms(w, c, table.data(), j); });
+  return [=, table = Table(), partial = std::vector<double>(instance.n)](int threads) mutable {
+    std::ranges::fill(table.coefficient, 0.0);
+    std::ranges::fill(table.is_key, 0);
+    for (std::size_t k = 0; k < w.size(); ++k) {
+      table.coefficient[w[k]] = c[k];
+      table.is_key[w[k]] = 1;
+    }
+    parallel_each(threads, w.size(), [&](int j) { partial[j] = add_terms(w, c, table, j); });
     *answer = -std::log2(std::accumulate(partial.begin(), partial.end(), 0.0));
   };
 }
