@@ -121,7 +121,7 @@ std::optional<Cause> small_work_group(const Examined& subject) {
     cause.advice = best->alternative.outcome->key.size != subject.measured.key.size
                        ? "Use groups of 64 to 256 work-items. " + padding
                        : fmt::format(
-                             "Set {} in [[launch]]. In host code that is the local_work_size "
+                             "Use {} in [[launch]]. In host code that is the local_work_size "
                              "of clEnqueueNDRangeKernel.",
                              best->alternative.change);
     return cause;

@@ -58,6 +58,15 @@ void list_trials(const Examined& subject, FindingCode cause, const std::string& 
   if (!no_gain.empty()) ruled_out.push_back(name + " (no gain from " + join(no_gain, " or ") + ")");
 }
 
+/// Launches are timed together, so a narrow one beside a wide one can only be suspected.
+const LaunchShape* narrow_launch(const Examined& subject) {
+  const auto& launches = subject.measured.launches;
+  const auto narrow = std::ranges::find_if(launches, [&](const LaunchShape& launch) {
+    return work_items(launch) < lanes_of(subject.device, subject.measured);
+  });
+  return launches.size() < 2 || narrow == launches.end() ? nullptr : &*narrow;
+}
+
 std::string what_was_ruled_out(const Examined& subject) {
   std::vector<std::string> ruled_out;
   std::vector<std::string> invalid;
@@ -66,7 +75,8 @@ std::string what_was_ruled_out(const Examined& subject) {
     ruled_out.push_back(fmt::format("launch latency ({} of the kernel's time)",
                                     format_share(launches_s / subject.kernel_s)));
   }
-  if (work_items(subject.measured) > 0 && !may_lack_parallelism(subject.device, subject.measured)) {
+  if (work_items(subject.measured) > 0 && narrow_launch(subject) == nullptr &&
+      !may_lack_parallelism(subject.device, subject.measured)) {
     ruled_out.push_back(
         fmt::format("too few work-items (it has {})", work_items(subject.measured)));
   }
@@ -164,6 +174,10 @@ std::optional<Cause> below_roof(const Examined& subject) {
   }
   cause.evidence += what_was_ruled_out(subject);
   cause.advice = where_to_look(subject);
+  if (const LaunchShape* narrow = narrow_launch(subject)) {
+    cause.advice += fmt::format(" Also, the kernel {} has only {}: see that it does little.",
+                                narrow->kernel, counted(work_items(*narrow), "work-item"));
+  }
   const auto variants = alternatives(subject, FindingCode::below_roof);
   if (const auto best = best_of(subject, variants, &Case::kernel)) {
     cause.advice += fmt::format(" {} is {} faster: see what it does differently.",

@@ -169,7 +169,7 @@ void explain_loss(const ResultIndex& index, const Points& points, Race& race) {
 
 void describe_win(const Points& points, const Point& start, Race& race) {
   Crossover& crossover = race.crossover;
-  race.outlook = Outlook::wins;
+  race.outlook = &start == &points.front() ? Outlook::always_wins : Outlook::wins;
   crossover.size = start.size();
   for (const Point& point : points) {
     if (point.size() < start.size() && point.comparison.standing == Standing::behind) {
@@ -234,7 +234,7 @@ Race run_race(const ResultIndex& index, const Series& series, Scenario scenario)
   const Case& last = *points.back().measured;
   if (scenario == Scenario::round_trip) {
     race.crossover.repaid_after_runs = runs_to_repay_copies(index, last);
-    if (race.outlook != Outlook::wins && race.crossover.repaid_after_runs > 1) {
+    if (!race.crossover.size && race.crossover.repaid_after_runs > 1) {
       race.crossover.reason += fmt::format("; {} runs on resident data repay the transfers",
                                            *race.crossover.repaid_after_runs);
     }

@@ -9,6 +9,7 @@ namespace clcompare {
 /// How a series ends up against its baseline.
 enum class Outlook {
   wins,
+  always_wins,  ///< from the smallest size on
   level,
   not_yet,        ///< behind, but a larger size may do
   falls_back,     ///< ahead at some size, but not at the largest

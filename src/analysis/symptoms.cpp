@@ -45,6 +45,8 @@ std::int64_t work_items(const Case& measured) {
   return launch == nullptr ? 0 : product(launch->global);
 }
 
+std::int64_t work_items(const LaunchShape& launch) { return product(launch.global); }
+
 std::int64_t group_items(const Device& device, const Case& measured) {
   const LaunchShape* launch = widest_launch(measured);
   if (launch == nullptr) return 0;

@@ -75,6 +75,8 @@ std::string cell_for(const Race& race) {
     case Outlook::wins:
       return fmt::format("from {} ({})", format_size(*race.crossover.size),
                          format_factor(race.last->speedup));
+    case Outlook::always_wins:
+      return fmt::format("every size ({})", format_factor(race.last->speedup));
     case Outlook::level:
       return "level";
     case Outlook::not_yet:
@@ -99,8 +101,9 @@ std::string sentence_for(const std::string& scenario, const Race& race) {
     }
     return text + ".";
   }
-  if (race.outlook == Outlook::wins) {
-    return fmt::format("{} it wins from n = {} ({} at {}).", scenario,
+  if (race.crossover.size) {
+    return fmt::format("{} it wins {}from n = {} ({} at {}).", scenario,
+                       race.outlook == Outlook::always_wins ? "at every size measured, " : "",
                        format_size(*race.crossover.size), describe_ratio(*race.last),
                        format_size(race.last_size));
   }
@@ -132,7 +135,7 @@ DeviceVerdict judge(const ResultIndex& index, const Series& series) {
   } else if (resident.last) {
     verdict.sentences.push_back(sentence_for("With resident data", resident));
     verdict.sentences.push_back(sentence_for("On a round trip", round_trip));
-    if (round_trip.outlook == Outlook::wins) {
+    if (round_trip.crossover.size) {
       verdict.sentences.push_back(sentence_for("From a cold start", cold));
     }
   }

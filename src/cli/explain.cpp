@@ -60,7 +60,7 @@ int explain(const Arguments& arguments) {
 Command explain_command() {
   return {"explain",
           "WORKLOAD, JOB.toml or RESULT.json",
-          "says why a device loses, and what would help",
+          "Says why a device loses, and what would help.",
           measuring_options(),
           {"clcompare explain vector-add --size 8454144 --transfer pageable",
            "clcompare explain julia --variant naive --size 1000 --device gpu,native",

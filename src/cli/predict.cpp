@@ -216,7 +216,7 @@ Command predict_command() {
   std::ranges::copy(format_options({"json"}), std::back_inserter(options));
   return {"predict",
           "[WORKLOAD or JOB.toml]",
-          "estimates a job's time from roofs, with no GPU at hand",
+          "Estimates a job's time from roofs, with no GPU at hand.",
           options,
           {"clcompare predict matmul --size 4096 --from recorded.json",
            "clcompare predict dot --size 64Mi --link 25GB/s --device-memory 900GB/s --host-memory "

@@ -157,6 +157,13 @@ void try_transfers(const Inquiry& inquiry, const Instance& instance) {
   if (!is_shared && instance.split) try_mode(FindingCode::transfer_bound, Transfer::overlapped);
 }
 
+std::string describe_groups(const Task& task, const Case& subject) {
+  if (task.local.empty()) return "the job's own `local`";
+  const std::string moved =
+      task.size == subject.key.size ? "" : " at n = " + format_size(task.size);
+  return fmt::format("local = [{}]{}", fmt::join(task.local, ", "), moved);
+}
+
 /// The changes that keep the kernel and its work as they are.
 void try_details(const Inquiry& inquiry, const Instance& instance) {
   const Case& subject = inquiry.subject;
@@ -168,10 +175,7 @@ void try_details(const Inquiry& inquiry, const Instance& instance) {
   const std::int64_t items = group_items(inquiry.device, subject);
   if (has_headroom(inquiry.index, subject) && items < ample_group_items) {
     for (const Task& task : with_larger_groups(inquiry.job, inquiry.device, inquiry.task, items)) {
-      const std::string moved =
-          task.size == subject.key.size ? "" : " at n = " + format_size(task.size);
-      attempt(FindingCode::small_work_group,
-              fmt::format("local = [{}]{}", fmt::join(task.local, ", "), moved), task);
+      attempt(FindingCode::small_work_group, describe_groups(task, subject), task);
     }
   }
   Task task = inquiry.task;

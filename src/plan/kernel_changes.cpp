@@ -101,6 +101,7 @@ std::vector<Task> with_larger_groups(const Job& job, const Device& device, const
   const auto instance = instance_for(job, task);
   if (!instance || instance->dispatches.empty()) return {};
   std::vector<Task> here;
+  if (!task.local.empty()) here.emplace_back(task).local.clear();  // the job's own are always safe
   std::vector<Task> nearby;
   for (const Shape& shape : shapes_for(instance->dispatches.front().global.size())) {
     const auto items =

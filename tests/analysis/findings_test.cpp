@@ -170,3 +170,11 @@ TEST_CASE("start-up is named last, and only while it spoils the win") {
   result.cases[0].build_s = 0.5;
   CHECK(codes_of(result) == "compute-bound, startup-cost");
 }
+
+TEST_CASE("a narrow launch beside a wide one is suspected, and not ruled out") {
+  Result result = slow_kernel({1'000'000}, {256});
+  CHECK(contains(find_causes(result).at(0).evidence, "too few work-items"));
+  result.cases[0].launches.push_back({"finish", {1}, {1}, 1, 32});
+  CHECK_FALSE(contains(find_causes(result).at(0).evidence, "too few work-items"));
+  CHECK(contains(find_causes(result).at(0).advice, "finish has only 1 work-item"));
+}

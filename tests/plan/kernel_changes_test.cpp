@@ -58,3 +58,8 @@ TEST_CASE("double literals are told from float ones") {
     CHECK_MESSAGE(!has_doubles(code), code);
   }
 }
+
+TEST_CASE("under --local the job's own groups are tried first") {
+  const Task forced{.variant = "tuned", .size = 999, .local = {1}};
+  CHECK(with_larger_groups(load_job("vector-add"), made_up::gpu(), forced, 1).at(0).local.empty());
+}

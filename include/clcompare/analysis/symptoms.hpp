@@ -19,6 +19,8 @@ const LaunchShape* widest_launch(const Case& measured);
 /// Of the widest launch; 0 if there is none.
 std::int64_t work_items(const Case& measured);
 
+std::int64_t work_items(const LaunchShape& launch);
+
 /// Work-items in a group of the widest launch. Where the driver chose, the most that it could
 /// have: a group must divide the range.
 std::int64_t group_items(const Device& device, const Case& measured);
