@@ -73,16 +73,13 @@ void count_work(const Instance& instance, Transfer transfer, Case& measured) {
   }
 }
 
-/// What the first run took beyond a second one: the driver's lazy compiling and loading.
-double first_run_excess_s(const Subject& subject) {
-  constexpr double too_long_to_repeat_s = 3;
-  if (subject.run_s > too_long_to_repeat_s) return 0;
+double time_round_trip(const Subject& subject) {
   subject.heartbeat(Step::running);
   subject.execution.restore();
   subject.execution.before_upload();
-  const double warm_s = seconds_taken([&] { subject.execution.round_trip(); });
+  const double elapsed_s = seconds_taken([&] { subject.execution.round_trip(); });
   subject.execution.after_readback();
-  return std::max(0.0, subject.run_s - warm_s);
+  return elapsed_s;
 }
 
 }  // namespace
@@ -142,6 +139,17 @@ void CaseRunner::load_data(const Job& job, const Instance& instance, const Reque
   }
 }
 
+double CaseRunner::first_run_excess_s(const std::string& candidate, const Subject& subject) {
+  // A run this long is not repeated for the purpose: the request after its trial runs it anyway.
+  constexpr double too_long_to_repeat_s = 3;
+  const auto [entry, is_new] =
+      first_runs_.try_emplace(candidate, FirstRun{subject.instance.n, subject.run_s});
+  auto& first = entry->second;
+  if (is_new && first.cold_s <= too_long_to_repeat_s) first.warm_s = time_round_trip(subject);
+  if (!is_new && !first.warm_s && first.n == subject.instance.n) first.warm_s = subject.run_s;
+  return first.warm_s ? std::max(0.0, first.cold_s - *first.warm_s) : 0;
+}
+
 void CaseRunner::measure(const Job& job, const Instance& instance, const Request& request,
                          Case& measured) {
   Setup setup{request.transfer, request.purpose == Purpose::trial, {}, heartbeat_};
@@ -164,8 +172,7 @@ void CaseRunner::measure(const Job& job, const Instance& instance, const Request
 
   const auto candidate = fmt::format("{} {} {} {}", request.job.string(), instance.variant,
                                      request.choice.candidate, name_of(instance.precision));
-  if (!first_runs_s_.contains(candidate)) first_runs_s_[candidate] = first_run_excess_s(subject);
-  measured.first_run_s = first_runs_s_[candidate];
+  measured.first_run_s = first_run_excess_s(candidate, subject);
 
   if (request.purpose == Purpose::phases) {
     time_phases(subject, request.rule, measured);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "clcompare/measure/backend.hpp"
+#include "clcompare/measure/measure_case.hpp"
 #include "clcompare/worker/executor.hpp"
 
 namespace clcompare {
@@ -21,13 +22,21 @@ class CaseRunner {
   void release_data();
 
  private:
+  struct FirstRun {
+    std::int64_t n = 0;
+    double cold_s = 0;
+    std::optional<double> warm_s;  ///< of a later run at the same size
+  };
+
+  /// What a candidate's first run took beyond a warm one: the driver's lazy compiling and loading.
+  double first_run_excess_s(const std::string& candidate, const Subject& subject);
   void measure(const Job& job, const Instance& instance, const Request& request, Case& measured);
   void load_data(const Job& job, const Instance& instance, const Request& request);
 
   std::unique_ptr<Backend> backend_;
   Heartbeat heartbeat_;
   std::map<std::string, Job> jobs_;
-  std::map<std::string, double> first_runs_s_;  ///< for each candidate that has run
+  std::map<std::string, FirstRun> first_runs_;  ///< for each candidate that has run
 
   std::string data_key_;
   HostData data_;

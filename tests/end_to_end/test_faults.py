@@ -145,6 +145,12 @@ class Timers(FaultTest):
         self.assertEqual(self.faulty_device(result)["timer"], "events")
         self.assertTrue(only_case(result, device="gpu0").get("kernel_device"))
 
+    def test_slow_first_launch_counts_as_start_up(self):
+        result = self.measure_with("scale.toml", "--device", "gpu", launch="slow-start")
+        case = only_case(result, device="gpu0")
+        self.assertGreater(case["first_run_s"], 2)
+        self.assertLess(max(case["total"]["samples_s"]), 4)
+
     def test_false_or_missing_events_leave_the_hosts_clock(self):
         for faults in ({"tick_ns": 42}, {"no_profiling": 1}):
             with self.subTest(**faults):

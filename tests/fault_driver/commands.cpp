@@ -5,6 +5,9 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
+
+#include <unistd.h>
 
 #include "driver.hpp"
 
@@ -128,6 +131,8 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
   const auto fault = next_launch_fault(kernel);
   crash_or_hang(fault);
   if (fault == "out-of-resources") return CL_OUT_OF_RESOURCES;
+  if (static bool compiled = false; fault == "slow-start" && !std::exchange(compiled, true))
+    sleep(4);
   device_lost = fault == "reset";
   if (device_lost || fault == "nothing") {
     return pocl.clEnqueueMarkerWithWaitList(queue, wait_count, waits, event);
