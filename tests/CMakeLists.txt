@@ -17,6 +17,7 @@ foreach(module core result job measure opencl native worker plan analysis report
   endif()
 endforeach()
 
+add_subdirectory(each_candidate)
 add_subdirectory(fault_driver)
 
 # The end-to-end tests need Debian's own Python, which owns python3-numpy and the like.

@@ -1,0 +1,2 @@
+add_executable(each_candidate main.cpp)
+target_link_libraries(each_candidate PRIVATE clcompare_opencl clcompare_native)
