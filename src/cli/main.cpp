@@ -26,7 +26,7 @@ std::string overview(const std::vector<Command>& commands) {
       "Commands (run is the default; `clcompare COMMAND --help` describes each):\n";
   for (const auto& command : commands) {
     text += fmt::format("  {:<10} {}\n", command.name,
-                        command.summary.substr(0, command.summary.find(". ")));
+                        split(command.summary, '.').front());
   }
   return text + "  --version  Shows the version\n\n" + help_text(commands.front()) +
          "\nExit codes: 0 done, 1 a case failed or a regression was found, 2 bad usage or input,\n"

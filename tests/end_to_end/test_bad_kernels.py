@@ -144,6 +144,14 @@ class BadKernels(CommandTest):
         self.assertEqual(forced["status"], "wrong")
         self.assertIn("the job's own work-group size", forced["reason"])
 
+    def test_an_output_that_follows_the_work_group_is_not_called_wrong(self):
+        self.write("tree.cl", TREE_KERNEL.replace("if (lane == 0) *sum =", "sum[lane] ="))
+        job = self.write("tree.toml", TREE_JOB.replace("count = 1", 'count = "GROUP"')
+                         .replace('access = "out"', 'access = "out"\n[check]\natol = 1e6'))
+        forced = only_case(self.measure(job, *BRIEFLY, "--local", "32"))
+        self.assertEqual(forced["status"], "unsupported")
+        self.assertIn("[native]", forced["reason"])
+
     def test_a_faulty_native_function_fails_the_run_and_verifies_nothing(self):
         job = self.write_scale_job()
         for fault, status in [("*(volatile int*)0 = 1; for", "crashed"),

@@ -34,7 +34,8 @@ class Checks(CommandTest):
     def test_one_device_is_unchecked_and_two_can_agree(self):
         job = self.write_scale_job(job=SCALE_JOB)
         self.assertEqual(only_case(self.measure(job, *BRIEFLY))["check"], "unchecked")
-        self.assertEqual(len(cases(self.measure(job, *BRIEFLY, env=TWO_DEVICES), check="agreed")), 2)
+        on_two = self.measure(job, *BRIEFLY, env=TWO_DEVICES)
+        self.assertEqual(len(cases(on_two, check="agreed")), 2)
 
     def test_devices_that_disagree_get_no_time(self):
         # Each worker loads its kernel at another address.

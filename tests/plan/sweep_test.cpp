@@ -53,6 +53,12 @@ TEST_CASE_FIXTURE(Fixture, "a default size that would take too long is never lau
   CHECK(std::ranges::count(run().cases, Status::skipped, &Case::status) == 0);
 }
 
+TEST_CASE_FIXTURE(Fixture, "a slow launch is not taken for slow work") {
+  machine.time_s = [](auto&&...) { return 2e-3; };
+  plan.quick = true;
+  CHECK(std::ranges::count(run().cases, Status::skipped, &Case::status) == 0);
+}
+
 TEST_CASE_FIXTURE(Fixture, "a sweep waits for one timeout only") {
   machine.time_s = [](auto&&...) { return 1e-3; };
   machine.status = [](const std::string& device, const Choice&) {
