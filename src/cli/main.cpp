@@ -25,8 +25,7 @@ std::string overview(const std::vector<Command>& commands) {
       "Compares OpenCL devices with native CPU code, and says why one loses.\n\n"
       "Commands (run is the default; `clcompare COMMAND --help` describes each):\n";
   for (const auto& command : commands) {
-    text += fmt::format("  {:<10} {}\n", command.name,
-                        split(command.summary, '.').front());
+    text += fmt::format("  {:<10} {}\n", command.name, split(command.summary, '.').front());
   }
   return text + "  --version  Shows the version\n\n" + help_text(commands.front()) +
          "\nExit codes: 0 done, 1 a case failed or a regression was found, 2 bad usage or input,\n"

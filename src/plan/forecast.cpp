@@ -42,7 +42,8 @@ std::optional<std::string> too_slow(const std::vector<const Case*>& smaller, con
   if (timed.empty()) return std::nullopt;
   // What the smallest size took is fixed cost, which does not grow, unless no launch is that slow.
   constexpr double slowest_launch_s = 3e-3;
-  const double fixed_s = std::min({timed.front()->total->median_s, timed.back()->total->median_s, slowest_launch_s});
+  const double fixed_s =
+      std::min({timed.front()->total->median_s, timed.back()->total->median_s, slowest_launch_s});
   const double expected_s =
       fixed_s + (timed.back()->total->median_s - fixed_s) * expected_growth(timed, next);
   if (expected_s <= limit_s) return std::nullopt;

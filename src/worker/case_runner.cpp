@@ -44,8 +44,9 @@ Reference make_reference(const Job& job, const Instance& instance, const HostDat
     reference = reference_from_files(instance, request.expected_folder);
   } catch (const InputError&) {
     if (!request.expected_folder) throw;
-    throw CaseFailure(Status::wrong,
-                      "its outputs have other lengths than those of " + request.expected_from);
+    throw CaseFailure(Status::unsupported, "its outputs have other lengths than with " +
+                                               request.expected_from +
+                                               ", so only a [native] function could check them");
   }
   const auto source = request.expected_folder ? request.expected_from : "the expect file";
   reference.judge = [judge = reference.judge, source](const Arrays& outputs) -> Mismatch {
