@@ -139,7 +139,7 @@ void doubt_lone_changes(const std::vector<std::size_t>& sweep, const std::vector
       const Timing& timing = timing_of(*measured, change.phase);
       change.noise = std::max(change.noise, timing.high_s / timing.low_s);
     }
-    change.lacks_support = needs_neighbour && sweep.size() > 1;
+    change.lacks_support = needs_neighbour;
   }
 }
 
@@ -153,13 +153,12 @@ std::vector<TimeChange> weigh_changes(const std::vector<CasePair>& pairs, Phase 
   for (const auto& [device, sweeps] : sweeps_by_device(pairs)) {
     // Among many cases some go far astray. Twice the 90th percentile, in logarithms, covers them.
     const auto steps = steps_between_sizes(sweeps, changes);
-    const bool is_host = runs_on_host(*device);
-    const double scatter =
-        is_host && steps.size() >= fewest_steps ? std::pow(steps[steps.size() * 9 / 10], 2) : 1;
-    const bool is_steady = steps.empty() || median(steps) < steady_step;
+    const bool is_crowd = runs_on_host(*device) && steps.size() >= fewest_steps;
+    const bool is_restless = runs_on_host(*device) && !steps.empty() && median(steps) > steady_step;
+    const double scatter = is_crowd ? std::pow(steps[steps.size() * 9 / 10], 2) : 1;
     for (const auto& sweep : sweeps) {
       for (const auto i : sweep) changes[i].noise = std::max(changes[i].noise, scatter);
-      doubt_lone_changes(sweep, pairs, is_host && !is_steady, changes);
+      doubt_lone_changes(sweep, pairs, is_restless, changes);
     }
   }
   return changes;

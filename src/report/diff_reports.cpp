@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/statistics.hpp"
 #include "clcompare/core/units.hpp"
 #include "clcompare/result/json.hpp"
 #include "report/digest.hpp"
@@ -54,8 +55,12 @@ bool is_worth_listing(const Change& change, const Diff& diff) {
 DiffText text_of(const Diff& diff, bool detail) {
   DiffText text;
   std::map<ChangeVerdict, std::int64_t> counts;
+  std::vector<double> doubted_noises;
   for (const auto& change : diff.changes) {
     ++counts[change.verdict];
+    if (change.verdict == ChangeVerdict::inconclusive && change.time) {
+      doubted_noises.push_back(change.time->noise);
+    }
     if (!detail && !is_worth_listing(change, diff)) continue;
     text.rows.push_back(row_of(change));
     if (change.reason.empty()) continue;
@@ -72,10 +77,11 @@ DiffText text_of(const Diff& diff, bool detail) {
   text.outcome = fmt::format("{} at a threshold of {:g}%: {}.",
                              regressions > 0 ? counted(regressions, "regression") : "No regression",
                              100 * diff.threshold, tally.empty() ? "no cases" : join(tally));
-  if (counts.contains(ChangeVerdict::inconclusive)) {
-    text.notes.emplace_back(
-        "An inconclusive change may be noise. To settle it, measure "
-        "both again with more --rounds, a larger size or a quieter machine.");
+  if (!doubted_noises.empty()) {
+    text.notes.push_back(fmt::format(
+        "Noise of about {:.0f}% leaves {} inconclusive. To settle that, measure both runs again "
+        "with more --rounds, a larger size or a quieter machine.",
+        100 * (median(doubted_noises) - 1), counted(std::ssize(doubted_noises), "change")));
   }
   if (text.rows.size() < diff.changes.size()) text.notes.emplace_back("--detail lists every case.");
   return text;

@@ -97,7 +97,7 @@ std::vector<Setback> find_setbacks(const ResultIndex& index) {
       }
     }
   }
-  std::ranges::stable_partition(setbacks, &Setback::is_failure);
+  std::ranges::stable_sort(setbacks, std::greater<>(), &Setback::is_failure);
   return setbacks;
 }
 

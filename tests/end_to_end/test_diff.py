@@ -83,6 +83,13 @@ class DiffTest(made_up.SavedResultTest):
         made_up.slow_down(heavy[-2], 2)
         self.assertEqual(self.verdicts(exit_code=1), ["slower", "slower"])
 
+    def test_a_stall_that_cuts_a_sweep_short_is_no_regression(self):
+        first, *rest = self.jitter(1.02)
+        made_up.slow_down(first, 1e5)
+        for case in rest:
+            case["status"] = "skipped"
+        self.assertEqual(set(self.verdicts()), {"inconclusive", "missing"})
+
     def test_scatter_among_many_cases_raises_the_bar(self):
         sizes = [1000 * 2 ** power for power in range(20)]
         for factor, exit_code in ((1.02, 1), (1.3, 0)):
