@@ -36,7 +36,7 @@ bool write_whole(const fs::path& path, std::string_view contents) {
 /// Follows links, so that replacing the file keeps the link.
 fs::path resolved(const fs::path& path) {
   std::error_code error;
-  const auto target = fs::weakly_canonical(fs::absolute(path, error), error);
+  auto target = fs::weakly_canonical(fs::absolute(path, error), error);
   if (error) throw cannot("write", path, error.value());
   return target;
 }

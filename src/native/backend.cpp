@@ -16,8 +16,12 @@
 namespace clcompare::native {
 namespace {
 
-/// Past this time threads cost nothing, and trying fewer would cost much.
-constexpr double long_run_s = 1e-3;
+/// Past this time threads cost nothing, and trying fewer would cost much. On a busy machine a team
+/// can also stall for several time slices, so a job with little work must take far longer.
+double long_run_s(const Instance& instance) {
+  constexpr double much_work = 2e7;
+  return instance.flops > much_work || instance.bytes > much_work ? 1e-3 : 0.1;
+}
 
 double rough_time_s(HostExecution& execution, const Heartbeat& heartbeat) {
   const auto time_run = [&] {
@@ -26,13 +30,12 @@ double rough_time_s(HostExecution& execution, const Heartbeat& heartbeat) {
     return std::vector{seconds_taken([&] { execution.kernel(); })};
   };
   constexpr SamplingRule brief{
-      .warm_up_s = 0, .budget_s = 2e-3, .ceiling_s = 0.01, .min_samples = 3, .max_samples = 30};
-  // Other programs only ever add time, so with so few samples the least is the steadiest.
-  return std::ranges::min(sample(brief, time_run).front().samples_s);
+      .warm_up_s = 0, .budget_s = 2e-3, .ceiling_s = 0.03, .min_samples = 3, .max_samples = 30};
+  return sample(brief, time_run).front().median_s;
 }
 
 /// Sets the routine and the thread count that are fastest at this size. Both are validated later.
-void use_fastest(HostExecution& execution, const std::vector<Routine>& routines,
+void use_fastest(HostExecution& execution, const std::vector<Routine>& routines, double enough_s,
                  const Heartbeat& heartbeat) {
   if (routines.size() == 1 && (!routines[0].threaded || thread_counts().size() == 1))
     return execution.use(routines[0], 1);
@@ -50,7 +53,7 @@ void use_fastest(HostExecution& execution, const std::vector<Routine>& routines,
         best_threads = threads;
         best_s = time_s;
       }
-      if (time_s > long_run_s && threads <= core_count()) break;
+      if (time_s > enough_s && threads <= core_count()) break;
     }
   }
   execution.use(*best, best_threads);
@@ -87,7 +90,7 @@ class HostBackend : public Backend {
     if (setup.guarded) {
       execution->use(routines.front(), routines.front().threaded ? thread_counts().front() : 1);
     } else {
-      use_fastest(*execution, routines, setup.heartbeat);
+      use_fastest(*execution, routines, long_run_s(instance), setup.heartbeat);
     }
     return execution;
   }

@@ -42,7 +42,8 @@ std::vector<std::size_t> in_order_for(const Device& device, const Variant& varia
 }
 
 void move_to_front(std::vector<std::size_t>& order, std::optional<std::size_t> candidate) {
-  std::ranges::stable_partition(order, [&](std::size_t index) { return index == candidate; });
+  std::stable_partition(order.begin(), order.end(),
+                        [&](std::size_t index) { return index == candidate; });
 }
 
 Trial as_trial(Tuning tuning, const Case& outcome) {
