@@ -140,7 +140,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
   Factors factors[2] = {{{0}, {0}}};
   int strip = 0;
   int done = 0;
-#ifndef __SPIR__  // On a do loop, this hint crashes the compiler of Rusticl 22.3.
+#ifndef __SPIR64__  // On a do loop, this hint crashes the compiler of Rusticl 22.3.
 #pragma unroll 1
 #endif
   do {

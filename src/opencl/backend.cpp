@@ -54,6 +54,7 @@ class DeviceBackend : public Backend {
                               size_bytes);
       void* memory = device_.queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
                                                     0, size_bytes);
+      // NOLINTNEXTLINE(bugprone-exception-escape): moving the bindings' handles cannot fail.
       const auto unmap = [buffer, queue = device_.queue](void* mapping) {
         clEnqueueUnmapMemObject(queue(), buffer(), mapping, 0, nullptr, nullptr);
         clFinish(queue());

@@ -6,7 +6,7 @@
 namespace clcompare::opencl {
 
 /// A device with its context and its queues.
-struct OpenDevice {
+struct OpenDevice {  // NOLINT(bugprone-exception-escape): only releasing a bad handle throws
   cl::Device handle;
   Device description;
   cl::Context context;

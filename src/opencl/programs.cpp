@@ -24,7 +24,7 @@ std::string build_options(const Program& program) {
 /// Some drivers refuse the query when they have rejected the options and compiled nothing.
 std::string build_log(const OpenDevice& device, const cl::Program& program) {
   try {
-    const std::string log(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle)));
+    std::string log(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle)));
     if (log.size() <= longest_log_bytes) return log;
     return log.substr(0, longest_log_bytes) + "\n(log cut here)";
   } catch (const cl::Error&) {

@@ -56,6 +56,15 @@ class Runtimes(CommandTest):
         for mode in modes:
             self.assertEqual([case["status"] for case in cases(result, transfer=mode)], ["ok"] * 3)
 
+    def test_rusticl_builds_matmuls_gpu_kernel(self):
+        self.add_rusticl()
+        # The deadline ends a CPU candidate that takes llvmpipe half a minute to compile.
+        result = self.measure("matmul", "--device", "rusticl", "--size", 2, "--no-roofs",
+                              "--rounds", 1, "--timeout", 10)
+        statuses = {trial["status"] for trial in only_case(result)["trials"]
+                    if trial["tuning"]["source"] == "local_tiles.cl"}
+        self.assertEqual(statuses - {"timed-out"}, {"ok"})
+
     def test_rusticls_false_stamps_and_cut_off_loops_earn_it_nothing(self):
         self.add_rusticl()
         self.write_scale_job(LONG_LOOP_KERNEL)
