@@ -13,8 +13,9 @@
 
 // One work-item an entry, so that none has to wait for the table to be cleared.
 __kernel void fill_table(__global const int* w, __global const double* c, int n,
-                         __global double* table) {
+                         __global double* table, int table_size) {
   const int key = get_global_id(0);
+  if (key >= table_size) return;
   int first = 0;
   for (int count = n; count > 1; count -= count / 2) {
     if (w[first + count / 2] <= key) first += count / 2;
@@ -139,8 +140,13 @@ __kernel void add_terms(__global const int* restrict w, __global const double* r
 // Runs as one group.
 __kernel void finish(__global const double* partial, int count, __global double* answer,
                      __local double* values) {
+  const int items = get_local_size(0);
   double sum = 0;
-  for (int i = get_local_id(0); i < count; i += get_local_size(0)) sum += partial[i];
+  int i = get_local_id(0);
+  for (; i + 3 * items < count; i += 4 * items) {  // four loads in flight at once
+    sum += (partial[i] + partial[i + items]) + (partial[i + 2 * items] + partial[i + 3 * items]);
+  }
+  for (; i < count; i += items) sum += partial[i];
   sum = add_over_group(sum, values);
   if (get_local_id(0) == 0) *answer = -log2(sum);
 }
