@@ -99,6 +99,16 @@ class Limits(FaultTest):
         self.assert_verified(result["cases"])
         self.assertEqual(only_case(result, device="gpu0")["launches"][0]["local"], [256])
 
+    def test_suite_and_roofs_on_a_small_gpu(self):
+        result = self.measure("--device", "gpu", "--size", 33, "--quick", env={
+            "FAULT_MAX_WORK_GROUP": "256", "FAULT_LOCAL_MEMORY_BYTES": "32768",
+            "FAULT_MAX_ALLOCATION_BYTES": str(16 << 20), "FAULT_NO_FP64": "1"})
+        self.assert_only_lost(result, "unsupported", "fp64", precision="f64")
+        roofs = self.faulty_device(result)["roofs"]
+        for name in ("memory_bytes_per_s", "f32_flops_per_s", "to_device_bytes_per_s"):
+            self.assertTrue(roofs.get(name), roofs["notes"])
+        self.assertIsNone(roofs.get("f64_flops_per_s"))
+
     def test_forced_group_past_the_limit_is_unsupported(self):
         result = self.measure_with("scale.toml", "--size", 1024, "--local", 512, max_work_group=256)
         self.assert_only_lost(result, "unsupported", "256")
