@@ -200,11 +200,13 @@ std::optional<Cause> startup_cost(const Examined& subject) {
   // It is in none of the timed figures, so it never comes before a cause that is.
   Cause cause{FindingCode::startup_cost, 0, (before_s + subject.total_s) / subject.total_s};
   cause.message = "A program that runs this once spends longer starting OpenCL than working.";
-  cause.evidence = fmt::format(
-      "The context takes {}, the build {} and the first run {} more, against {} for a warm round "
-      "trip.",
-      format_seconds(measured.context_s), format_seconds(measured.build_s),
-      format_seconds(measured.first_run_s), format_seconds(subject.total_s));
+  cause.evidence =
+      fmt::format("The context takes {} and the build {}{}, against {} for a warm round trip.",
+                  format_seconds(measured.context_s), format_seconds(measured.build_s),
+                  measured.first_run_s > 0.01 * before_s
+                      ? ", and the first run adds " + format_seconds(measured.first_run_s)
+                      : "",
+                  format_seconds(subject.total_s));
   if (warm && warm->standing == Comparison::Standing::ahead) {
     cause.evidence += fmt::format(" {:.0f} round trips repay it.",
                                   std::ceil(before_s / (warm->baseline_s - warm->device_s)));

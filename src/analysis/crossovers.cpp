@@ -44,9 +44,9 @@ Points compared_points(const ResultIndex& index, const Series& series, Scenario 
 /// The first point that is clearly ahead and has no slower time after it.
 const Point* start_of_lead(const Points& points, double least_lead) {
   const Point* start = nullptr;
-  for (auto point = points.rbegin(); point != points.rend(); ++point) {
-    if (point->comparison.speedup <= 1) break;
-    if (point->comparison.standing == Standing::ahead) start = &*point;
+  for (const Point& point : points) {
+    if (point.comparison.speedup <= 1) start = nullptr;
+    if (start == nullptr && point.comparison.standing == Standing::ahead) start = &point;
   }
   if (start == nullptr || points.size() == 1) return start;
   std::vector<double> leads;

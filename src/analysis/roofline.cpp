@@ -81,12 +81,12 @@ bool is_near_roof(const Placement& placement) {
 std::optional<double> bandwidth_roof(const Roofs& roofs, std::int64_t working_set_bytes) {
   // The curve was sampled at a few sizes, and latency bends its small end down. So take the best
   // of the sample below this size and of all above it.
-  std::optional<double> best = roofs.memory_bytes_per_s;
-  for (auto point = roofs.working_sets.rbegin(); point != roofs.working_sets.rend(); ++point) {
-    best = std::max(best.value_or(0), point->bytes_per_s);
-    if (point->size_bytes <= working_set_bytes) break;
+  double best = 0;
+  for (const WorkingSetPoint& point : roofs.working_sets) {
+    best = point.size_bytes <= working_set_bytes ? point.bytes_per_s
+                                                 : std::max(best, point.bytes_per_s);
   }
-  return positive(best);
+  return positive(std::max(best, roofs.memory_bytes_per_s.value_or(0)));
 }
 
 std::optional<double> flop_roof(const Roofs& roofs, Precision precision) {

@@ -52,7 +52,7 @@ std::optional<Limit> limit_of(const Examined& subject) {
   if (is_too_small(subject.index, subject.measured)) {
     return Limit{"latency", "too small a job; the latency of launches and copies decides"};
   }
-  const auto kernel = kernel_limit(subject);
+  auto kernel = kernel_limit(subject);
   if (!transfer_bound(subject)) {
     if (kernel) return kernel;
     const bool is_counted = subject.measured.flops || subject.measured.bytes;

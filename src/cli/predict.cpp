@@ -72,8 +72,12 @@ Demand demand_of_job(const Arguments& arguments) {
     }
   }
   if (instance.bytes && !instance.flops && !arguments.has("flops")) {
-    tell(job.name +
-         " counts no flops before it runs, so its arithmetic is taken as free; --flops gives them");
+    if (job.built_in) {
+      throw InputError(
+          "the arithmetic of " + job.name +
+          " depends on its data; give --flops, such as the `flops` of a case in a saved result");
+    }
+    tell(job.name + " counts no flops under [work], so its arithmetic is taken as free");
   }
   return demand;
 }
@@ -140,8 +144,8 @@ std::vector<Device> hardware_from(const Arguments& arguments, std::vector<Device
     devices.push_back(
         {.id = native_id, .name = "the host", .type = DeviceType::native, .has_fp64 = true});
   }
-  std::ranges::stable_partition(
-      devices, [](const Device& device) { return device.type != DeviceType::native; });
+  std::stable_partition(devices.begin(), devices.end(),
+                        [](const Device& device) { return device.type != DeviceType::native; });
   for (Device& device : devices) {
     if (device.type == DeviceType::cpu) continue;
     apply_figures(arguments, device.type == DeviceType::native ? "host" : "device", precision,
