@@ -3,6 +3,9 @@ set(data_folder ${CMAKE_INSTALL_DATADIR}/clcompare)
 
 install(TARGETS clcompare)
 install(FILES ${PROJECT_SOURCE_DIR}/results/result.schema.json DESTINATION ${data_folder})
+# `predict --from` takes its hardware from recorded runs.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/results DESTINATION ${data_folder}
+        PATTERN result.schema.json EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/cl/examples DESTINATION ${data_folder}
         PATTERN __pycache__ EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md third-party-notices.txt TYPE DOC)
