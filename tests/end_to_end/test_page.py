@@ -3,16 +3,21 @@
 import itertools
 import json
 import math
+import shutil
 import struct
-
-from selenium.webdriver.common.action_chains import ActionChains
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.select import Select
-from selenium.webdriver.support.wait import WebDriverWait
+import unittest
 
 import made_up
-from browser import set_screen, start_browser
 from harness import cases, only_case
+
+HAS_BROWSER = shutil.which("chromedriver") is not None
+if HAS_BROWSER:
+    from selenium.webdriver.common.action_chains import ActionChains
+    from selenium.webdriver.common.by import By
+    from selenium.webdriver.support.select import Select
+    from selenium.webdriver.support.wait import WebDriverWait
+
+    from browser import set_screen, start_browser
 
 LARGEST = made_up.SIZES[-1]
 
@@ -46,6 +51,7 @@ def overlap(first, second):
     return True
 
 
+@unittest.skipUnless(HAS_BROWSER, "needs chromium and chromium-driver")
 class PageTest(made_up.SavedResultTest):
     @classmethod
     def setUpClass(cls):
