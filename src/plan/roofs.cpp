@@ -32,7 +32,7 @@ std::vector<std::int64_t> working_sets_bytes(const Prober& prober) {
   // it has cores enough for several such caches.
   const bool is_small =
       prober.is_cpu() && prober.compute_units() <= 8 && host_cache_bytes() <= 64 * mebi;
-  if (!is_small) sizes.push_back(gibi);
+  if (!is_small && (prober.is_cpu() || !prober.quick)) sizes.push_back(gibi);
   if (!is_small && prober.is_cpu() && !prober.quick) sizes.push_back(384 * mebi);
   std::ranges::sort(sizes);
   return sizes;
@@ -50,6 +50,7 @@ double bandwidth(const Prober& prober, std::int64_t size_bytes, double guess_byt
   // With streaming stores, a copy needs only half of its working set in the cache.
   const bool may_stream = prober.device.type == DeviceType::native && size_bytes >= 32 * mebi;
   if ((effort == Effort::roof && !prober.quick) || may_stream) patterns.push_back(Pattern::copy);
+  if (prober.quick && size_bytes >= gibi) patterns = {Pattern::read};  // the cheapest to check
 
   double best_bytes_per_s = 0;
   for (const Pattern pattern : patterns) {
@@ -245,7 +246,7 @@ Roofs measure_roofs(Bench& bench, const Device& device, bool quick) {
     attempt("full intensity sweep", [&] { measure_intensities(prober, f32, roofs); });
   }
   if (device.type != DeviceType::native) attempt("link roof", [&] { measure_link(prober, roofs); });
-  if (prober.is_cpu())
+  if (prober.is_cpu() && !quick)
     attempt("second look at the peaks", [&] { look_again(prober, f32, f64, roofs); });
   for (const IntensityPoint& point : roofs.intensities) {
     roofs.f32_flops_per_s = std::max(*roofs.f32_flops_per_s, point.flops_per_s);

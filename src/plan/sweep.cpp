@@ -25,7 +25,7 @@ struct Budget {
   double refining_s;
 };
 constexpr Budget full_budget{.run_s = 0.2, .refining_s = 4};
-constexpr Budget quick_budget{.run_s = 0.04, .refining_s = 0.2};
+constexpr Budget quick_budget{.run_s = 0.04, .refining_s = 0.1};
 
 class Sweep {
  public:
