@@ -19,7 +19,7 @@ struct Floor {
   double jitter_s;     ///< of the host's clock around a launch
 };
 constexpr Floor host_floor{.kernel = 0.5, .total = 0.8, .lone_factor = 1.6, .jitter_s = 0};
-constexpr Floor device_floor{.kernel = 0.03, .total = 0.3, .lone_factor = 1.5, .jitter_s = 3e-6};
+constexpr Floor device_floor{.kernel = 0.03, .total = 0.3, .lone_factor = 1.5, .jitter_s = 4e-6};
 constexpr double usual_rounds = 3;
 
 constexpr double standard_errors = 2;
@@ -64,8 +64,17 @@ double rounds_of(const CasePair& pair, Phase phase) {
                   timing_of(*pair.after, phase).round_medians_s.size());
 }
 
+/// Whether the time is the host's, at work itself or issuing launches that end as soon as it can.
+bool is_paced_by_host(const CasePair& pair) {
+  constexpr double short_launch_s = 20e-6;
+  double launches = 0;
+  for (const auto& launch : pair.before->launches) launches += launch.count;
+  return runs_on_host(*pair.device) ||
+         pair.before->kernel->median_s < std::max(1.0, launches) * short_launch_s;
+}
+
 double noise_floor(const CasePair& pair, Phase phase, bool is_lone) {
-  const Floor& floor = runs_on_host(*pair.device) ? host_floor : device_floor;
+  const Floor& floor = is_paced_by_host(pair) ? host_floor : device_floor;
   const double share = (phase == Phase::kernel ? floor.kernel : floor.total) *
                        (is_lone ? floor.lone_factor : 1) *
                        std::sqrt(usual_rounds / std::max(usual_rounds, rounds_of(pair, phase)));

@@ -47,6 +47,11 @@ class DiffTest(made_up.SavedResultTest):
         made_up.slow_down(subject(self.new), 2, phases=["total"])
         self.assertEqual([change["phase"] for change in self.changes(exit_code=1)], ["total"])
 
+    def test_many_short_launches_on_a_gpu_are_as_noisy_as_its_host(self):
+        subject(self.old)["launches"] = [{"count": 200}]
+        made_up.slow_down(subject(self.new), 1.3)
+        self.assertEqual(self.verdicts(), ["inconclusive"])
+
     def test_a_cpu_needs_more_evidence(self):
         made_up.slow_down(subject(self.new, "native"), 1.1)
         self.assertEqual(self.verdicts(), ["inconclusive"])
