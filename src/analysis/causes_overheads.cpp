@@ -20,8 +20,7 @@ constexpr const char* pinned_advice =
     "your data at that pointer, and pass it to clEnqueueWriteBuffer and clEnqueueReadBuffer";
 constexpr const char* mapped_advice =
     "Create the buffers with CL_MEM_ALLOC_HOST_PTR and reach them with clEnqueueMapBuffer, in "
-    "place "
-    "of clEnqueueWriteBuffer and clEnqueueReadBuffer";
+    "place of clEnqueueWriteBuffer and clEnqueueReadBuffer";
 
 /// The subject's series and its baseline's, with the sizes that experiments added.
 Result with_larger_sizes(const Examined& subject) {
@@ -49,15 +48,16 @@ void add_larger_sizes(const Examined& subject, Cause& cause) {
 
   const Race resident = run_race(index, series, Scenario::resident);
   const Race round_trip = run_race(index, series, Scenario::round_trip);
-  const auto wins_from =
-      round_trip.crossover.size ? round_trip.crossover.size : resident.crossover.size;
+  const Crossover& crossover = (round_trip.crossover.size ? round_trip : resident).crossover;
+  const auto wins_from = crossover.size;
   if (wins_from > subject.measured.key.size) {
     larger = case_at(series, *wins_from);
     cause.advice = fmt::format(
         "Give each launch at least n = {}{}, by batching many small jobs into "
-        "one clEnqueueNDRangeKernel. Below that, stay on the CPU.",
+        "one clEnqueueNDRangeKernel. Up to n = {}, use plain CPU code.",
         format_size(*wins_from),
-        round_trip.crossover.size ? "" : " and keep the data on the device");
+        round_trip.crossover.size ? "" : " and keep the data on the device",
+        format_size(crossover.behind_at.value_or(subject.measured.key.size)));
   }
   const double items_ratio =
       1.0 * work_items(*larger) / std::max<std::int64_t>(1, work_items(subject.measured));
@@ -102,7 +102,10 @@ std::optional<Cause> too_small(const Examined& subject) {
   const FixedCosts fixed = fixed_costs(subject.device, subject.measured);
   Cause cause{FindingCode::too_small, subject.total_s};
   cause.message =
-      "The job is too small: the fixed cost of launching and copying outweighs the work.";
+      2 * (fixed.launches_s + fixed.copies_s) >= subject.total_s
+          ? "The job is too small: the fixed cost of launching and copying outweighs the work."
+          : "The job is too small: the fixed cost of launching and copying alone loses to the "
+            "baseline.";
   cause.evidence = fmt::format("Launching and starting the copies cost {} at any size, out of {}.",
                                format_seconds(fixed.launches_s + fixed.copies_s),
                                format_seconds(subject.total_s));
@@ -114,7 +117,7 @@ std::optional<Cause> too_small(const Examined& subject) {
                                   format_seconds(round_trip->baseline_s));
   }
   cause.advice =
-      "Batch many small jobs into one clEnqueueNDRangeKernel, or leave this size to the CPU.";
+      "Batch many small jobs into one clEnqueueNDRangeKernel, or use plain CPU code at this size.";
   add_larger_sizes(subject, cause);
   return cause;
 }
@@ -141,8 +144,7 @@ std::optional<Cause> transfer_bound(const Examined& subject) {
   }
   cause.advice =
       "Keep the data on the device: call clEnqueueWriteBuffer once, run every kernel that needs "
-      "it, "
-      "and call clEnqueueReadBuffer only for the final result.";
+      "it, and call clEnqueueReadBuffer only for the final result.";
   const auto tried = alternatives(subject, FindingCode::transfer_bound);
   // Against pageable memory, the other modes would take the credit for being pinned.
   const bool is_pageable = measured.key.transfer == Transfer::pageable;
@@ -153,6 +155,9 @@ std::optional<Cause> transfer_bound(const Examined& subject) {
                         ? fmt::format(" Or copy nothing. {}.", mapped_advice)
                         : " Or cut the job into chunks on several queues, so that copies in both "
                           "directions overlap with the kernel.";
+  } else if (tried.empty() && subject.device.shares_host_memory &&
+             measured.key.transfer != Transfer::mapped) {
+    cause.advice += " This device shares the host's memory, so --transfer mapped may copy nothing.";
   }
   return cause;
 }

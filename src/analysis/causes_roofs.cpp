@@ -41,8 +41,7 @@ std::string describe_rate(const Examined& subject) {
   }
   const double launch_s = subject.device.roofs.launch_s.value_or(0);
   if (launch_s > 0.05 * subject.kernel_s) {
-    text +=
-        fmt::format("; its share of the roof allows {} for the launch", format_seconds(launch_s));
+    text += fmt::format(". The percentage excuses {} for the launch", format_seconds(launch_s));
   }
   return text + ".";
 }
@@ -52,7 +51,8 @@ void list_trials(const Examined& subject, FindingCode cause, const std::string& 
                  std::vector<std::string>& ruled_out, std::vector<std::string>& invalid) {
   std::vector<std::string> no_gain;
   for (const Alternative& alternative : alternatives(subject, cause)) {
-    if (counts(subject, alternative)) no_gain.push_back(alternative.change);
+    if (counts(subject, alternative) && !clear_gain(subject, alternative, &Case::kernel))
+      no_gain.push_back(alternative.change);
     if (is_failure(alternative.outcome->status)) invalid.push_back(alternative.change);
   }
   if (!no_gain.empty()) ruled_out.push_back(name + " (no gain from " + join(no_gain, " or ") + ")");
@@ -123,10 +123,15 @@ std::optional<Cause> at_roof(const Examined& subject) {
       fmt::format("The kernel runs at {} of the device's {} roof.",
                   format_share(placement->share_of_roof), name_of(placement->kernel_bound));
   cause.evidence = describe_rate(subject);
-  cause.advice =
-      is_compute ? "Little is left to tune. A large gain needs fewer operations or a faster device."
-                 : "Little is left to tune. A large gain needs fewer bytes: fuse kernels "
-                   "that pass over the same data, or use smaller types.";
+  constexpr double well_tuned_share = 0.75;
+  cause.advice = placement->share_of_roof >= well_tuned_share
+                     ? "Little is left to tune. A large gain"
+                     : fmt::format("Tuning can gain {} at most. More",
+                                   format_factor(1 / placement->share_of_roof));
+  cause.advice +=
+      is_compute
+          ? " needs fewer operations or a faster device."
+          : " needs fewer bytes: fuse kernels that pass over the same data, or use smaller types.";
   return cause;
 }
 
@@ -206,8 +211,7 @@ Cause implausible_timing(const Device& device, const Case& measured) {
                                  : "That would be " + join(rates, ", and ") + ".";
   cause.advice =
       "Make sure that the result is used, so that the compiler cannot remove the work; that the "
-      "clock "
-      "stops only after clFinish; and that [work] counts no more than the code does.";
+      "clock stops only after clFinish; and that [work] counts no more than the code does.";
   return cause;
 }
 

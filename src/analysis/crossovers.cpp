@@ -139,7 +139,11 @@ void explain_loss(const ResultIndex& index, const Points& points, Race& race) {
     race.crossover.reason = reason;
   };
 
-  if (last.comparison.standing != Standing::behind) {
+  if (last.comparison.standing == Standing::ahead) {
+    return conclude(Outlook::narrow_lead,
+                    fmt::format("{} at {}, too narrow a lead to name a crossover", ratio, size));
+  }
+  if (last.comparison.standing == Standing::level) {
     return conclude(Outlook::level, fmt::format("level with {} at {}: too close to call",
                                                 race.crossover.baseline, size));
   }
@@ -176,6 +180,9 @@ void describe_win(const Points& points, const Point& start, Race& race) {
       crossover.behind_at = point.size();
     }
   }
+  if (&start != &points.front() && (&start - 1)->size() < start.size() / 2) {
+    race.gap_from = (&start - 1)->size();
+  }
   const std::string lead = describe_ratio(*race.last) + " at " + format_size(race.last_size);
   if (points.size() == 1) {
     crossover.reason = lead + ", the only size compared";
@@ -185,6 +192,10 @@ void describe_win(const Points& points, const Point& start, Race& race) {
                     format_size(start.size()), lead);
   } else {
     crossover.reason = "behind at no size that was measured, and " + lead;
+  }
+  if (race.gap_from) {
+    crossover.reason += fmt::format("; no size between {} and {} was compared",
+                                    format_size(*race.gap_from), format_size(start.size()));
   }
 }
 

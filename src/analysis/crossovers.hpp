@@ -11,6 +11,7 @@ enum class Outlook {
   wins,
   always_wins,  ///< from the smallest size on
   level,
+  narrow_lead,    ///< ahead at the largest size, by too little to name a crossover
   not_yet,        ///< behind, but a larger size may do
   falls_back,     ///< ahead at some size, but not at the largest
   stays_behind,   ///< and the gap does not close
@@ -25,6 +26,9 @@ struct Race {
   std::optional<Comparison> last;  ///< at the largest size that both ran
   std::int64_t last_size = 0;
   std::size_t sizes = 0;  ///< how many were compared
+  /// The size compared before the crossover, if it is so much smaller that the lead may start well
+  /// below the crossover.
+  std::optional<std::int64_t> gap_from;
 };
 
 Race run_race(const ResultIndex& index, const Series& series, Scenario scenario);

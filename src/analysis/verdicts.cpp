@@ -73,12 +73,14 @@ std::string cell_for(const Race& race) {
   if (race.sizes == 1) return describe_ratio(*race.last);
   switch (race.outlook) {
     case Outlook::wins:
-      return fmt::format("from {} ({})", format_size(*race.crossover.size),
-                         format_factor(race.last->speedup));
+      return fmt::format("{} {} ({})", race.gap_from ? "by" : "from",
+                         format_size(*race.crossover.size), format_factor(race.last->speedup));
     case Outlook::always_wins:
       return fmt::format("every size ({})", format_factor(race.last->speedup));
     case Outlook::level:
       return "level";
+    case Outlook::narrow_lead:
+      return fmt::format("narrowly ({})", format_factor(race.last->speedup));
     case Outlook::not_yet:
       return "not yet at " + format_size(race.last_size);
     case Outlook::falls_back:
@@ -102,9 +104,12 @@ std::string sentence_for(const std::string& scenario, const Race& race) {
     return text + ".";
   }
   if (race.crossover.size) {
-    return fmt::format("{} it wins {}from n = {} ({} at {}).", scenario,
+    const std::string start =
+        race.gap_from ? fmt::format("somewhere between n = {} and", format_size(*race.gap_from))
+                      : "n =";
+    return fmt::format("{} it wins {}from {} {} ({} at {}).", scenario,
                        race.outlook == Outlook::always_wins ? "at every size measured, " : "",
-                       format_size(*race.crossover.size), describe_ratio(*race.last),
+                       start, format_size(*race.crossover.size), describe_ratio(*race.last),
                        format_size(race.last_size));
   }
   return fmt::format("{}: {}.", scenario, race.crossover.reason);

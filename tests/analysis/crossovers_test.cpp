@@ -44,7 +44,7 @@ TEST_CASE("a device that is never clearly ahead has no crossover") {
   const Crossover tie =
       crossover_in(race_with(opencl_cpu(), {0.01, 0.5, 1.08, 1.2, 1.15}), Scenario::resident);
   CHECK_FALSE(tie.size);
-  CHECK(contains(tie.reason, "level"));
+  CHECK(contains(tie.reason, "too narrow a lead"));
 
   const Crossover lapse = crossover_in(race_with(gpu(), {0.1, 3, 0.5}), Scenario::resident);
   CHECK_FALSE(lapse.size);
@@ -215,4 +215,20 @@ TEST_CASE("a busy machine's delay is not taken for latency") {
   Result result = race_with(opencl_cpu(), {0.5});
   result.cases[0].kernel_device = timing(0.5);
   CHECK(fixed_costs(result.devices[0], result.cases[0]).launches_s < 1e-3);
+}
+
+TEST_CASE("a lead too narrow for a crossover is not called level") {
+  const Verdict verdict = find_verdicts(race_with(opencl_cpu(), {0.5, 1.15, 1.15})).at(0);
+  CHECK(verdict.winner == "cpu0");
+  CHECK(verdict.devices.at(0).round_trip == "narrowly (1.1x)");
+  CHECK_FALSE(contains(join(verdict.devices.at(0).sentences), "level"));
+}
+
+TEST_CASE("a crossover after a wide gap is given as a range") {
+  Result result = race_with(gpu(), {0.5, 8});
+  CHECK(find_verdicts(result).at(0).devices.at(0).resident == "by 4 (8.0x)");
+  CHECK(contains(crossover_in(result, Scenario::resident).reason, "no size between 1 and 4"));
+
+  result.cases[0].key.size = result.cases[1].key.size = 2;
+  CHECK(find_verdicts(result).at(0).devices.at(0).resident == "from 4 (8.0x)");
 }

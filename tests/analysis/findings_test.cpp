@@ -45,6 +45,7 @@ TEST_CASE("a tiny job is too small before all else") {
   SUBCASE("even with a slow kernel, if the host is done before a launch would be") {
     result.cases[0] = with_kernel_s(result.cases[0], 1e-4);
     CHECK(codes_of(result) == "too-small");
+    CHECK_FALSE(contains(find_causes(result).at(0).message, "outweighs the work"));
   }
   SUBCASE("and larger sizes give the crossover") {
     for (const Case& larger : streaming_sweep({10'000, 100'000, 10'000'000}).cases) {
@@ -52,6 +53,7 @@ TEST_CASE("a tiny job is too small before all else") {
     }
     const Finding finding = find_causes(result).at(0);
     CHECK(contains(finding.advice, "n = 100k and keep the data on the device"));
+    CHECK(contains(finding.advice, "Up to n = 10k, use plain CPU code"));
     CHECK(finding.gain > 1000);
   }
 }
@@ -177,4 +179,26 @@ TEST_CASE("a narrow launch beside a wide one is suspected, and not ruled out") {
   result.cases[0].launches.push_back({"finish", {1}, {1}, 1, 32});
   CHECK_FALSE(contains(find_causes(result).at(0).evidence, "too few work-items"));
   CHECK(contains(find_causes(result).at(0).advice, "finish has only 1 work-item"));
+}
+
+TEST_CASE("what gave a gain is not also ruled out") {
+  Result result = slow_kernel({1'000'000}, {256});
+  for (Case& measured : result.cases) measured.key.precision = Precision::f64;
+  add_experiment(result, FindingCode::fp64_penalty, "--precision f32", 0.02);
+  CHECK(codes_of(result) == "fp64-penalty, below-roof");
+  CHECK_FALSE(contains(find_causes(result).at(1).evidence, "no gain"));
+}
+
+TEST_CASE("a kernel at half its roof is told what tuning could gain") {
+  Result result = streaming_sweep({1'000'000}, 1e5);
+  CHECK(contains(find_causes(result).at(0).advice, "Little is left"));
+  result.cases[0] = with_kernel_s(result.cases[0], 0.01);
+  CHECK(contains(find_causes(result).at(0).advice, "Tuning can gain 2.0x at most"));
+}
+
+TEST_CASE("a device that shares the host's memory is pointed to mapped transfers") {
+  Result result = streaming_sweep({100'000'000});
+  CHECK_FALSE(contains(find_causes(result).at(0).advice, "--transfer mapped"));
+  result.devices[0].shares_host_memory = true;
+  CHECK(contains(find_causes(result).at(0).advice, "--transfer mapped"));
 }
