@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "clcompare/analysis/conclusions.hpp"
 #include "clcompare/plan/experiments.hpp"
-#include "clcompare/result/file.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/outputs.hpp"
+#include "cli/saved.hpp"
 
 namespace clcompare {
 namespace {
@@ -36,9 +35,7 @@ int explain_saved(const Arguments& arguments) {
   refuse_measuring_options(arguments);
   const Destinations destinations = checked_destinations(arguments);
   const std::filesystem::path path = arguments.operands.front();
-  Result result = load_result(path);
-  result.crossovers = find_crossovers(result);
-  result.findings = find_causes(result);
+  Result result = reopen_result(path);
   TerminalStyle style = terminal_style(arguments);
   style.findings = true;
   deliver(destinations, {{path.stem().string(), std::move(result)}}, style);

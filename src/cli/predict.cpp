@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/analysis/comparison.hpp"
+#include "clcompare/analysis/roofline.hpp"
 #include "clcompare/core/sizes.hpp"
 #include "clcompare/job/job.hpp"
 #include "clcompare/plan/sizes.hpp"
@@ -166,6 +167,16 @@ std::string describe(MissingRoof missing, const Device& device) {
   return fmt::format("the arithmetic rate of {} is not known; give --{}-flops", owner, side);
 }
 
+/// A rate that is not known, though the job's mix of work makes it likely to be the limit.
+std::optional<MissingRoof> likely_limit(const Device& device, const Demand& demand) {
+  // Processors balance memory and arithmetic at between 1 and 100 operations a byte.
+  if (demand.flops > demand.bytes && !flop_roof(device.roofs, demand.precision))
+    return MissingRoof::compute;
+  if (demand.flops < 100 * demand.bytes && !bandwidth_roof(device.roofs, 0))
+    return MissingRoof::memory;
+  return std::nullopt;
+}
+
 int predict_time(const Arguments& arguments) {
   const Demand demand = demand_from(arguments);
   Arguments with_inputs = arguments;  // so that --json cannot overwrite the recording
@@ -188,14 +199,18 @@ int predict_time(const Arguments& arguments) {
       problems.push_back(describe(*missing, device) + ", or --from with a result that has roofs");
     } else {
       result.predictions.push_back(predict(device, demand));
+      if (const auto limit = likely_limit(device, demand)) {
+        result.warnings.push_back("The comparison may be far off: " + describe(*limit, device) +
+                                  ".");
+      }
     }
   }
   const bool has_host =
       !result.predictions.empty() && result.predictions.back().device == native_id;
   if (!problems.empty() && (!has_host || result.predictions.size() < 2))
     throw InputError(join(problems, "\n"));
-  for (const std::string& problem : problems) tell("left out: " + problem);
-  result.warnings = problems;
+  for (const std::string& problem : problems)
+    result.warnings.push_back("Left out: " + problem + ".");
   deliver(destinations, {{"prediction", std::move(result)}}, terminal_style(arguments));
   return 0;
 }

@@ -1,10 +1,9 @@
 #include <filesystem>
 #include <set>
 
-#include "clcompare/analysis/conclusions.hpp"
-#include "clcompare/result/file.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
+#include "cli/saved.hpp"
 
 namespace clcompare {
 namespace {
@@ -38,11 +37,7 @@ int run_report(const Arguments& arguments) {
   const auto destinations = checked_destinations(arguments);
   std::vector<LabelledResult> runs;
   for (auto& label : labels_for(paths)) {
-    auto result = load_result(paths[runs.size()]);
-    // The file may have been trimmed, or saved before its run drew conclusions.
-    result.crossovers = find_crossovers(result);
-    result.findings = find_causes(result);
-    runs.push_back({std::move(label), std::move(result)});
+    runs.push_back({std::move(label), reopen_result(paths[runs.size()])});
   }
   deliver(destinations, runs, terminal_style(arguments));
   return 0;

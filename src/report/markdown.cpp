@@ -81,7 +81,7 @@ void write_times(MarkdownWriter& out, const ResultIndex& index, const Entries& e
       if (measured == nullptr || !is_timed(*measured)) measured = leading_case(index, series);
       if (measured == nullptr || !is_rankable(*series.device, *measured)) continue;
       const auto copy_time = [&](const std::optional<Timing>& timing) -> std::string {
-        if (!timing) return "-";
+        if (!timing || (timing->median_s == 0 && !measured->zero_copy)) return "-";
         return format_seconds(timing->median_s) + (measured->zero_copy ? " (zero-copy)" : "");
       };
       rows.push_back({entry->verdict.title, format_size(measured->key.size), series.device->id,

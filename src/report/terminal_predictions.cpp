@@ -14,7 +14,10 @@ void print_sums(TerminalPage& page, const Result& result, const Prediction& pred
   const bool has_name = device != result.devices.end() && !device->name.empty();
   page.gap();
   page.paragraph({}, {prediction.device + (has_name ? "  " + device->name : ""), Ink::bold});
-  for (const std::string& sum : prediction.arithmetic) page.paragraph({"  "}, {sum});
+  for (const std::string& sum : prediction.arithmetic) {
+    const std::size_t name_width = std::min(sum.size(), std::string_view("to device  ").size());
+    page.paragraph({"  " + sum.substr(0, name_width)}, {sum.substr(name_width)});
+  }
 }
 
 std::string against_host(double device_s, double host_s) {
@@ -54,6 +57,8 @@ void print_predictions(TerminalPage& page, const Result& result) {
     if (host != result.predictions.end() && &prediction != &*host)
       print_outcome(page, prediction, *host);
   }
+  for (const std::string& warning : result.warnings)
+    page.paragraph({"! ", Ink::warning}, {warning, Ink::warning});
   page.paragraph({}, {"This is a best case for every side: kernels at their roofs, copies at the "
                       "link's full rate, and no start-up.",
                       Ink::faint});

@@ -124,6 +124,15 @@ void print_warnings(TerminalPage& page, const StudiedRun& run, bool needs_label)
   }
 }
 
+bool has_contest(const StudiedRun& run) {
+  return std::ranges::any_of(run.verdicts,
+                             [](const Verdict& verdict) { return verdict.winner != "-"; });
+}
+
+bool has_times(const StudiedRun& run) {
+  return std::ranges::any_of(run.index.result().cases, is_timed);
+}
+
 }  // namespace
 
 void print_side_by_side(TerminalPage& page, const std::vector<StudiedRun>& runs) {
@@ -156,17 +165,22 @@ void print_summary(TerminalPage& page, const std::vector<StudiedRun>& runs) {
     for (Row& row : rows) row.erase(row.begin() + 1);
   }
   page.gap();
-  if (all_rows > 0) {
+  if (std::ranges::any_of(runs, has_contest)) {
     page.line({{"Who wins", Ink::bold},
                {"  (the winner, and the speed-up in brackets, are at the largest size)"}});
     page.table(rows, std::vector<Align>(rows[0].size(), Align::left), 0);
+    page.paragraph({},
+                   {"A round trip copies the data to the device and back; resident data is there "
+                    "already. \"from\" is the size n at which the device pulls ahead; with \"by\" "
+                    "that may be sooner. \"link\" or \"copies\": the transfers outlast the kernel. "
+                    "A percentage says how near the kernel comes to its roof.",
+                    Ink::faint});
   }
   for (const StudiedRun& run : runs) print_warnings(page, run, runs.size() > 1);
-  if (all_rows > 0 && !page.style().findings && !page.style().detail) {
-    page.paragraph(
-        {},
-        {"--detail shows every size. `clcompare explain WORKLOAD` says why, and what would help.",
-         Ink::faint});
+  if (std::ranges::any_of(runs, has_times) && !page.style().findings && !page.style().detail) {
+    page.paragraph({}, {"--detail shows every size. `clcompare explain WORKLOAD` (or JOB.toml) "
+                        "says what would help.",
+                        Ink::faint});
   }
 }
 

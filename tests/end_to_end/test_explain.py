@@ -69,6 +69,12 @@ class RecordedTest(CommandTest):
         self.assertLessEqual({c["workload"] for c in result["cases"]},
                              {line.split()[0] for line in ending})
 
+    def test_a_saved_run_repeats_its_warnings(self):
+        warned = {**recording("julia"), "warnings": ["native is too slow"]}
+        path = self.write("warned.json", json.dumps(warned))
+        for command in ("report", "explain"):
+            self.assertIn("native is too slow", self.run_clcompare(command, path).stderr)
+
     def test_pageable_memory_is_blamed_only_where_it_was_used(self):
         (finding,) = findings(self.explain(recording("vector-add")), code="pageable-memory")
         self.assertEqual(finding["transfer"], "pageable")

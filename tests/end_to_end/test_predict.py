@@ -58,6 +58,12 @@ class PredictTest(CommandTest):
                               "--to-device", "2GB", "--bytes", "2GB")
         self.assertAlmostEqual(result["predictions"][0]["to_device_s"], 2, 3)
 
+    def test_an_unknown_rate_that_may_decide_is_warned_of(self):
+        arguments = ("predict", "matmul", *FIGURES, "--device-flops", "2e13")
+        self.assertIn("--host-flops", self.run_clcompare(*arguments).stdout)
+        self.assertEqual(self.measure(*arguments, "--host-flops", "1e12")["warnings"], [])
+        self.assertEqual(self.measure("predict", "dot", *FIGURES)["warnings"], [])
+
     def test_what_is_missing_or_wrong_is_named(self):
         for arguments, cause in [
                 (FIGURES, "--bytes or --flops"), ((*VECTOR_ADD, *FIGURES[2:]), "--link"),

@@ -46,6 +46,12 @@ class ReportTest(made_up.SavedResultTest):
         self.assertIn(r"| wrong | c\[7\] is 0 |", markdown)
         self.assertIn("| implausible |", markdown)
 
+    def test_a_copy_that_is_not_made_has_no_time(self):
+        made = made_up.result(sizes=[4096])
+        made["cases"][0].update(to_device_bytes=0, to_device=made_up.timing(0))
+        for form in ("terminal", "markdown"):
+            self.assertNotIn(" 0 ns", self.report(form, made))
+
     def test_every_format_gives_the_caveats(self):
         made = made_up.result()
         made["devices"][1].update(id="cpu0", type="cpu")

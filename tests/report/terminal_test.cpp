@@ -30,7 +30,7 @@ TEST_CASE("a sweep shows its largest size, and ends with who wins") {
   CHECK(contains(text, "▓▓▓▓▓▓▓▓▓▓▓░░░░░"));
   CHECK(contains(text, "5.1x slower"));
   const std::string ending = text.substr(text.find("Who wins"));
-  for (const char* part : {"native", "never: transfers", "from 100k (20x)", "link; memory, 100%"}) {
+  for (const char* part : {"native", "never: transfers", "by 100k (20x)", "link; memory, 100%"}) {
     CHECK_MESSAGE(contains(ending, part), ending);
   }
   CHECK(count_of(render(sweep(), {.detail = true}), "vs native") == 5);
@@ -64,6 +64,8 @@ TEST_CASE("failures are grouped, get no time, and show their log once") {
   CHECK(count_of(text, "build-failed at 5 sizes") == 2);
   CHECK(count_of(text, "job.cl:3: error") == 1);
   CHECK(contains(text, "10 cases failed"));
+  CHECK_FALSE(contains(text, "Who wins"));
+  CHECK_FALSE(contains(text, "clcompare explain"));
   CHECK_FALSE(contains(text, "█"));
 }
 

@@ -1,0 +1,21 @@
+#include "cli/saved.hpp"
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/result/file.hpp"
+#include "cli/outputs.hpp"
+
+namespace clcompare {
+
+Result reopen_result(const std::string& path) {
+  Result result = load_result(path);
+  if (result.predictions.empty()) {  // a prediction's page shows its own
+    for (const std::string& warning : result.warnings) tell(fmt::format("{}: {}", path, warning));
+  }
+  result.crossovers = find_crossovers(result);
+  result.findings = find_causes(result);
+  return result;
+}
+
+}  // namespace clcompare
