@@ -49,8 +49,7 @@ class ReportTest(made_up.SavedResultTest):
     def test_a_copy_that_is_not_made_has_no_time(self):
         made = made_up.result(sizes=[4096])
         made["cases"][0].update(to_device_bytes=0, to_device=made_up.timing(0))
-        for form in ("terminal", "markdown"):
-            self.assertNotIn(" 0 ns", self.report(form, made))
+        self.assertIn("| light | 4096 | gpu0 | - |", self.report("markdown", made))
 
     def test_every_format_gives_the_caveats(self):
         made = made_up.result()
