@@ -112,6 +112,13 @@ Mismatch compare_buffer(const Buffer& buffer, Bytes got, Bytes expected,
                       : "");
 }
 
+std::string describe_changed_input(const Buffer& buffer) {
+  return fmt::format(
+      "changed buffer \"{}\", whose access is \"in\", so later runs would start from other data: "
+      "make it \"inout\" if that is meant",
+      buffer.name);
+}
+
 bool expects_every_output(const Instance& instance) {
   const auto lacks_file = [](const Buffer& buffer) {
     return is_read_back(buffer) && !buffer.expect;

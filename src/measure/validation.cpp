@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include "clcompare/core/stopwatch.hpp"
+#include "clcompare/job/data.hpp"
+#include "clcompare/measure/expected.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/measure/measure_case.hpp"
 
@@ -56,6 +58,20 @@ void require_right(const Mismatch& mismatch) {
   if (mismatch) throw CaseFailure(Status::wrong, *mismatch);
 }
 
+/// A user's function works on the host's own copy of the inputs.
+Mismatch changed_host_input(const Subject& subject) {
+  for (std::size_t i = 0; i < subject.instance.buffers.size(); ++i) {
+    const auto& buffer = subject.instance.buffers[i];
+    const auto input = subject.data.inputs.at(i);
+    if (input.empty() || needs_restoring(buffer)) continue;
+    const auto fresh = allocate_pageable(input.size());
+    fill_buffer(buffer, fresh.memory);
+    if (std::memcmp(fresh.memory.data(), input.data(), input.size()) != 0)
+      return describe_changed_input(buffer);
+  }
+  return std::nullopt;
+}
+
 void poison_host_outputs(const Subject& subject, Poison poison) {
   for (std::size_t i = 0; i < subject.instance.buffers.size(); ++i) {
     const auto memory = subject.data.outputs.at(i);
@@ -86,6 +102,8 @@ double validate(const Subject& subject) {
   const auto& buffers = subject.instance.buffers;
   const auto& outputs = subject.data.outputs;
   const double elapsed_s = poisoned_round_trip(subject, Poison::first);
+  if (subject.transfer == Transfer::none && subject.instance.native)
+    require_right(changed_host_input(subject));
   const auto mismatch = subject.reference.judge(outputs);
 
   std::vector<Flags> suspects;

@@ -102,6 +102,8 @@ void open_devices(Workers& workers, const std::vector<std::string>& terms,
   const auto [found, problems] = native_only ? Discovery{} : workers.discover();
   result.warnings.insert(result.warnings.end(), problems.begin(), problems.end());
   if (baseline) result.baseline = choose_baseline(found, *baseline);
+  // Native is the default, which leaves a job with no native function its OpenCL CPU baseline.
+  if (result.baseline == native_id) result.baseline.reset();
 
   for (const auto& id : select_devices(found, all_terms, result.warnings)) {
     try {

@@ -16,6 +16,27 @@ std::string default_key(const std::string& device, std::int64_t size, std::size_
   return fmt::format("{} {} {}", device, size, candidate);
 }
 
+/// Partial sums have a length that follows the work-group, so candidates can differ in these.
+std::string buffer_lengths(const Job& job, const Choice& choice) {
+  std::string lengths;
+  for (const auto& buffer : instantiate(job, choice).buffers) {
+    if (buffer.shared) lengths += fmt::format(" {}", buffer.count);
+  }
+  return lengths;
+}
+
+/// Whether the next candidate may stand in for one that ended like this, before it could run.
+bool gives_way(Status status, Search search) {
+  const bool never_ran = status == Status::build_failed || status == Status::launch_failed;
+  return status == Status::unsupported || (never_ran && search != Search::first);
+}
+
+std::string describe_default(const Task& task, std::size_t candidate, std::size_t reference) {
+  if (!task.local.empty()) return "the job's own work-group size";
+  if (candidate == reference && task.extra_options.empty()) return "its own first run";
+  return reference == 0 ? "the default candidate" : "the first candidate that runs";
+}
+
 }  // namespace
 
 void Expectations::begin(const Job& job, const Task& task) {
@@ -34,19 +55,19 @@ const Expectations::Saved& Expectations::save(const std::string& key, const std:
   if (const auto known = saved_.find(key); known != saved_.end()) return known->second;
   if (!folder_) folder_.emplace();
   request.save_folder = folder_->path() / std::to_string(saved_.size());
-  return saved_[key] = {*request.save_folder, executor_.run(device, request)};
+  return saved_[key] = {*request.save_folder, request.choice, executor_.run(device, request)};
 }
 
 const Expectations::Saved& Expectations::native_outputs(const Job& job, const Task& task,
                                                         const Request& request) {
-  // Partial sums have a length that follows the work-group, so each length gets its reference.
-  auto key = fmt::format("{} {}", native_id, task.size);
-  for (const auto& buffer : instantiate(job, request.choice).buffers) {
-    if (buffer.shared) key += fmt::format(" {}", buffer.count);
-  }
+  // The function may take tuned names, and it is timed with the default candidate's values.
   const Device native{.id = native_id, .type = DeviceType::native};
+  auto reference = trial_request(job, native, task, 0);
+  const auto lengths = buffer_lengths(job, request.choice);
+  if (lengths != buffer_lengths(job, reference.choice))
+    reference.choice.candidate = request.choice.candidate;
   const auto& saved =
-      save(key, native_id, trial_request(job, native, task, request.choice.candidate));
+      save(fmt::format("{} {}{}", native_id, task.size, lengths), native_id, reference);
   if (saved.outcome.status != Status::ok && !failed_reference_) {
     failed_reference_ = saved.outcome;
     failed_reference_->key = key_for(job, native, task);
@@ -63,7 +84,16 @@ const Expectations::Saved& Expectations::default_outputs(const Job& job, const D
   for (std::size_t candidate = 0;; ++candidate) {
     const auto& saved = save(default_key(device.id, task.size, candidate), device.id,
                              trial_request(job, device, task, candidate));
-    if (saved.outcome.status != Status::unsupported || candidate + 1 == count) return saved;
+    if (!gives_way(saved.outcome.status, task.search) || candidate + 1 == count) return saved;
+  }
+}
+
+const Expectations::Saved* Expectations::first_valid_default(const std::string& device,
+                                                             std::int64_t size) const {
+  for (std::size_t candidate = 0;; ++candidate) {
+    const auto saved = saved_.find(default_key(device, size, candidate));
+    if (saved == saved_.end()) return nullptr;
+    if (saved->second.outcome.status == Status::ok) return &saved->second;
   }
 }
 
@@ -89,15 +119,15 @@ Case Expectations::run(const Job& job, const Device& device, const Task& task, R
     if (is_native) return saved.outcome;
   }
   const auto& saved = default_outputs(job, device, task);
-  const bool is_default =
-      request.choice.candidate == 0 && task.local.empty() && task.extra_options.empty();
   if (saved.outcome.status == Status::ok) {
     request.expected_folder = saved.folder;
-    request.expected_from = is_default           ? "its own first run"
-                            : task.local.empty() ? "the default candidate"
-                                                 : "the job's own work-group size";
+    request.expected_from =
+        describe_default(task, request.choice.candidate, saved.choice.candidate);
   } else if (task.local.empty()) {
-    return saved.outcome;
+    const auto own = saved_.find(default_key(device.id, task.size, request.choice.candidate));
+    if (own != saved_.end()) return own->second.outcome;
+    return {.status = Status::skipped,
+            .reason = "the default candidate failed, so there is no output to check it against"};
   }
   return finish(Check::unchecked);
 }
@@ -106,19 +136,19 @@ void Expectations::cross_check(const Job& job, const Task& task, const std::vect
   const auto is_verified = [](const Case* measured) { return measured->check == Check::verified; };
   const bool matched_native = std::ranges::any_of(cases, is_verified);
   std::vector<std::pair<Case*, std::filesystem::path>> witnesses;
+  Choice choice;
   for (auto* measured : cases) {
     if (measured->status != Status::ok || is_verified(measured)) continue;
     // A kernel that matches the native function vouches for it in turn.
     if (measured->key.device == native_id && matched_native) measured->check = Check::verified;
-    const auto saved = saved_.find(default_key(measured->key.device, task.size, 0));
-    if (saved != saved_.end() && saved->second.outcome.status == Status::ok) {
-      witnesses.emplace_back(measured, saved->second.folder);
-    }
+    const auto* saved = first_valid_default(measured->key.device, task.size);
+    if (saved == nullptr) continue;
+    if (witnesses.empty()) choice = saved->choice;
+    if (buffer_lengths(job, saved->choice) == buffer_lengths(job, choice))
+      witnesses.emplace_back(measured, saved->folder);
   }
   if (witnesses.size() < 2) return;
 
-  auto choice = choice_for(task);
-  choice.local.clear();
   const auto instance = instantiate(job, choice);
   for (const auto& [measured, folder] : witnesses) {
     std::size_t agreeing = 1;

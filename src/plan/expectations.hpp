@@ -18,8 +18,8 @@ class Expectations {
   /// Forgets the saved outputs, unless this task is the same work as the last.
   void begin(const Job& job, const Task& task);
 
-  /// Runs a request with its reference, and sets the case's `check`. If the run that was to give
-  /// the reference fails, and the request could only fail likewise, that is the answer.
+  /// Runs a request with its reference, and sets the case's `check`. If the default candidate
+  /// was to give the reference and fails, the other candidates are skipped.
   Case run(const Job& job, const Device& device, const Task& task, Request request);
 
   void cross_check(const Job& job, const Task& task, const std::vector<Case*>& cases);
@@ -28,12 +28,14 @@ class Expectations {
  private:
   struct Saved {
     std::filesystem::path folder;
+    Choice choice;
     Case outcome;
   };
 
   const Saved& save(const std::string& key, const std::string& device, Request request);
   const Saved& native_outputs(const Job& job, const Task& task, const Request& request);
   const Saved& default_outputs(const Job& job, const Device& device, Task task);
+  const Saved* first_valid_default(const std::string& device, std::int64_t size) const;
 
   Executor& executor_;
   std::string work_;

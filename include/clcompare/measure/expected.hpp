@@ -11,6 +11,9 @@ namespace clcompare {
 Mismatch compare_buffer(const Buffer& buffer, std::span<const std::byte> got,
                         std::span<const std::byte> expected, const Tolerance& tolerance);
 
+/// Nothing restores an `in` buffer, so runs after one that changed it would do other work.
+std::string describe_changed_input(const Buffer& buffer);
+
 /// Whether the job gives an `expect` file for each of its outputs.
 bool expects_every_output(const Instance& instance);
 

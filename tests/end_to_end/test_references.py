@@ -1,0 +1,91 @@
+"""What a user's job is held against, where candidates differ or code changes its input."""
+
+from harness import BRIEFLY, CommandTest, cases, only_case
+
+TWO_DEVICES = {"POCL_DEVICES": "pthread basic"}
+
+# The maximum comes out the same once x is sorted, but later runs would have nothing to swap.
+BUBBLE = """
+void bubble(GLOBAL int* x, GLOBAL int* top, int n) {
+  for (int i = 1; i < n; ++i) {
+    int last = x[i - 1];
+    if (last > x[i]) { x[i - 1] = x[i]; x[i] = last; }
+  }
+  *top = x[n - 1];
+}
+"""
+
+BUBBLE_JOB = """
+source = "bubble.cl"
+size.default = 100
+buffers.x = { type = "int", count = "n", access = "in", fill.random = [0, 1000] }
+buffers.top = { type = "int", count = 1, access = "out" }
+launch = { kernel = "bubble", args = ["x", "top", "int(n)"], global = [1] }
+native = { source = "bubble.c", function = "bubble", args = ["x", "top", "int(n)"] }
+"""
+
+COUNT_KERNEL = "kernel void count(global int* y, int step) { y[get_global_id(0)] = VALUE; }"
+
+COUNT_JOB = """
+source = "count.cl"
+buffers.y = { type = "int", count = 100, access = "out" }
+launch = { kernel = "count", args = ["y", "int(STEP)"], global = [100], local = ["GROUP"] }
+"""
+
+
+def trials(case, name):
+    return {trial["tuning"][name]: trial["status"] for trial in case["trials"]}
+
+
+class ChangedInputs(CommandTest):
+    def measure_bubble(self, job, **options):
+        self.write("bubble.cl", "kernel " + BUBBLE.replace("GLOBAL", "global"))
+        self.write("bubble.c", BUBBLE.replace("GLOBAL", ""))
+        return self.measure(self.write("bubble.toml", job), *BRIEFLY, **options)
+
+    def test_a_changed_input_is_wrong_though_the_output_is_right(self):
+        result = self.measure_bubble(BUBBLE_JOB, exit_code=1)
+        for device in ("native",):
+            case = only_case(result, device=device)
+            self.assertEqual(case["status"], "wrong")
+            self.assertIn('changed buffer "x"', case["reason"])
+
+    def test_the_advice_works(self):
+        result = self.measure_bubble(BUBBLE_JOB.replace('"in"', '"inout"'))
+        self.assertEqual(len(cases(result, check="verified")), 2)
+
+
+class Candidates(CommandTest):
+    def measure_count(self, lines, value="step", **options):
+        self.write("count.cl", COUNT_KERNEL.replace("VALUE", value))
+        return self.measure(self.write("count.toml", COUNT_JOB + lines), *BRIEFLY, **options)
+
+    def test_the_native_reference_takes_the_default_values(self):
+        self.write("count.c", "void count(int* y, int s) { for (int i = 100; i--;) y[i] = s; }")
+        result = self.measure_count("""
+            defines.GROUP = 4
+            candidates = [{ STEP = 5 }, { STEP = 1, suits = "cpu" }]
+            native = { source = "count.c", function = "count", args = ["y", "int(STEP)"] }""")
+        case = only_case(result, device="cpu0")
+        self.assertEqual(trials(case, "STEP"), {"1": "wrong", "5": "ok"})
+        self.assertEqual(len(cases(result, check="verified")), 2)
+
+    def test_a_default_that_cannot_launch_costs_no_other_candidate(self):
+        case = only_case(self.measure_count("defines.STEP = 1\ntune.GROUP = [64, 4]"))
+        self.assertEqual(trials(case, "GROUP"), {"64": "launch-failed", "4": "ok"})
+
+    def test_a_wrong_default_is_not_blamed_on_the_others(self):
+        case = only_case(self.measure_count("defines.GROUP = 4\ntune.STEP = [1, 0]",
+                                            value="y[99 + step] = 1", exit_code=1))
+        self.assertEqual(case["status"], "wrong")
+        self.assertEqual(trials(case, "STEP"), {"1": "wrong", "0": "skipped"})
+
+    def test_devices_are_compared_though_the_default_fits_neither(self):
+        result = self.measure_count("defines.STEP = 1\ntune.GROUP = [1048576, 4]", env=TWO_DEVICES)
+        self.assertEqual(len(cases(result, check="agreed")), 2)
+
+    def test_asking_for_the_native_baseline_changes_nothing_for_a_job_without_one(self):
+        self.write("count.cl", COUNT_KERNEL.replace("VALUE", "step"))
+        job = self.write("count.toml", COUNT_JOB + "defines = { STEP = 1, GROUP = 4 }")
+        report = self.run_clcompare(job, *BRIEFLY, "--baseline", "native").stdout
+        self.assertIn("the baseline is the kernel time of cpu0", report)
