@@ -68,6 +68,17 @@ std::optional<Limit> limit_of(const Examined& subject) {
   return Limit{link + "; " + kernel->brief, kernel->full + ", but " + transfers};
 }
 
+/// Medians far apart, with samples that overlap all the same, show a busy machine and no tie.
+bool is_too_noisy(const Comparison& comparison) {
+  constexpr double widest_tie = 1.4;
+  return comparison.standing == Comparison::Standing::level &&
+         std::max(comparison.speedup, 1 / comparison.speedup) > widest_tie;
+}
+
+bool is_tie(const Race& race) {
+  return race.outlook == Outlook::level && !is_too_noisy(*race.last);
+}
+
 std::string cell_for(const Race& race) {
   if (!race.last) return "-";
   if (race.sizes == 1) return describe_ratio(*race.last);
@@ -77,8 +88,6 @@ std::string cell_for(const Race& race) {
                          format_size(*race.crossover.size), format_factor(race.last->speedup));
     case Outlook::always_wins:
       return fmt::format("every size ({})", format_factor(race.last->speedup));
-    case Outlook::level:
-      return "level";
     case Outlook::narrow_lead:
       return fmt::format("narrowly ({})", format_factor(race.last->speedup));
     case Outlook::not_yet:
@@ -95,6 +104,10 @@ std::string cell_for(const Race& race) {
 }
 
 std::string sentence_for(const std::string& scenario, const Race& race) {
+  if (race.outlook == Outlook::level && !is_tie(race)) {
+    return fmt::format("{} the times at n = {} scatter too widely to compare.", scenario,
+                       format_size(race.last_size));
+  }
   if (race.sizes == 1 && race.outlook != Outlook::slow_link) {
     std::string text = fmt::format("{} it is {}", scenario, describe_ratio(*race.last));
     if (race.crossover.repaid_after_runs > 1) {
@@ -134,7 +147,7 @@ DeviceVerdict judge(const ResultIndex& index, const Series& series) {
     verdict.sentences.push_back(
         fmt::format("At n = {}: {}.", format_size(leading->key.size), limit->full));
   }
-  if (resident.outlook == Outlook::level && round_trip.outlook == Outlook::level) {
+  if (is_tie(resident) && is_tie(round_trip)) {
     verdict.sentences.push_back(fmt::format("It is level with {}, with or without its transfers.",
                                             resident.crossover.baseline));
   } else if (resident.last) {
@@ -188,6 +201,12 @@ void name_winner(const Entrant& best, Verdict& verdict) {
                           device, format_seconds(best.leading->total->median_s));
     return;
   }
+  if (is_too_noisy(*best.round_trip)) {
+    verdict.winner = "unclear";
+    verdict.headline =
+        fmt::format("At n = {} the times scatter too widely to name a winner.", size);
+    return;
+  }
   const double speedup = best.round_trip->speedup;
   if (best.round_trip->standing == Comparison::Standing::level) {
     verdict.winner = "tie";
@@ -204,6 +223,7 @@ void name_winner(const Entrant& best, Verdict& verdict) {
 }  // namespace
 
 std::string describe_ratio(const Comparison& comparison) {
+  if (is_too_noisy(comparison)) return "too noisy";
   if (comparison.standing == Comparison::Standing::level) return "level";
   return comparison.speedup > 1 ? format_factor(comparison.speedup) + " faster"
                                 : format_factor(1 / comparison.speedup) + " slower";

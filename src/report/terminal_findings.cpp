@@ -13,8 +13,10 @@ void print_subject(TerminalPage& page, const ResultIndex& index, const CaseKey& 
                                     format_size(key.size), key.device);
   if (const Case* measured = index.find(key)) {
     if (const auto round_trip = compare_with_baseline(index, *measured, Scenario::round_trip)) {
-      const bool is_level = round_trip->standing == Comparison::Standing::level;
-      heading += fmt::format(": {} {} {}", describe_ratio(*round_trip), is_level ? "with" : "than",
+      const std::string ratio = describe_ratio(*round_trip);
+      const bool is_decided = round_trip->standing != Comparison::Standing::level;
+      const char* link = ratio == "level" ? "with" : "to compare with";
+      heading += fmt::format(": {} {} {}", ratio, is_decided ? "than" : link,
                              index.baseline_case(*measured)->key.device);
     }
   }

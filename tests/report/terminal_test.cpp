@@ -100,3 +100,12 @@ TEST_CASE("machines stand side by side at a size that all of them ran") {
   CHECK(count_of(table, "small") == 3);
   CHECK(count_of(text, "Who wins") == 1);
 }
+
+TEST_CASE("medians far apart are no tie, even if their samples overlap") {
+  Result result{.devices = {gpu(), host()},
+                .cases = {plain_case("gpu0", 1000, 1), plain_case(native_id, 1000, 4)}};
+  result.cases[1].kernel = result.cases[1].total = timing(4, 0.8);
+  const std::string text = render(result);
+  CHECK(contains(text, "unclear  gpu0    too noisy"));
+  CHECK_FALSE(contains(text, "level"));
+}

@@ -16,9 +16,9 @@ namespace clcompare {
 struct DeviceVerdict {
   std::string device;                  ///< an id
   std::string resident;                ///< "from 256Ki (34x)", "level", "not yet at 16M"
-  std::string round_trip;              ///< "never: slow link"
+  std::string round_trip;              ///< "never: transfers"
   std::string cold;                    ///< each of the three is "-" with nothing to compare
-  std::string bound;                   ///< "link; kernel: memory, 97%"
+  std::string bound;                   ///< "link; memory, 97%"
   std::vector<std::string> sentences;  ///< the same in full: what bounds it, then where it wins
 };
 
@@ -26,7 +26,7 @@ struct Verdict {
   std::string workload;
   std::string title;  ///< with the variant, precision and transfer mode where they are not plain
   std::optional<std::int64_t> size;    ///< at which the winner is judged; empty if nothing is ok
-  std::string winner;                  ///< of a round trip: an id, "tie", or "-" with no contest
+  std::string winner;                  ///< of a round trip: an id, "tie", "unclear", or "-"
   std::string baseline;                ///< an id; empty if there is none
   std::string headline;                ///< one sentence: who wins, and by how much
   std::vector<DeviceVerdict> devices;  ///< best first; the baseline only where it stands alone
@@ -37,7 +37,7 @@ Verdict verdict_on(const ResultIndex& index, const Contest& contest);
 /// One for each contest.
 std::vector<Verdict> find_verdicts(const Result& result);
 
-/// "2.1x slower", "34x faster" or "level".
+/// "2.1x slower", "34x faster", "level" or "too noisy".
 std::string describe_ratio(const Comparison& comparison);
 
 /// What a reader must know before trusting the figures, a sentence each: an incomplete run, a
