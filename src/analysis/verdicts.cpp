@@ -147,6 +147,14 @@ DeviceVerdict judge(const ResultIndex& index, const Series& series) {
     verdict.sentences.push_back(
         fmt::format("At n = {}: {}.", format_size(leading->key.size), limit->full));
   }
+  // A win at small sizes must not pass for one at the larger sizes where the device fails.
+  const auto failure = std::ranges::find_if(series.cases, [&](const Case* measured) {
+    return leading != nullptr && measured->key.size > leading->key.size &&
+           is_failure(measured->status);
+  });
+  if (failure != series.cases.end()) {
+    verdict.bound = name_of((*failure)->status) + " at " + format_size((*failure)->key.size);
+  }
   if (is_tie(resident) && is_tie(round_trip)) {
     verdict.sentences.push_back(fmt::format("It is level with {}, with or without its transfers.",
                                             resident.crossover.baseline));

@@ -167,7 +167,7 @@ void print_summary(TerminalPage& page, const std::vector<StudiedRun>& runs) {
   page.gap();
   if (std::ranges::any_of(runs, has_contest)) {
     page.line({{"Who wins", Ink::bold},
-               {"  (the winner, and the speed-up in brackets, are at the largest size)"}});
+               {"  (the winner, and the speed-up in brackets, are at the largest size compared)"}});
     page.table(rows, std::vector<Align>(rows[0].size(), Align::left), 0);
     page.paragraph({},
                    {"A round trip copies the data to the device and back; resident data is there "

@@ -109,3 +109,10 @@ TEST_CASE("medians far apart are no tie, even if their samples overlap") {
   CHECK(contains(text, "unclear  gpu0    too noisy"));
   CHECK_FALSE(contains(text, "level"));
 }
+
+TEST_CASE("a failure beyond the sizes that won is in the last table") {
+  Result result = sweep();
+  result.cases[8].status = Status::wrong;
+  const std::string text = render(result);
+  CHECK(contains(text.substr(text.find("Who wins")), "wrong at 100M"));
+}
