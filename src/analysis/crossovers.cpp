@@ -41,21 +41,25 @@ Points compared_points(const ResultIndex& index, const Series& series, Scenario 
   return points;
 }
 
-/// The first point that is clearly ahead and has no slower time after it.
-const Point* start_of_lead(const Points& points, double least_lead) {
+/// Where the lead begins that lasts to the largest size, if it is clear and wide enough.
+const Point* start_of_lead(const Points& points, bool share_cores) {
+  const Point* clear = nullptr;
   const Point* start = nullptr;
-  for (const Point& point : points) {
-    if (point.comparison.speedup <= 1) start = nullptr;
-    if (start == nullptr && point.comparison.standing == Standing::ahead) start = &point;
+  for (auto point = points.rbegin(); point != points.rend(); ++point) {
+    if (point->comparison.speedup <= 1) break;
+    if (point->comparison.standing == Standing::ahead) clear = &*point;
+    // A lead shows clearly only some way past the size at which it begins.
+    if (clear != nullptr && point->size() >= clear->size() / 2) start = &*point;
   }
   if (start == nullptr || points.size() == 1) return start;
   std::vector<double> leads;
   for (const Point& point : points) {
-    if (point.size() / 2 >= start->size() || &point == &points.back()) {
-      leads.push_back(point.comparison.speedup);
-    }
+    if (point.size() / 2 >= start->size()) leads.push_back(point.comparison.speedup);
   }
-  return median(leads) >= least_lead ? start : nullptr;
+  // On shared cores, one size of a sweep can lead by chance.
+  if (leads.empty() && share_cores && points.size() > 2) return nullptr;
+  if (leads.empty()) leads.push_back(points.back().comparison.speedup);
+  return median(leads) >= (share_cores ? lasting_lead_on_host : lasting_lead) ? start : nullptr;
 }
 
 /// The largest point at no more than half the last one's size: nearer ones show only noise.
@@ -235,8 +239,7 @@ Race run_race(const ResultIndex& index, const Series& series, Scenario scenario)
   race.sizes = points.size();
 
   const bool share_cores = runs_on_host(*series.device) && runs_on_host(*baseline);
-  if (const Point* start =
-          start_of_lead(points, share_cores ? lasting_lead_on_host : lasting_lead)) {
+  if (const Point* start = start_of_lead(points, share_cores)) {
     describe_win(points, *start, race);
   } else {
     explain_loss(index, points, race);

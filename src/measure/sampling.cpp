@@ -39,13 +39,18 @@ Timing summarise(std::vector<double> samples_s, Stop stopped) {
 
 std::vector<Timing> sample(const SamplingRule& rule,
                            const std::function<std::vector<double>()>& take) {
-  for (const Stopwatch warm_up; warm_up.elapsed_s() < rule.warm_up_s;) take();
+  const auto run_until = [&](const Stopwatch& since, double limit_s) {
+    while (since.elapsed_s() < limit_s) take();
+  };
+  run_until(Stopwatch(), rule.warm_up_s);
 
   const Stopwatch watch;
   std::vector<std::vector<double>> series;
   std::optional<Stop> stop;
   while (!stop) {
+    const Stopwatch since_sample;
     const auto times = take();
+    run_until(since_sample, rule.spacing_s);
     series.resize(times.size());
     for (std::size_t i = 0; i < times.size(); ++i) series[i].push_back(times[i]);
     stop = reason_to_stop(rule, series, watch.elapsed_s());

@@ -29,8 +29,12 @@ double rough_time_s(HostExecution& execution, const Heartbeat& heartbeat) {
     execution.restore();
     return std::vector{seconds_taken([&] { execution.kernel(); })};
   };
-  constexpr SamplingRule brief{
-      .warm_up_s = 0, .budget_s = 2e-3, .ceiling_s = 0.03, .min_samples = 3, .max_samples = 30};
+  constexpr SamplingRule brief{.warm_up_s = 0,
+                               .budget_s = 3e-3,
+                               .ceiling_s = 0.03,
+                               .min_samples = 3,
+                               .max_samples = 15,
+                               .spacing_s = 2e-4};
   return sample(brief, time_run).front().median_s;
 }
 
@@ -63,8 +67,11 @@ std::vector<Routine> bind_baselines(const Instance& instance, const Arrays& arra
   std::vector<Routine> routines;
   for (const auto& baseline : find_workload(instance.workload)->baselines) {
     if (baseline.variant != instance.variant) continue;
-    routines.push_back({baseline.bind(instance, arrays), baseline.threaded,
-                        baseline.library == nullptr ? "" : baseline.library()});
+    const bool is_library = baseline.library != nullptr;
+    routines.push_back({.run = baseline.bind(instance, arrays),
+                        .threaded = baseline.threaded,
+                        .built_with = is_library ? baseline.library() : "",
+                        .has_own_threads = is_library});
   }
   return routines;
 }

@@ -31,7 +31,7 @@ HostExecution::HostExecution(const Instance& instance, const HostData& data)
 void HostExecution::use(Routine routine, int threads) {
   routine_ = std::move(routine);
   threads_ = threads;
-  pin_team(threads);
+  if (!routine_.has_own_threads) pin_team(threads);
 }
 
 std::optional<double> HostExecution::profiled_kernel() {
@@ -48,7 +48,7 @@ void HostExecution::poison(Poison poison) {
 }
 
 void HostExecution::restore() {
-  move_to_own_cpu();
+  routine_.has_own_threads ? dismiss_team() : move_to_own_cpu();
   for (std::size_t i = 0; i < arrays_.memory.size(); ++i) {
     if (!needs_restoring(instance_.buffers[i])) continue;
     std::memcpy(arrays_.memory[i].data(), data_.inputs.at(i).data(), arrays_.memory[i].size());

@@ -18,6 +18,7 @@ struct Routine {
   std::string built_with;
   std::string source_hash;
   double build_s = 0;
+  bool has_own_threads = false;  ///< a library's, and not OpenMP's
 };
 
 /// Native code works on the host's data where it lies, so there is nothing to transfer.

@@ -64,6 +64,8 @@ void pin_team(int threads) {
   }
 }
 
+void dismiss_team() { omp_pause_resource_all(omp_pause_soft); }
+
 void move_to_own_cpu() {
   const auto& ordered = cpus().ordered;
   if (sched_getcpu() == ordered.front()) return;

@@ -13,6 +13,9 @@ std::vector<int> thread_counts();
 /// The calling thread stays free, since threads and programs that it starts would inherit a pin.
 void pin_team(int threads);
 
+/// Ends the OpenMP team, whose idle threads would spin beside a library's own.
+void dismiss_team();
+
 /// Moves the calling thread to the CPU that pin_team leaves for it.
 void move_to_own_cpu();
 

@@ -101,12 +101,13 @@ Search search_for(const RunPlan& plan) {
 SamplingRule sampling_rule(const RunPlan& plan, bool in_sweep) {
   if (plan.quick)
     return {.warm_up_s = 1e-3, .tightness = 0.03, .budget_s = 0.01, .max_samples = 20};
-  if (in_sweep) return {.warm_up_s = 3e-3, .budget_s = 0.02, .max_samples = 30};
+  if (in_sweep) return {.warm_up_s = 3e-3, .budget_s = 0.02, .max_samples = 30, .spacing_s = 5e-4};
   return {.warm_up_s = 0.02,
           .tightness = 0.005,
           .budget_s = 0.2,
           .converge_samples = 30,
-          .max_samples = 100};
+          .max_samples = 100,
+          .spacing_s = 2e-3};
 }
 
 std::vector<PlannedSeries> plan_series(const RunPlan& plan) {

@@ -49,7 +49,10 @@ class Sweep {
       auto task = task_at(size);
       task.save_folder = save_folder_;
       // The top size gives the headline figures, so it gets more time.
-      if (series_.is_sweep && size == series_.sizes.back()) task.rule.budget_s *= 5;
+      if (series_.is_sweep && size == series_.sizes.back()) {
+        task.rule.budget_s *= 5;
+        task.rule.spacing_s *= 5;
+      }
       measure_on(devices_, task);
       share_done_ += 0.8 / series_.sizes.size();
     }

@@ -26,7 +26,7 @@ namespace clcompare {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Choice, variant, candidate, n, precision, overrides, local,
                                    extra_options)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplingRule, warm_up_s, tightness, budget_s, ceiling_s,
-                                   min_samples, converge_samples, max_samples)
+                                   min_samples, converge_samples, max_samples, spacing_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, job, choice, transfer, purpose, rule, expected_folder,
                                    expected_from, save_folder)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, file_name, source, folder, macros, options)

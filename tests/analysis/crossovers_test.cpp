@@ -40,6 +40,18 @@ TEST_CASE("a crossover is the size from which the device stays ahead") {
   CHECK(found.baseline == native_id);
 }
 
+TEST_CASE("a crossover lies where the lead begins, just below where it is clear") {
+  Result result = race_with(gpu(), {0.1, 0.3, 0.8, 2, 9});
+  result.cases.push_back(plain_case("gpu0", 40, 1 / 1.02));
+  result.cases.push_back(plain_case(native_id, 40, 1));
+  CHECK(crossover_in(result, Scenario::resident).size == 40);
+}
+
+TEST_CASE("on shared cores, a lead at the last size alone is no crossover") {
+  CHECK_FALSE(crossover_in(race_with(opencl_cpu(), {0.1, 0.5, 0.9, 1.7}), Scenario::resident).size);
+  CHECK(crossover_in(race_with(opencl_cpu(), {0.1, 0.5, 1.6, 1.7}), Scenario::resident).size == 16);
+}
+
 TEST_CASE("a device that is never clearly ahead has no crossover") {
   const Crossover tie =
       crossover_in(race_with(opencl_cpu(), {0.01, 0.5, 1.08, 1.2, 1.15}), Scenario::resident);

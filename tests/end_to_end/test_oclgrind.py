@@ -32,6 +32,7 @@ class OclgrindTest(CandidateTest):
     def test_every_workload_is_clean(self):
         for name in WORKLOADS:
             self.assert_clean(name, SIZES.get(name, SIDE))
+        self.assert_clean("stencil", 20)  # Its vectors need a multiple of 4.
 
     def test_every_probe_is_clean(self):
         for name, job in PROBES.items():

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "clcompare/core/stopwatch.hpp"
 #include "clcompare/measure/backend.hpp"
 #include "clcompare/measure/expected.hpp"
 #include "clcompare/measure/sampling.hpp"
@@ -51,6 +52,14 @@ TEST_CASE("each quantity records its own reason, and keeps its outliers") {
   CHECK(timings[0].median_s == 1);
   CHECK(timings[0].samples_s[2] == 99);
   CHECK(timings[1].stopped == Stop::sample_limit);
+}
+
+TEST_CASE("spaced samples of an instant call still span their time") {
+  const Stopwatch watch;
+  const auto timings = sample({.warm_up_s = 0, .max_samples = 6, .spacing_s = 0.005},
+                              [] { return std::vector{1.0}; });
+  CHECK(timings[0].samples_s.size() == 6);
+  CHECK(watch.elapsed_s() >= 0.03);
 }
 
 TEST_CASE("rounds pool their samples and keep their medians") {

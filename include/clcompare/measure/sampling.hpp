@@ -17,6 +17,10 @@ struct SamplingRule {
   int min_samples = samples_for_95_percent;
   int converge_samples = 15;  ///< fewer could look tight by chance
   int max_samples = 100;
+
+  /// The least time from one sample to the next, which unrecorded runs fill. Samples that all fall
+  /// within a millisecond would agree with each other, and with no later run.
+  double spacing_s = 0;
 };
 
 /// Whether to stop, and why. `series` holds the samples so far of each quantity being timed.

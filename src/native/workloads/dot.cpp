@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "clcompare/native/workload.hpp"
 #include "native/by_precision.hpp"
@@ -39,9 +40,11 @@ Real dot_of_block(const Real* a, const Real* b, std::int64_t count) {
   return total;
 }
 
+constexpr std::int64_t block = 65536;  // keeps the chains of additions short
+
+/// Each thread keeps to one piece, which can stay in its cache.
 template <typename Real>
-Run bind_as(const Instance& instance, const Arrays& arrays) {
-  constexpr std::int64_t block = 65536;  // keeps the chains of additions short
+Run in_pieces(const Instance& instance, const Arrays& arrays) {
   const Real* a = arrays.get<Real>("a").data();
   const Real* b = arrays.get<Real>("b").data();
   Real* result = arrays.get<Real>("result").data();
@@ -49,15 +52,32 @@ Run bind_as(const Instance& instance, const Arrays& arrays) {
     *result = parallel_sum(threads, n, line_elements<Real>, [=](Range range) HWY_ATTR {
       double sum = 0;
       for (std::int64_t i = range.begin; i < range.end; i += block) {
-        sum += dot_of_block(a + i, b + i, std::min(range.end - i, std::int64_t{block}));
+        sum += dot_of_block(a + i, b + i, std::min(range.end - i, block));
       }
       return sum;
     });
   };
 }
 
-Run bind_simd(const Instance& instance, const Arrays& arrays) {
-  return by_precision<bind_as<float>, bind_as<double>>(instance, arrays);
+/// Blocks go to whichever thread is free, so that one slow core does not hold up the rest.
+template <typename Real>
+Run on_demand(const Instance& instance, const Arrays& arrays) {
+  const Real* a = arrays.get<Real>("a").data();
+  const Real* b = arrays.get<Real>("b").data();
+  Real* result = arrays.get<Real>("result").data();
+  const std::int64_t n = instance.n;
+  return [=, sums = std::vector<double>((n + block - 1) / block)](int threads) mutable {
+    parallel_each(threads, std::ssize(sums), [&](std::int64_t index) HWY_ATTR {
+      const std::int64_t i = index * block;
+      sums[index] = dot_of_block(a + i, b + i, std::min(n - i, block));
+    });
+    *result = std::accumulate(sums.begin(), sums.end(), 0.0);
+  };
+}
+
+Run bind_simd(const Instance& instance, const Arrays& arrays, bool is_on_demand) {
+  return is_on_demand ? by_precision<on_demand<float>, on_demand<double>>(instance, arrays)
+                      : by_precision<in_pieces<float>, in_pieces<double>>(instance, arrays);
 }
 
 }  // namespace
@@ -70,8 +90,9 @@ namespace {
 
 HWY_EXPORT(bind_simd);
 
+template <bool is_on_demand>
 Run bind(const Instance& instance, const Arrays& arrays) {
-  return HWY_DYNAMIC_DISPATCH(bind_simd)(instance, arrays);
+  return HWY_DYNAMIC_DISPATCH(bind_simd)(instance, arrays, is_on_demand);
 }
 
 /// Adding terms of random sign in chains of length L gives a standard error of about 0.3·sqrt(L)
@@ -105,7 +126,7 @@ Reference reference(const Instance& instance, const Arrays& inputs) {
 
 Workload dot_workload() {
   return {.name = "dot",
-          .baselines = {{"tuned", bind}},
+          .baselines = {{"tuned", bind<false>}, {"tuned", bind<true>}},
           .reference = by_precision<reference<float>, reference<double>>};
 }
 
