@@ -16,6 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 using Bytes = std::span<const std::byte>;
 
+constexpr std::size_t most_probes = 1001;
+
 /// Room for about a hundred roundings in float, and more in double, where it costs nothing.
 double default_rtol(Scalar scalar) {
   if (scalar == Scalar::f16) return 4e-3;
@@ -24,7 +26,6 @@ double default_rtol(Scalar scalar) {
 
 /// The median size of the values: what a result that cancels to nearly zero was made from.
 double typical_magnitude(Scalar scalar, Bytes values) {
-  constexpr std::size_t most_probes = 1001;
   const std::size_t count = values.size() / size_bytes(scalar);
   std::vector<double> magnitudes;
   for (std::size_t i = 0; i < count; i += (count / most_probes) | 1) {
@@ -154,6 +155,19 @@ void save_outputs(const Instance& instance, const Arrays& outputs, const fs::pat
     if (!is_read_back(buffer)) continue;
     write_npy(saved_path(folder, buffer), buffer, outputs.get<const std::byte>(buffer.name));
   }
+}
+
+bool is_mostly_nan(const Instance& instance, const fs::path& folder) {
+  return std::ranges::any_of(instance.buffers, [&](const Buffer& buffer) {
+    const Scalar scalar = buffer.type.scalar;
+    if (!is_read_back(buffer) || !is_floating(scalar)) return false;
+    const auto values = load(saved_path(folder, buffer), buffer);
+    const std::size_t count = values.size() / size_bytes(scalar);
+    std::int64_t lead = 0;
+    for (std::size_t i = 0; i < count; i += (count / most_probes) | 1)
+      lead += std::isnan(load_scalar(scalar, &values[i * size_bytes(scalar)])) ? 1 : -1;
+    return lead > 0;
+  });
 }
 
 Mismatch compare_saved_outputs(const Instance& instance, const fs::path& got,

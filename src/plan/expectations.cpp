@@ -25,6 +25,16 @@ std::string buffer_lengths(const Job& job, const Choice& choice) {
   return lengths;
 }
 
+/// A large tile can leave a small size with an empty buffer, which is no fault of the others.
+std::optional<Case> unfit_for_size(const Job& job, const Choice& choice) {
+  try {
+    instantiate(job, choice);
+    return std::nullopt;
+  } catch (const InputError& error) {
+    return Case{.status = Status::unsupported, .reason = error.what()};
+  }
+}
+
 /// Whether the next candidate may stand in for one that ended like this, before it could run.
 bool gives_way(Status status, Search search) {
   const bool never_ran = status == Status::build_failed || status == Status::launch_failed;
@@ -50,12 +60,17 @@ void Expectations::begin(const Job& job, const Task& task) {
   failed_reference_.reset();
 }
 
-const Expectations::Saved& Expectations::save(const std::string& key, const std::string& device,
-                                              Request request) {
+const Expectations::Saved& Expectations::save(const Job& job, const std::string& key,
+                                              const std::string& device, Request request) {
   if (const auto known = saved_.find(key); known != saved_.end()) return known->second;
   if (!folder_) folder_.emplace();
   request.save_folder = folder_->path() / std::to_string(saved_.size());
-  return saved_[key] = {*request.save_folder, request.choice, executor_.run(device, request)};
+  const auto unfit = unfit_for_size(job, request.choice);
+  Saved saved{*request.save_folder, request.choice,
+              unfit ? *unfit : executor_.run(device, request)};
+  saved.mostly_nan = saved.outcome.status == Status::ok &&
+                     is_mostly_nan(instantiate(job, saved.choice), saved.folder);
+  return saved_[key] = std::move(saved);
 }
 
 const Expectations::Saved& Expectations::native_outputs(const Job& job, const Task& task,
@@ -67,7 +82,7 @@ const Expectations::Saved& Expectations::native_outputs(const Job& job, const Ta
   if (lengths != buffer_lengths(job, reference.choice))
     reference.choice.candidate = request.choice.candidate;
   const auto& saved =
-      save(fmt::format("{} {}{}", native_id, task.size, lengths), native_id, reference);
+      save(job, fmt::format("{} {}{}", native_id, task.size, lengths), native_id, reference);
   if (saved.outcome.status != Status::ok && !failed_reference_) {
     failed_reference_ = saved.outcome;
     failed_reference_->key = key_for(job, native, task);
@@ -82,7 +97,7 @@ const Expectations::Saved& Expectations::default_outputs(const Job& job, const D
   if (task.transfer == Transfer::overlapped) task.transfer = Transfer::pinned;
   const auto count = variant_of(job, task).candidates.size();
   for (std::size_t candidate = 0;; ++candidate) {
-    const auto& saved = save(default_key(device.id, task.size, candidate), device.id,
+    const auto& saved = save(job, default_key(device.id, task.size, candidate), device.id,
                              trial_request(job, device, task, candidate));
     if (!gives_way(saved.outcome.status, task.search) || candidate + 1 == count) return saved;
   }
@@ -98,12 +113,17 @@ const Expectations::Saved* Expectations::first_valid_default(const std::string& 
 }
 
 Case Expectations::run(const Job& job, const Device& device, const Task& task, Request request) {
+  bool mostly_nan = false;
   const auto finish = [&](Check check) {
     auto measured = executor_.run(device.id, request);
-    if (measured.status == Status::ok) measured.check = check;
+    if (measured.status == Status::ok) measured.check = mostly_nan ? Check::unchecked : check;
+    if (mostly_nan)
+      measured.tolerance =
+          "almost anything, as most of the output is NaN: give the inputs other values";
     return measured;
   };
   if (job.built_in) return finish(Check::verified);
+  if (const auto unfit = unfit_for_size(job, request.choice)) return *unfit;
   const auto instance = instantiate(job, request.choice);
   if (expects_every_output(instance)) return finish(Check::verified);
   if (std::ranges::none_of(instance.buffers, is_read_back)) return finish(Check::unchecked);
@@ -113,6 +133,7 @@ Case Expectations::run(const Job& job, const Device& device, const Task& task, R
     const auto& saved = native_outputs(job, task, request);
     if (saved.outcome.status == Status::ok) {
       request.expected_folder = saved.folder;
+      mostly_nan = saved.mostly_nan;
       request.expected_from = is_native ? "its own first run" : "the native function";
       return finish(is_native ? Check::unchecked : Check::verified);
     }
@@ -121,6 +142,7 @@ Case Expectations::run(const Job& job, const Device& device, const Task& task, R
   const auto& saved = default_outputs(job, device, task);
   if (saved.outcome.status == Status::ok) {
     request.expected_folder = saved.folder;
+    mostly_nan = saved.mostly_nan;
     request.expected_from =
         describe_default(task, request.choice.candidate, saved.choice.candidate);
   } else if (task.local.empty()) {
@@ -135,7 +157,7 @@ Case Expectations::run(const Job& job, const Device& device, const Task& task, R
 void Expectations::cross_check(const Job& job, const Task& task, const std::vector<Case*>& cases) {
   const auto is_verified = [](const Case* measured) { return measured->check == Check::verified; };
   const bool matched_native = std::ranges::any_of(cases, is_verified);
-  std::vector<std::pair<Case*, std::filesystem::path>> witnesses;
+  std::vector<std::pair<Case*, const Saved*>> witnesses;
   Choice choice;
   for (auto* measured : cases) {
     if (measured->status != Status::ok || is_verified(measured)) continue;
@@ -145,22 +167,23 @@ void Expectations::cross_check(const Job& job, const Task& task, const std::vect
     if (saved == nullptr) continue;
     if (witnesses.empty()) choice = saved->choice;
     if (buffer_lengths(job, saved->choice) == buffer_lengths(job, choice))
-      witnesses.emplace_back(measured, saved->folder);
+      witnesses.emplace_back(measured, saved);
   }
   if (witnesses.size() < 2) return;
 
   const auto instance = instantiate(job, choice);
-  for (const auto& [measured, folder] : witnesses) {
+  for (const auto& [measured, ours] : witnesses) {
     std::size_t agreeing = 1;
     std::string dispute;
-    for (const auto& [other, other_folder] : witnesses) {
-      const auto mismatch =
-          other == measured ? std::nullopt : compare_saved_outputs(instance, folder, other_folder);
+    for (const auto& [other, theirs] : witnesses) {
+      const auto mismatch = other == measured
+                                ? std::nullopt
+                                : compare_saved_outputs(instance, ours->folder, theirs->folder);
       if (mismatch) dispute = fmt::format("against {}, {}", other->key.device, *mismatch);
       if (!mismatch && other != measured) ++agreeing;
     }
     if (2 * agreeing > witnesses.size()) {
-      measured->check = Check::agreed;
+      if (!ours->mostly_nan) measured->check = Check::agreed;
     } else {
       record_failure(
           *measured, Status::wrong,

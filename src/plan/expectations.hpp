@@ -30,9 +30,11 @@ class Expectations {
     std::filesystem::path folder;
     Choice choice;
     Case outcome;
+    bool mostly_nan = false;
   };
 
-  const Saved& save(const std::string& key, const std::string& device, Request request);
+  const Saved& save(const Job& job, const std::string& key, const std::string& device,
+                    Request request);
   const Saved& native_outputs(const Job& job, const Task& task, const Request& request);
   const Saved& default_outputs(const Job& job, const Device& device, Task task);
   const Saved* first_valid_default(const std::string& device, std::int64_t size) const;

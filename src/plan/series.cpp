@@ -6,7 +6,9 @@
 #include <fmt/core.h>
 
 #include "clcompare/core/units.hpp"
+#include "clcompare/job/slices.hpp"
 #include "clcompare/plan/sizes.hpp"
+#include "plan/requests.hpp"
 
 namespace clcompare {
 namespace {
@@ -96,6 +98,16 @@ Search search_for(const RunPlan& plan) {
   return plan.quick && plan.whole_suite ? Search::first_valid : Search::fastest;
 }
 
+/// Finds the mistakes that would otherwise end the run half way.
+void check_candidates(const Job& job, const Task& task) {
+  auto choice = choice_for(task);
+  for (; choice.candidate < variant_of(job, task).candidates.size(); ++choice.candidate) {
+    const auto instance = instantiate(job, choice);
+    if (task.transfer == Transfer::overlapped && instance.split)
+      slice_instance(job, choice, instance);
+  }
+}
+
 }  // namespace
 
 SamplingRule sampling_rule(const RunPlan& plan, bool in_sweep) {
@@ -148,6 +160,11 @@ void check_plan(const RunPlan& plan) {
       series.task.size = size;
       if (!outside_limits(job, size)) instantiate(job, choice_for(series.task));
     }
+    // A candidate need not suit the sizes below the one that the job was written for.
+    auto at_default = series.task;
+    at_default.size = std::max(at_default.size, job.size.default_size);
+    if (!job.built_in && can_run_at(job, at_default)) series.task = at_default;
+    if (!job.built_in && !outside_limits(job, series.task.size)) check_candidates(job, series.task);
   }
 }
 

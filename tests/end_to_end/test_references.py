@@ -1,6 +1,7 @@
 """What a user's job is held against, where candidates differ or code changes its input."""
 
-from harness import BRIEFLY, CommandTest, cases, only_case
+from harness import (BRIEFLY, SCALE_FUNCTION, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest,
+                     cases, only_case)
 
 TWO_DEVICES = {"POCL_DEVICES": "pthread basic"}
 
@@ -30,6 +31,15 @@ COUNT_JOB = """
 source = "count.cl"
 buffers.y = { type = "int", count = 100, access = "out" }
 launch = { kernel = "count", args = ["y", "int(STEP)"], global = [100], local = ["GROUP"] }
+"""
+
+PARTS = """
+[tune]
+TILE = {tiles}
+[buffers.parts]
+type = "float"
+count = "n/TILE"
+access = "scratch"
 """
 
 
@@ -89,3 +99,27 @@ class Candidates(CommandTest):
         job = self.write("count.toml", COUNT_JOB + "defines = { STEP = 1, GROUP = 4 }")
         report = self.run_clcompare(job, *BRIEFLY, "--baseline", "native").stdout
         self.assertIn("the baseline is the kernel time of cpu0", report)
+
+
+class ScaleJobs(CommandTest):
+    def test_matching_nan_checks_nothing(self):
+        job = self.write_scale_job(SCALE_KERNEL.replace("2.0f * x[i]", "sqrt(-x[i])"))
+        self.write("scale.c", SCALE_FUNCTION.replace("2.0f", '__builtin_nanf("")'))
+        for text in (SCALE_JOB + SCALE_NATIVE, SCALE_JOB):
+            result = self.measure(self.write(job, text), *BRIEFLY, env=TWO_DEVICES)
+            self.assertEqual({case["check"] for case in result["cases"]}, {"unchecked"})
+            self.assertIn("NaN", only_case(result, device="cpu0")["tolerance"])
+
+    def test_a_candidate_too_large_for_a_small_size_is_passed_over(self):
+        job = self.write_scale_job(job=SCALE_JOB + PARTS.format(tiles=[8, 512]))
+        case = only_case(self.measure(job, *BRIEFLY, "--size", 100), status="ok")
+        self.assertEqual(trials(case, "TILE"), {"8": "ok", "512": "unsupported"})
+
+    def test_mistakes_are_refused_before_anything_is_measured(self):
+        table = '[buffers.t]\ntype = "int"\ncount = 4\naccess = "in"\nfill.constant = 1\n'
+        for text, cause in [(SCALE_JOB + PARTS.format(tiles=[8, 0]), "division by zero"),
+                            ('split = "n"' + SCALE_JOB + table, "in proportion")]:
+            process = self.run_clcompare("vector-add", self.write_scale_job(job=text), *BRIEFLY,
+                                         "--size", 4096, "--transfer", "overlapped", exit_code=2)
+            self.assertIn(cause, process.stderr)
+            self.assertEqual(process.stdout, "")

@@ -25,6 +25,9 @@ Reference reference_from_files(const Instance& instance,
 void save_outputs(const Instance& instance, const Arrays& outputs,
                   const std::filesystem::path& folder);
 
+/// Whether most of a saved output is NaN. Wrong code would match that as well as right code.
+bool is_mostly_nan(const Instance& instance, const std::filesystem::path& folder);
+
 /// Compares two folders that save_outputs wrote.
 Mismatch compare_saved_outputs(const Instance& instance, const std::filesystem::path& got,
                                const std::filesystem::path& expected);
