@@ -128,7 +128,8 @@ bool expects_every_output(const Instance& instance) {
          std::ranges::none_of(instance.buffers, lacks_file);
 }
 
-Reference reference_from_files(const Instance& instance, const std::optional<fs::path>& folder) {
+Reference reference_from_files(const Instance& instance, const std::optional<fs::path>& folder,
+                               const std::string& origin) {
   struct Expected {
     Buffer buffer;
     std::vector<std::byte> contents;
@@ -139,10 +140,12 @@ Reference reference_from_files(const Instance& instance, const std::optional<fs:
     all->push_back(
         {buffer, load(buffer.expect ? *buffer.expect : saved_path(*folder, buffer), buffer)});
   }
-  const auto judge = [all, tolerance = instance.tolerance](const Arrays& outputs) -> Mismatch {
+  const auto judge = [all, origin,
+                      tolerance = instance.tolerance](const Arrays& outputs) -> Mismatch {
     for (const auto& [buffer, contents] : *all) {
       const auto got = outputs.get<const std::byte>(buffer.name);
-      if (auto mismatch = compare_buffer(buffer, got, contents, tolerance)) return mismatch;
+      if (auto mismatch = compare_buffer(buffer, got, contents, tolerance))
+        return fmt::format("against {}, {}", buffer.expect ? "the expect file" : origin, *mismatch);
     }
     return std::nullopt;
   };

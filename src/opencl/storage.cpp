@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "clcompare/measure/expected.hpp"
+
 namespace clcompare::opencl {
 namespace {
 
@@ -132,6 +134,16 @@ Mismatch Storage::damaged_guard() {
     queue_.enqueueReadBuffer(whole, CL_TRUE, guard_bytes_ + size_bytes(buffer), guard_bytes_,
                              after.data());
     if (auto overrun = describe_overrun(buffer, before, after)) return overrun;
+  }
+  // Reading the inputs back costs time, and the built-in kernels declare theirs const.
+  const bool is_users_trial = guard_bytes_ > 0 && !instance_->program.folder.empty();
+  for (std::size_t i = 0; is_users_trial && i < buffers_.size(); ++i) {
+    const auto input = host_[i].input;
+    if (input.empty() || needs_restoring(instance_->buffers[i])) continue;
+    std::vector<std::byte> now(input.size());
+    queue_.enqueueReadBuffer(buffers_[i], CL_TRUE, 0, now.size(), now.data());
+    if (std::memcmp(now.data(), input.data(), now.size()) != 0)
+      return describe_changed_input(instance_->buffers[i]);
   }
   return std::nullopt;
 }

@@ -28,7 +28,7 @@ std::string data_key(const Instance& instance, const Request& request) {
 }
 
 std::string reference_key(const Instance& instance, const Request& request) {
-  auto key = fmt::format("{} {} {}", instance.variant, instance.n,
+  auto key = fmt::format("{} {} {} {}", instance.variant, instance.n, request.expected_from,
                          request.expected_folder.value_or("").string());
   for (const auto& [name, value] : request.choice.overrides)
     key += fmt::format(" {}={}", name, value);
@@ -39,21 +39,14 @@ std::string reference_key(const Instance& instance, const Request& request) {
 Reference make_reference(const Job& job, const Instance& instance, const HostData& data,
                          const Request& request) {
   if (job.built_in) return native::find_workload(job.name)->reference(instance, data.inputs);
-  Reference reference;
   try {
-    reference = reference_from_files(instance, request.expected_folder);
+    return reference_from_files(instance, request.expected_folder, request.expected_from);
   } catch (const InputError&) {
     if (!request.expected_folder) throw;
     throw CaseFailure(Status::unsupported, "its outputs have other lengths than with " +
                                                request.expected_from +
                                                ", so only a [native] function could check them");
   }
-  const auto source = request.expected_folder ? request.expected_from : "the expect file";
-  reference.judge = [judge = reference.judge, source](const Arrays& outputs) -> Mismatch {
-    const auto mismatch = judge(outputs);
-    return mismatch ? "against " + source + ", " + *mismatch : mismatch;
-  };
-  return reference;
 }
 
 void count_work(const Instance& instance, Transfer transfer, Case& measured) {

@@ -1,5 +1,7 @@
 """What a user's job is held against, where candidates differ or code changes its input."""
 
+import struct
+
 from harness import (BRIEFLY, SCALE_FUNCTION, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest,
                      cases, only_case)
 
@@ -55,7 +57,7 @@ class ChangedInputs(CommandTest):
 
     def test_a_changed_input_is_wrong_though_the_output_is_right(self):
         result = self.measure_bubble(BUBBLE_JOB, exit_code=1)
-        for device in ("native",):
+        for device in ("cpu0", "native"):
             case = only_case(result, device=device)
             self.assertEqual(case["status"], "wrong")
             self.assertIn('changed buffer "x"', case["reason"])
@@ -90,6 +92,10 @@ class Candidates(CommandTest):
         self.assertEqual(case["status"], "wrong")
         self.assertEqual(trials(case, "STEP"), {"1": "wrong", "0": "skipped"})
 
+    def test_a_rejected_candidate_names_what_it_differs_from(self):
+        case = only_case(self.measure_count("defines.GROUP = 4\ntune.STEP = [1, 2]"))
+        self.assertIn("against the default candidate", case["trials"][1]["reason"])
+
     def test_devices_are_compared_though_the_default_fits_neither(self):
         result = self.measure_count("defines.STEP = 1\ntune.GROUP = [1048576, 4]", env=TWO_DEVICES)
         self.assertEqual(len(cases(result, check="agreed")), 2)
@@ -109,6 +115,15 @@ class ScaleJobs(CommandTest):
             result = self.measure(self.write(job, text), *BRIEFLY, env=TWO_DEVICES)
             self.assertEqual({case["check"] for case in result["cases"]}, {"unchecked"})
             self.assertIn("NaN", only_case(result, device="cpu0")["tolerance"])
+
+    def test_a_mismatch_names_the_expect_file_where_only_some_outputs_have_one(self):
+        (self.folder / "y.bin").write_bytes(struct.pack("f", 2) * 1000)
+        job = SCALE_JOB.replace("random = [1, 2]", "constant = 1").replace(
+            '"out"', '"out"\nexpect = "y.bin"')
+        job += '[buffers.z]\ntype = "int"\ncount = 1\naccess = "out"\nfill.constant = 0\n'
+        path = self.write_scale_job(SCALE_KERNEL.replace("2.0f", "3.0f"), job + SCALE_NATIVE)
+        case = only_case(self.measure(path, *BRIEFLY, exit_code=1), device="cpu0")
+        self.assertIn("against the expect file", case["reason"])
 
     def test_a_candidate_too_large_for_a_small_size_is_passed_over(self):
         job = self.write_scale_job(job=SCALE_JOB + PARTS.format(tiles=[8, 512]))

@@ -18,8 +18,10 @@ std::string describe_changed_input(const Buffer& buffer);
 bool expects_every_output(const Instance& instance);
 
 /// Judges each output by its `expect` file, else by its copy in `folder`, else not at all.
+/// Messages name `origin` as what made the copies.
 Reference reference_from_files(const Instance& instance,
-                               const std::optional<std::filesystem::path>& folder);
+                               const std::optional<std::filesystem::path>& folder,
+                               const std::string& origin);
 
 /// Writes each output as FOLDER/<buffer>.npy.
 void save_outputs(const Instance& instance, const Arrays& outputs,
