@@ -148,8 +148,10 @@ void explain_loss(const ResultIndex& index, const Points& points, Race& race) {
                     fmt::format("{} at {}, too narrow a lead to name a crossover", ratio, size));
   }
   if (last.comparison.standing == Standing::level) {
-    return conclude(Outlook::level, fmt::format("level with {} at {}: too close to call",
-                                                race.crossover.baseline, size));
+    const auto* format = is_too_noisy(last.comparison) ? "too noisy to tell from {} at {}"
+                                                       : "level with {} at {}: too close to call";
+    return conclude(Outlook::level,
+                    fmt::format(fmt::runtime(format), race.crossover.baseline, size));
   }
   if (scenario != Scenario::resident) {
     if (const auto why = hopeless_copies(index, points)) return conclude(Outlook::slow_link, *why);
@@ -214,6 +216,12 @@ std::string why_nothing_compares(const ResultIndex& index, const Series& series)
 }
 
 }  // namespace
+
+bool is_too_noisy(const Comparison& comparison) {
+  constexpr double widest_tie = 1.4;
+  return comparison.standing == Comparison::Standing::level &&
+         std::max(comparison.speedup, 1 / comparison.speedup) > widest_tie;
+}
 
 std::optional<std::int64_t> runs_to_repay_copies(const ResultIndex& index, const Case& measured) {
   const auto resident = compare_with_baseline(index, measured, Scenario::resident);

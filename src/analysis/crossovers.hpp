@@ -37,4 +37,7 @@ Race run_race(const ResultIndex& index, const Series& series, Scenario scenario)
 /// is not ahead.
 std::optional<std::int64_t> runs_to_repay_copies(const ResultIndex& index, const Case& measured);
 
+/// Medians far apart, with samples that overlap all the same, show a busy machine and no tie.
+bool is_too_noisy(const Comparison& comparison);
+
 }  // namespace clcompare

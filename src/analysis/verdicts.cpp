@@ -68,13 +68,6 @@ std::optional<Limit> limit_of(const Examined& subject) {
   return Limit{link + "; " + kernel->brief, kernel->full + ", but " + transfers};
 }
 
-/// Medians far apart, with samples that overlap all the same, show a busy machine and no tie.
-bool is_too_noisy(const Comparison& comparison) {
-  constexpr double widest_tie = 1.4;
-  return comparison.standing == Comparison::Standing::level &&
-         std::max(comparison.speedup, 1 / comparison.speedup) > widest_tie;
-}
-
 bool is_tie(const Race& race) {
   return race.outlook == Outlook::level && !is_too_noisy(*race.last);
 }

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/analysis/comparison.hpp"
 #include "clcompare/core/units.hpp"
 
 namespace clcompare {
@@ -27,6 +28,13 @@ double expected_growth(const std::vector<const Case*>& timed, const Prospect& ne
   return std::pow(size_ratio, std::max(1.0, exponent));
 }
 
+/// What the smallest size took is fixed cost, which does not grow, unless no launch is that slow.
+double grown(double smallest_s, double last_s, double growth) {
+  constexpr double slowest_launch_s = 3e-3;
+  const double fixed_s = std::min({smallest_s, last_s, slowest_launch_s});
+  return fixed_s + (last_s - fixed_s) * growth;
+}
+
 }  // namespace
 
 std::optional<std::string> too_slow(const std::vector<const Case*>& smaller, const Prospect& next,
@@ -40,12 +48,13 @@ std::optional<std::string> too_slow(const std::vector<const Case*>& smaller, con
     if (earlier->status == Status::ok) timed.push_back(earlier);
   }
   if (timed.empty()) return std::nullopt;
-  // What the smallest size took is fixed cost, which does not grow, unless no launch is that slow.
-  constexpr double slowest_launch_s = 3e-3;
-  const double fixed_s =
-      std::min({timed.front()->total->median_s, timed.back()->total->median_s, slowest_launch_s});
-  const double expected_s =
-      fixed_s + (timed.back()->total->median_s - fixed_s) * expected_growth(timed, next);
+  // Copies grow with the data, which can be far slower than the arithmetic grows.
+  const auto& first = *timed.front();
+  const auto& last = *timed.back();
+  const double growth = expected_growth(timed, next);
+  const double copies_growth = next.bytes && last.bytes > 0 ? *next.bytes / *last.bytes : growth;
+  const double expected_s = grown(first.kernel->median_s, last.kernel->median_s, growth) +
+                            grown(copies_s(first), copies_s(last), copies_growth);
   if (expected_s <= limit_s) return std::nullopt;
   return fmt::format("one run would take about {}, over the budget of {}; --size {} runs it anyway",
                      format_seconds(expected_s), format_seconds(limit_s), format_size(next.size));

@@ -60,14 +60,13 @@ class Sweep {
 
   void refine() {
     const Stopwatch watch;
-    std::map<std::pair<std::string, Scenario>, int> steps;
     for (bool swapped = false; !series_.is_budgeted || watch.elapsed_s() < budget_.refining_s;
          swapped = !swapped) {
       const auto crossovers = crossovers_by_urgency();
       std::optional<std::int64_t> size;
       const auto open = std::ranges::find_if(crossovers, [&](const Crossover& crossover) {
         size = next_size(crossover);
-        return size && steps[{crossover.device, crossover.scenario}]++ < most_steps_per_crossover;
+        return size && steps_[{crossover.device, crossover.scenario}]++ < most_steps_per_crossover;
       });
       if (open == crossovers.end()) return;
       // Taking turns to go first keeps drift in clocks or load from favouring either.
@@ -150,14 +149,16 @@ class Sweep {
   }
 
   /// What people ask first comes first: GPUs before CPUs, and warm runs before cold ones.
-  std::vector<Crossover> crossovers_by_urgency() const {
+  /// Equals take turns, so that a short budget narrows them all.
+  std::vector<Crossover> crossovers_by_urgency() {
     Result part{.baseline = result_.baseline, .devices = devices_};
     for (const auto& on : devices_) {
       for (const auto* measured : cases_on(on)) part.cases.push_back(*measured);
     }
     auto crossovers = find_crossovers(part);
     std::ranges::stable_sort(crossovers, {}, [&](const Crossover& crossover) {
-      return std::pair(crossover.scenario == Scenario::cold, device(crossover.device).type);
+      return std::tuple(crossover.scenario == Scenario::cold, device(crossover.device).type,
+                        steps_[{crossover.device, crossover.scenario}]);
     });
     return crossovers;
   }
@@ -189,6 +190,7 @@ class Sweep {
   Budget budget_;
   std::vector<Device> devices_;  ///< those that can run the job
   double share_done_ = 0;
+  std::map<std::pair<std::string, Scenario>, int> steps_;  ///< taken for each device's crossovers
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <random>
 
 #include <doctest/doctest.h>
@@ -5,6 +6,7 @@
 #include "clcompare/analysis/conclusions.hpp"
 #include "clcompare/plan/devices.hpp"
 #include "clcompare/plan/sizes.hpp"
+#include "plan/forecast.hpp"
 #include "plan/model_machine.hpp"
 
 using namespace clcompare;
@@ -57,6 +59,21 @@ TEST_CASE_FIXTURE(Fixture, "a slow launch is not taken for slow work") {
   machine.time_s = [](auto&&...) { return 2e-3; };
   plan.quick = true;
   CHECK(std::ranges::count(run().cases, Status::skipped, &Case::status) == 0);
+}
+
+TEST_CASE("copies are forecast by the bytes, and the kernel by the arithmetic") {
+  const auto timed = [](std::int64_t size, double kernel_s, double total_s) {
+    return Case{.key = {.size = size},
+                .flops = std::pow(size, 3),
+                .bytes = std::pow(size, 2),
+                .kernel = Timing{.median_s = kernel_s},
+                .total = Timing{.median_s = total_s}};
+  };
+  const auto small = timed(1, 1e-5, 2e-5);
+  const auto large = timed(100, 2e-5, 13e-5);
+  const Prospect next{1000, 1e9, 1e6};
+  CHECK_FALSE(too_slow({&small, &large}, next, 0.021));
+  CHECK(too_slow({&small, &large}, next, 0.019));
 }
 
 TEST_CASE_FIXTURE(Fixture, "a sweep waits for one timeout only") {
