@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <numeric>
 
 #include "clcompare/native/workload.hpp"
 #include "native/element_check.hpp"
@@ -49,7 +51,10 @@ Word stream_piece(const Word* a, const Word* b, Word* c, Range piece, std::int64
     }
   }
   hwy::FlushStream();
-  return hn::GetLane(hn::SumOfLanes(tag, sum));
+  // On AVX-512, SumOfLanes adds these as signed integers, which must not overflow.
+  std::array<std::uint32_t, hn::MaxLanes(decltype(tag){})> sums{};
+  hn::StoreU(sum, tag, sums.data());
+  return std::accumulate(sums.begin(), sums.end(), std::uint32_t{0});
 }
 
 template <Stores stores>
