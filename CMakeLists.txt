@@ -17,6 +17,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # At -O3, g++ 12 sees overlapping copies in `"text" + std::string()`, where there are none.
+  add_compile_options($<$<CONFIG:Release>:-Wno-restrict>)
+endif()
 if(CLCOMPARE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -14,7 +14,8 @@ namespace {
 std::string describe(const Device& device) {
   const bool is_native = device.type == DeviceType::native;
   std::vector<std::string> facts{
-      fmt::format("{} {}", device.compute_units, is_native ? "threads" : "compute units"),
+      fmt::format("{} {}{}", device.compute_units, is_native ? "thread" : "compute unit",
+                  device.compute_units == 1 ? "" : "s"),
       format_bytes(device.memory_bytes), device.has_fp64 ? "fp64" : "no fp64"};
   if (!is_native) facts.push_back(fmt::format("work-groups up to {}", device.max_work_group));
   if (!is_native && device.timer == Timer::wall) facts.emplace_back("event times not trusted");
