@@ -52,14 +52,16 @@ void check_limits(const Limits& limits, const Launch& launch, const Dispatch& di
                       fmt::format("{}: kernel \"{}\" {}", launch.where, launch.kernel, cause));
   };
   const auto& local = dispatch.local;
-  bool too_wide = item_count(local) > limits.group_items;
-  for (std::size_t axis = 0; axis < local.size(); ++axis) {
-    too_wide |= static_cast<std::size_t>(local[axis]) > limits.group_extents.at(axis);
-  }
-  if (too_wide) {
+  if (item_count(local) > limits.group_items) {
     fail(Status::unsupported,
          fmt::format("has a work-group of {}, beyond the device's limit of {} work-items",
                      format_range(local), limits.group_items));
+  }
+  for (std::size_t axis = 0; axis < local.size(); ++axis) {
+    if (static_cast<std::size_t>(local[axis]) <= limits.group_extents.at(axis)) continue;
+    fail(Status::unsupported,
+         fmt::format("has a work-group of {}, beyond the device's limit of {} in dimension {}",
+                     format_range(local), limits.group_extents[axis], axis));
   }
   double local_bytes = limits.own_local_bytes;
   for (const auto& argument : dispatch.arguments) {
@@ -179,6 +181,7 @@ void Launches::enqueue(const cl::CommandQueue& queue, const std::vector<cl::Buff
                                  to_nd_range(dispatch.global), to_nd_range(dispatch.local), nullptr,
                                  events == nullptr ? nullptr : &events->emplace_back());
     } catch (const cl::Error& error) {
+      if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_OUT_OF_RESOURCES) throw;
       // A kernel's own limit is left to the driver to enforce: NVIDIA's reports 256 for kernels
       // that run well with 1024.
       const auto& launch = instance_->launches[dispatch.launch];

@@ -1,5 +1,6 @@
 #include "opencl/programs.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -32,10 +33,15 @@ std::string build_log(const OpenDevice& device, const cl::Program& program) {
   }
 }
 
+/// A plain 0.5 gets a warning with the same words, which is not why a build failed.
+bool is_fp64_error(const std::string& line) {
+  return line.find("error") != std::string::npos && line.find("cl_khr_fp64") != std::string::npos;
+}
+
 CaseFailure build_failure(const OpenDevice& device, const Program& program,
                           const cl::Program& failed, const cl::Error& error) {
   auto log = build_log(device, failed);
-  if (!device.description.has_fp64 && log.find("cl_khr_fp64") != std::string::npos) {
+  if (!device.description.has_fp64 && std::ranges::any_of(split(log, '\n'), is_fp64_error)) {
     return {Status::unsupported, program.file_name + " uses doubles, and the device has no fp64"};
   }
   if (error.err() != CL_BUILD_PROGRAM_FAILURE || log.empty()) {

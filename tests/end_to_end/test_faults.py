@@ -123,6 +123,11 @@ class Limits(FaultTest):
         self.assert_only_lost(self.measure_both(no_fp64=1), "unsupported", "fp64",
                               workload="victim")
 
+    def test_a_warning_about_doubles_does_not_hide_a_build_error(self):
+        job = self.write_scale_job("#warning constant requires cl_khr_fp64\noops" + SCALE_KERNEL)
+        result = self.measure_with(job, "--device", "gpu", no_fp64=1, exit_code=1)
+        self.assertIn("oops", only_case(result, status="build-failed")["reason"])
+
     def test_small_allocation_limit_skips_only_the_large_sizes(self):
         result = self.measure_with("scale.toml", "--size", "1000,1Mi", max_allocation_bytes=1 << 20)
         self.assert_only_lost(result, "skipped", "1 MiB", size=1 << 20)
