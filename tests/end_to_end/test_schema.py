@@ -41,4 +41,8 @@ class SchemaTest(CommandTest):
     def test_the_recorded_runs(self):
         for path in sorted(set(ROOT.glob("results/**/*.json")) - {SCHEMA}):
             with self.subTest(path=path.name):
-                self.check(json.loads(path.read_text()))
+                recorded = json.loads(path.read_text())
+                self.check(recorded)
+                reopened = self.measure("report", path)
+                for part in ("devices", "cases"):
+                    self.assertEqual(reopened[part], recorded[part])
