@@ -211,9 +211,8 @@ Run add_run(Json& data, const std::string& label, const ResultIndex& index) {
     run.device_places[device.id] = data["devices"].size();
     data["devices"].push_back(device_data(device, data["machines"].size()));
   }
-  data["machines"].push_back({{"label", label},
-                              {"facts", machine_facts(result)},
-                              {"caveats", caveats(index)}});
+  data["machines"].push_back(
+      {{"label", label}, {"facts", machine_facts(result)}, {"caveats", caveats(index)}});
   for (const auto& at : result.crossovers) {
     run.crossovers.emplace(SeriesKey{at.workload, at.variant, at.device, at.precision, at.transfer},
                            &at);

@@ -34,7 +34,8 @@ Status wrong_if(bool condition) { return condition ? Status::wrong : Status::ok;
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Fixture, "the fastest candidate wins, and is remembered for that driver and like sizes") {
+TEST_CASE_FIXTURE(Fixture,
+                  "the fastest candidate wins, and is remembered for that driver and like sizes") {
   const auto first = measure();
   CHECK(first.tuning == candidates[1].tuning);
   CHECK(first.trials.size() == candidates.size());

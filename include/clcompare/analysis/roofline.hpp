@@ -32,8 +32,8 @@ bool is_near_roof(const Placement& placement);
 std::optional<double> bandwidth_roof(const Roofs& roofs, std::int64_t working_set_bytes);
 std::optional<double> flop_roof(const Roofs& roofs, Precision precision);
 
-/// The plateaus of the working-set curve that stand clear of memory and of each other, fastest first,
-/// each with the largest size that reaches it.
+/// The plateaus of the working-set curve that stand clear of memory and of each other, fastest
+/// first, each with the largest size that reaches it.
 std::vector<WorkingSetPoint> cache_roofs(const Roofs& roofs);
 
 /// The part of a timed case that no smaller size would save.
