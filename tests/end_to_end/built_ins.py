@@ -33,8 +33,10 @@ def candidate_counts(job):
 class CandidateTest(CommandTest):
     def run_each_candidate(self, *arguments):
         """Gives the lines that tests/each_candidate prints."""
+        # PoCL's compiler leaks, and unlike a worker this program ends by the usual way out.
+        environment = {**self.environment, "LSAN_OPTIONS": "detect_leaks=0"}
         process = subprocess.run([BUILD / "each_candidate", *map(str, arguments)], timeout=900,
-                                 env=self.environment, capture_output=True, encoding="utf-8")
+                                 env=environment, capture_output=True, encoding="utf-8")
         self.assertEqual(process.returncode, 0, process.stdout + process.stderr)
         return process.stdout.splitlines()
 
