@@ -23,13 +23,6 @@ double median(std::vector<double> values) {
   return middle_of_sorted(values);
 }
 
-double median_absolute_deviation(const std::vector<double>& values) {
-  const double centre = median(values);
-  std::vector<double> deviations = values;
-  for (double& value : deviations) value = std::abs(value - centre);
-  return median(deviations);
-}
-
 MedianInterval median_interval(std::vector<double> values) {
   std::sort(values.begin(), values.end());
   const std::size_t count = values.size();

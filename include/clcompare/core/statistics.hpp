@@ -14,9 +14,8 @@ struct MedianInterval {
 /// The fewest samples whose range bounds the median at 95%.
 inline constexpr int samples_for_95_percent = 6;
 
-/// All of these need at least one value.
+/// This and median_interval need at least one value.
 double median(std::vector<double> values);
-double median_absolute_deviation(const std::vector<double>& values);
 
 /// The narrowest pair of order statistics that bounds the median at 95%, with no distribution
 /// assumed. Too few values give their whole range, and a lower `confidence`.
