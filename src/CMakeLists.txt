@@ -21,8 +21,9 @@ clcompare_module(native PUBLIC clcompare_measure
                         PRIVATE OpenMP::OpenMP_CXX PkgConfig::highway PkgConfig::hwloc ${CMAKE_DL_LIBS})
 clcompare_module(worker PUBLIC clcompare_measure PRIVATE clcompare_opencl clcompare_native)
 clcompare_module(analysis PUBLIC clcompare_result)
-clcompare_module(plan PUBLIC clcompare_worker clcompare_analysis)
-clcompare_module(report PUBLIC clcompare_analysis)
+clcompare_module(diagnosis PUBLIC clcompare_analysis)
+clcompare_module(plan PUBLIC clcompare_worker clcompare_diagnosis)
+clcompare_module(report PUBLIC clcompare_diagnosis)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clcompare ${cli_sources})
@@ -31,7 +32,8 @@ target_link_libraries(clcompare PRIVATE clcompare_plan clcompare_report Boost::p
 target_compile_definitions(clcompare PRIVATE CLCOMPARE_VERSION="${PROJECT_VERSION}")
 
 # Code that is never timed and touches no arrays builds much sooner with less optimisation.
-foreach(target clcompare clcompare_job clcompare_analysis clcompare_plan clcompare_report)
+foreach(target clcompare clcompare_job clcompare_analysis clcompare_diagnosis clcompare_plan
+               clcompare_report)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
 # These read and write much JSON, or stand between the clock and a driver.

@@ -1,3 +1,5 @@
+#include "clcompare/analysis/caveats.hpp"
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -6,7 +8,6 @@
 
 #include "analysis/weak_baseline.hpp"
 #include "clcompare/analysis/symptoms.hpp"
-#include "clcompare/analysis/verdicts.hpp"
 #include "clcompare/analysis/wording.hpp"
 
 namespace clcompare {

@@ -1,15 +1,14 @@
-#include "analysis/crossovers.hpp"
+#include "clcompare/analysis/crossovers.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "clcompare/analysis/conclusions.hpp"
 #include "clcompare/analysis/roofline.hpp"
-#include "clcompare/analysis/verdicts.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/statistics.hpp"
 #include "clcompare/core/units.hpp"
+#include "clcompare/diagnosis/verdicts.hpp"
 
 namespace clcompare {
 namespace {
@@ -292,6 +291,13 @@ std::vector<Crossover> find_crossovers(const Result& result) {
     }
   }
   return crossovers;
+}
+
+std::string describe_ratio(const Comparison& comparison) {
+  if (is_too_noisy(comparison)) return "too noisy";
+  if (comparison.standing == Comparison::Standing::level) return "level";
+  return comparison.speedup > 1 ? format_factor(comparison.speedup) + " faster"
+                                : format_factor(1 / comparison.speedup) + " slower";
 }
 
 }  // namespace clcompare

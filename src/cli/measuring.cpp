@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "clcompare/analysis/conclusions.hpp"
 #include "clcompare/core/child_process.hpp"
 #include "clcompare/core/host.hpp"
+#include "clcompare/diagnosis/findings.hpp"
 #include "clcompare/plan/devices.hpp"
 #include "clcompare/result/file.hpp"
 #include "cli/outputs.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/diagnosis/findings.hpp"
 #include "clcompare/result/file.hpp"
 #include "cli/outputs.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/analysis/crossovers.hpp"
 #include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/series.hpp"
 #include "plan/forecast.hpp"

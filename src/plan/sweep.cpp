@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/analysis/crossovers.hpp"
 #include "clcompare/core/stopwatch.hpp"
 #include "clcompare/core/units.hpp"
 #include "clcompare/measure/failure.hpp"

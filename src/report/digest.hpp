@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "clcompare/analysis/verdicts.hpp"
+#include "clcompare/diagnosis/verdicts.hpp"
 #include "clcompare/report/reports.hpp"
 
 // What the Markdown and HTML reports both say, as plain text that each must escape.

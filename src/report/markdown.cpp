@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/analysis/caveats.hpp"
 #include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "clcompare/analysis/caveats.hpp"
 #include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "clcompare/analysis/verdicts.hpp"
+#include "clcompare/diagnosis/verdicts.hpp"
 #include "report/terminal_page.hpp"
 
 namespace clcompare {

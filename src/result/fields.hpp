@@ -194,6 +194,7 @@ void visit_fields(auto& visitor, MaybeConst<Experiment> auto& object) {
   REQUIRED(subject);
   REQUIRED(tests);
   FIELD(change);
+  field_if(object.is_control, visitor, "is_control", object.is_control);
   REQUIRED(outcome);
 }
 

@@ -125,7 +125,10 @@ void settle(Result& result) {
         R"(a comparison names the device "{}", which "devices" does not list)", comparison.device));
   }
   for (std::size_t i = 0; i < result.experiments.size(); ++i) {
-    settle(result.experiments[i].outcome, types, fmt::format("experiments[{}].outcome", i));
+    Experiment& experiment = result.experiments[i];
+    settle(experiment.outcome, types, fmt::format("experiments[{}].outcome", i));
+    // The first release's files mark a control only in this way.
+    if (experiment.change == "nothing changed") experiment.is_control = true;
   }
 }
 

@@ -1,7 +1,8 @@
+#include "clcompare/analysis/caveats.hpp"
+
 #include <doctest/doctest.h>
 
 #include "analysis/made_up.hpp"
-#include "clcompare/analysis/verdicts.hpp"
 
 using namespace clcompare;
 using namespace clcompare::made_up;

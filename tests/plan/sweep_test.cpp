@@ -5,7 +5,7 @@
 #include <doctest/doctest.h>
 
 #include "analysis/made_up.hpp"
-#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/analysis/crossovers.hpp"
 #include "clcompare/plan/devices.hpp"
 #include "clcompare/plan/sizes.hpp"
 #include "plan/doubts.hpp"

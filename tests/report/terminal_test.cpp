@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "analysis/made_up.hpp"
-#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/diagnosis/findings.hpp"
 #include "report/terminal_page.hpp"
 
 using namespace clcompare;

@@ -86,6 +86,9 @@ struct Experiment {
   OpenEnum<FindingCode> tests = FindingCode::below_roof;  ///< the cause that it could establish
   std::string change;
   Case outcome;
+
+  /// Nothing was changed: it shows whether the first measurement met a busy moment.
+  bool is_control = false;
 };
 
 struct Prediction {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "clcompare/analysis/series.hpp"
+#include "clcompare/analysis/crossovers.hpp"
 
 namespace clcompare {
 
@@ -36,13 +36,5 @@ Verdict verdict_on(const ResultIndex& index, const Contest& contest);
 
 /// One for each contest.
 std::vector<Verdict> find_verdicts(const Result& result);
-
-/// "2.1x slower", "34x faster", "level" or "too noisy".
-std::string describe_ratio(const Comparison& comparison);
-
-/// What a reader must know before trusting the figures, a sentence each: an incomplete run, a
-/// baseline that is weak, missing or not native code, busy cores, outputs that no reference has
-/// checked.
-std::vector<std::string> caveats(const ResultIndex& index);
 
 }  // namespace clcompare

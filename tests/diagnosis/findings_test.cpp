@@ -1,7 +1,8 @@
+#include "clcompare/diagnosis/findings.hpp"
+
 #include <doctest/doctest.h>
 
 #include "analysis/made_up.hpp"
-#include "clcompare/analysis/conclusions.hpp"
 #include "clcompare/analysis/wording.hpp"
 
 using namespace clcompare;
@@ -109,6 +110,7 @@ TEST_CASE("small work-groups") {
   SUBCASE("are ruled out if the unchanged case gains as much") {
     outcome.kernel = timing(0.06);
     add_experiment(result, FindingCode::below_roof, "nothing changed", 0.061);
+    result.experiments.back().is_control = true;
     CHECK(codes_of(result) == "below-roof");
   }
 }

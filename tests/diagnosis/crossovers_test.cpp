@@ -1,13 +1,16 @@
+#include "clcompare/analysis/crossovers.hpp"
+
 #include <cmath>
 #include <random>
 
 #include <doctest/doctest.h>
 
 #include "analysis/made_up.hpp"
-#include "clcompare/analysis/conclusions.hpp"
+#include "clcompare/analysis/caveats.hpp"
 #include "clcompare/analysis/predict.hpp"
 #include "clcompare/analysis/roofline.hpp"
-#include "clcompare/analysis/verdicts.hpp"
+#include "clcompare/diagnosis/findings.hpp"
+#include "clcompare/diagnosis/verdicts.hpp"
 
 using namespace clcompare;
 using namespace clcompare::made_up;

@@ -6,9 +6,6 @@
 
 namespace clcompare {
 
-/// One for each scenario of each series that has a baseline.
-std::vector<Crossover> find_crossovers(const Result& result);
-
 /// From the cases, the roofs and any experiments. For each case the main cause comes first.
 std::vector<Finding> find_causes(const Result& result);
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "clcompare/analysis/series.hpp"
 
@@ -35,11 +37,17 @@ struct Race {
 
 Race run_race(const ResultIndex& index, const Series& series, Scenario scenario);
 
+/// One for each scenario of each series that has a baseline.
+std::vector<Crossover> find_crossovers(const Result& result);
+
 /// How many runs on resident data it takes to come out ahead, copies included. Empty if the kernel
 /// is not ahead.
 std::optional<std::int64_t> runs_to_repay_copies(const ResultIndex& index, const Case& measured);
 
 /// Medians far apart, with samples that overlap all the same, show a busy machine and no tie.
 bool is_too_noisy(const Comparison& comparison);
+
+/// "2.1x slower", "34x faster", "level" or "too noisy".
+std::string describe_ratio(const Comparison& comparison);
 
 }  // namespace clcompare

@@ -1,15 +1,15 @@
-#include "clcompare/analysis/verdicts.hpp"
+#include "clcompare/diagnosis/verdicts.hpp"
 
 #include <algorithm>
 #include <limits>
 
 #include <fmt/core.h>
 
-#include "analysis/causes.hpp"
-#include "analysis/crossovers.hpp"
+#include "clcompare/analysis/crossovers.hpp"
 #include "clcompare/analysis/symptoms.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
+#include "diagnosis/rules.hpp"
 
 namespace clcompare {
 namespace {
@@ -22,16 +22,7 @@ struct Limit {
 
 std::optional<Limit> kernel_fault(const Examined& subject) {
   for (const Cause& cause : causes_of(subject)) {
-    if (cause.code == FindingCode::small_work_group) {
-      return Limit{"small work-groups", "held back by small work-groups"};
-    }
-    if (cause.code == FindingCode::low_parallelism) {
-      return Limit{"too few work-items", "held back by too few work-items"};
-    }
-    if (cause.code == FindingCode::fp64_penalty &&
-        subject.measured.key.precision == Precision::f32) {
-      return Limit{"stray doubles", "held back by double literals"};
-    }
+    if (!cause.fault.empty()) return Limit{cause.fault, "held back by " + cause.fault};
   }
   return std::nullopt;
 }
@@ -53,7 +44,7 @@ std::optional<Limit> limit_of(const Examined& subject) {
     return Limit{"latency", "too small a job; the latency of launches and copies decides"};
   }
   auto kernel = kernel_limit(subject);
-  if (!transfer_bound(subject)) {
+  if (!transfer_bound_rule.conclude(subject)) {
     if (kernel) return kernel;
     const bool is_counted = subject.measured.flops || subject.measured.bytes;
     return Limit{"its kernel",
@@ -227,13 +218,6 @@ void name_winner(const Entrant& best, Verdict& verdict) {
 }
 
 }  // namespace
-
-std::string describe_ratio(const Comparison& comparison) {
-  if (is_too_noisy(comparison)) return "too noisy";
-  if (comparison.standing == Comparison::Standing::level) return "level";
-  return comparison.speedup > 1 ? format_factor(comparison.speedup) + " faster"
-                                : format_factor(1 / comparison.speedup) + " slower";
-}
 
 Verdict verdict_on(const ResultIndex& index, const Contest& contest) {
   const Device* baseline = index.baseline_device(contest.workload);

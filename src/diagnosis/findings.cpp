@@ -1,50 +1,13 @@
-#include <algorithm>
-#include <functional>
+#include "clcompare/diagnosis/findings.hpp"
 
-#include "analysis/causes.hpp"
-#include "clcompare/analysis/conclusions.hpp"
+#include <algorithm>
+
+#include "clcompare/analysis/caveats.hpp"
+#include "clcompare/analysis/crossovers.hpp"
 #include "clcompare/analysis/symptoms.hpp"
-#include "clcompare/analysis/verdicts.hpp"
+#include "diagnosis/rules.hpp"
 
 namespace clcompare {
-
-Examined examine(const ResultIndex& index, const Series& series, const Case& measured) {
-  return {index,
-          series,
-          *series.device,
-          measured,
-          place_on_roofline(*series.device, measured),
-          measured.kernel->median_s,
-          measured.total->median_s};
-}
-
-std::vector<Cause> causes_of(const Examined& subject) {
-  std::vector<Cause> causes;
-  if (subject.device.type == DeviceType::native) return causes;
-  const auto add = [&](std::optional<Cause> cause) {
-    if (cause) causes.push_back(std::move(*cause));
-  };
-  // A tiny job cannot fill a device, however good its kernel.
-  const bool is_tiny = is_too_small(subject.index, subject.measured);
-  if (!is_tiny) {
-    for (const auto rule : {small_work_group, low_parallelism, fp64_penalty}) add(rule(subject));
-  }
-  // Doubles that the job asks for are a choice, under a roof of their own, and not a fault.
-  const bool kernel_has_fault = std::ranges::any_of(causes, [&](const Cause& cause) {
-    return cause.code != FindingCode::fp64_penalty ||
-           subject.measured.key.precision == Precision::f32;
-  });
-  if (!kernel_has_fault) {
-    add(at_roof(subject));
-    if (!is_tiny) add(below_roof(subject));
-  }
-  for (const auto rule :
-       {too_small, transfer_bound, pageable_memory, slower_device, startup_cost}) {
-    add(rule(subject));
-  }
-  std::ranges::stable_sort(causes, std::greater<>(), &Cause::weight_s);
-  return causes;
-}
 
 std::vector<Finding> find_causes(const Result& result) {
   const ResultIndex index(result);
@@ -71,7 +34,8 @@ std::vector<Finding> find_causes(const Result& result) {
     const Case& smallest = *series.cases.front();
     if (!subjects.empty() && subjects.back() != &smallest && is_timed(smallest) &&
         !is_implausible(*series.device, smallest)) {
-      if (const auto cause = too_small(examine(index, series, smallest))) report(smallest, *cause);
+      if (const auto cause = too_small_rule.conclude(examine(index, series, smallest)))
+        report(smallest, *cause);
     }
   }
   return findings;

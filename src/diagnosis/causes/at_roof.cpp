@@ -1,0 +1,39 @@
+#include <fmt/core.h>
+
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+#include "diagnosis/rates.hpp"
+#include "diagnosis/rules.hpp"
+
+namespace clcompare {
+namespace {
+
+std::optional<Cause> at_roof(const Examined& subject) {
+  const auto& placement = subject.placement;
+  if (!placement || placement->kernel_bound == Bound::latency || !is_near_roof(*placement)) {
+    return std::nullopt;
+  }
+  const bool is_compute = placement->kernel_bound == Bound::compute;
+  Cause cause{is_compute ? FindingCode::compute_bound : FindingCode::memory_bound,
+              roof_weight * subject.kernel_s};
+  cause.message =
+      fmt::format("The kernel runs at {} of the device's {} roof.",
+                  format_share(placement->share_of_roof), name_of(placement->kernel_bound));
+  cause.evidence = describe_rate(subject);
+  constexpr double well_tuned_share = 0.75;
+  cause.advice = placement->share_of_roof >= well_tuned_share
+                     ? "Little is left to tune. A large gain"
+                     : fmt::format("Tuning can gain {} at most. More",
+                                   format_factor(1 / placement->share_of_roof));
+  cause.advice +=
+      is_compute
+          ? " needs fewer operations or a faster device."
+          : " needs fewer bytes: fuse kernels that pass over the same data, or use smaller types.";
+  return cause;
+}
+
+}  // namespace
+
+const Rule at_roof_rule{.conclude = at_roof, .yields_to_faults = true};
+
+}  // namespace clcompare

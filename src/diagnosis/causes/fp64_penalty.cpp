@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include "clcompare/analysis/symptoms.hpp"
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+#include "diagnosis/alternatives.hpp"
+#include "diagnosis/rules.hpp"
+
+namespace clcompare {
+namespace {
+
+/// Doubles this many times slower than floats are a penalty that needs no experiment.
+constexpr double weak_fp64_ratio = 6;
+
+void try_single_precision(const Examined& subject, Experimenter& experimenter) {
+  if (!is_worth_rerunning(subject)) return;
+  if (subject.measured.key.precision == Precision::f64) {
+    experimenter.attempt(FindingCode::fp64_penalty, OtherPrecision{Precision::f32});
+  } else if (subject.device.has_fp64 && experimenter.may_have_double_literals()) {
+    experimenter.attempt(FindingCode::fp64_penalty, OtherBuild{"-cl-single-precision-constant"});
+  }
+}
+
+std::optional<Cause> fp64_penalty(const Examined& subject) {
+  if (is_too_small(subject.index, subject.measured)) return std::nullopt;
+  const bool is_f64 = subject.measured.key.precision == Precision::f64;
+  // Doubles that the job asks for are a choice, under a roof of their own, and not a fault.
+  Cause cause{.code = FindingCode::fp64_penalty, .fault = is_f64 ? "" : "double literals"};
+  cause.message = is_f64
+                      ? "Double precision costs time on this device."
+                      : "Literals such as 0.5 are doubles, and pull float arithmetic into double "
+                        "precision.";
+  cause.advice = is_f64
+                     ? "If 7 digits are enough, use float for the buffers and the arithmetic, and "
+                       "write literals as 0.5f."
+                     : "Write 0.5f for 0.5 throughout, or pass -cl-single-precision-constant to "
+                       "clBuildProgram (`options` in the job file).";
+  const auto tried =
+      alternatives(subject, FindingCode::fp64_penalty, {OtherPrecision{Precision::f32}});
+  if (const auto best = best_of(subject, tried, &Case::kernel)) {
+    cause.gain = best->gain;
+    cause.weight_s = saved_s(subject, best->gain);
+    cause.evidence = describe_fall(*best);
+    return cause;
+  }
+  const auto f32_rate = flop_roof(subject.device.roofs, Precision::f32);
+  const auto f64_rate = flop_roof(subject.device.roofs, Precision::f64);
+  const auto& placement = subject.placement;
+  if (!is_f64 || any_counts(subject, tried) || !f32_rate || !f64_rate || !placement ||
+      placement->kernel_bound != Bound::compute || !is_near_roof(*placement) ||
+      *f32_rate < weak_fp64_ratio * *f64_rate) {
+    return std::nullopt;
+  }
+  cause.weight_s = placement->share_of_roof * saved_s(subject, *f32_rate / *f64_rate);
+  cause.evidence =
+      fmt::format("Its roofs are {} in f32 but {} in f64, and the kernel is at {} of that.",
+                  format_flop_rate(*f32_rate), format_flop_rate(*f64_rate),
+                  format_share(placement->share_of_roof));
+  return cause;
+}
+
+}  // namespace
+
+const Rule fp64_penalty_rule{fp64_penalty, try_single_precision};
+
+}  // namespace clcompare

@@ -1,0 +1,54 @@
+#include "diagnosis/rules.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "clcompare/analysis/symptoms.hpp"
+
+namespace clcompare {
+namespace {
+
+/// Faults come before the rules that yield to them. Of equal weights, the earlier is named first.
+constexpr std::array rules{
+    &small_work_group_rule, &fp64_penalty_rule, &low_parallelism_rule, &at_roof_rule,
+    &below_roof_rule,       &too_small_rule,    &transfer_bound_rule,  &pageable_memory_rule,
+    &slower_device_rule,    &startup_cost_rule,
+};
+
+bool is_fault(const Cause& cause) { return !cause.fault.empty(); }
+
+}  // namespace
+
+Examined examine(const ResultIndex& index, const Series& series, const Case& measured) {
+  return {index,
+          series,
+          *series.device,
+          measured,
+          place_on_roofline(*series.device, measured),
+          measured.kernel->median_s,
+          measured.total->median_s};
+}
+
+void investigate(const ResultIndex& index, const Series& series, const Case& measured,
+                 Experimenter& experimenter) {
+  const Examined subject = examine(index, series, measured);
+  // A tiny job cannot fill a device, however good its kernel.
+  if (is_too_small(index, measured)) return too_small_rule.experiment(subject, experimenter);
+  for (const Rule* rule : rules) {
+    if (rule->experiment != nullptr) rule->experiment(subject, experimenter);
+  }
+}
+
+std::vector<Cause> causes_of(const Examined& subject) {
+  std::vector<Cause> causes;
+  if (subject.device.type == DeviceType::native) return causes;
+  for (const Rule* rule : rules) {
+    if (rule->yields_to_faults && std::ranges::any_of(causes, is_fault)) continue;
+    if (auto cause = rule->conclude(subject)) causes.push_back(std::move(*cause));
+  }
+  std::ranges::stable_sort(causes, std::greater<>(), &Cause::weight_s);
+  return causes;
+}
+
+}  // namespace clcompare
