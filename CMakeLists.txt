@@ -40,6 +40,8 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 pkg_check_modules(openblas REQUIRED openblas)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 
+include(GNUInstallDirs)
+set(library_folder ${CMAKE_INSTALL_LIBDIR}/clcompare)
 include(cmake/Embed.cmake)
 add_subdirectory(src)
 add_subdirectory(packaging)

@@ -1,7 +1,9 @@
-include(GNUInstallDirs)
 set(data_folder ${CMAKE_INSTALL_DATADIR}/clcompare)
 
 install(TARGETS clcompare)
+if(TARGET clcompare_simulate)
+  install(TARGETS clcompare_simulate DESTINATION ${library_folder})
+endif()
 install(FILES ${PROJECT_SOURCE_DIR}/results/result.schema.json DESTINATION ${data_folder})
 # `predict --from` takes its hardware from recorded runs.
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/results DESTINATION ${data_folder}
@@ -30,7 +32,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # OpenBLAS is loaded with dlopen, where dpkg-shlibdeps cannot see it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS pocl-opencl-icd)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd, oclgrind")
 # A job's [native] function is built with the system's compiler.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gcc | c-compiler, g++ | c++-compiler, bash-completion")
 include(CPack)

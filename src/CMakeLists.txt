@@ -19,7 +19,7 @@ clcompare_module(measure PUBLIC clcompare_job clcompare_result PRIVATE OpenMP::O
 clcompare_module(opencl PUBLIC clcompare_measure PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 clcompare_module(native PUBLIC clcompare_measure
                         PRIVATE OpenMP::OpenMP_CXX PkgConfig::highway PkgConfig::hwloc ${CMAKE_DL_LIBS})
-clcompare_module(worker PUBLIC clcompare_measure PRIVATE clcompare_opencl clcompare_native)
+clcompare_module(worker PUBLIC clcompare_measure PRIVATE clcompare_opencl clcompare_native ${CMAKE_DL_LIBS})
 clcompare_module(analysis PUBLIC clcompare_result)
 clcompare_module(diagnosis PUBLIC clcompare_analysis)
 clcompare_module(plan PUBLIC clcompare_worker clcompare_diagnosis)
@@ -46,9 +46,13 @@ set_source_files_properties(job/fill.cpp job/data_file.cpp PROPERTIES
 # Only a program may hold this file's section, so only what calls it is to link it.
 set_source_files_properties(core/first_affinity.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+file(RELATIVE_PATH to_library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/clcompare)
+target_compile_definitions(clcompare_core PRIVATE CLCOMPARE_LIBRARY_FOLDER="${to_library_folder}")
+
 file(GLOB built_in_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cl/*/*.cl ${PROJECT_SOURCE_DIR}/cl/*/*.toml)
 list(FILTER built_in_files EXCLUDE REGEX "/cl/examples/[^/]*$")
 clcompare_embed(clcompare_job built_in_files ${PROJECT_SOURCE_DIR}/cl ${built_in_files})
 
 include(native/native.cmake)
 include(report/report.cmake)
+include(simulate/simulate.cmake)

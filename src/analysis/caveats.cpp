@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "analysis/weak_baseline.hpp"
+#include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/symptoms.hpp"
 #include "clcompare/analysis/wording.hpp"
 
@@ -111,6 +112,39 @@ void add_checks(const ResultIndex& index, std::vector<std::string>& sentences) {
   }
 }
 
+void add_inspections(const ResultIndex& index, std::vector<std::string>& sentences) {
+  const auto add = [&](const std::string& sentence) {
+    if (std::ranges::count(sentences, sentence) == 0) sentences.push_back(sentence);
+  };
+  for (const Case& measured : index.result().cases) {
+    const std::string& workload = measured.key.workload;
+    std::vector<Inspection> inspections;
+    for (const Inspection* inspection : index.inspections_of(measured.key)) {
+      inspections.push_back(*inspection);
+      if (const auto doubt = describe_doubt(*inspection)) add(*doubt);
+    }
+    const auto is_inspected = [&](const LaunchShape& launch) {
+      return std::ranges::count(inspections, launch.kernel, &Inspection::kernel) > 0;
+    };
+    const auto work = counted_work(inspections);
+    if (!work || !std::ranges::all_of(measured.launches, is_inspected)) continue;
+    if (measured.work_from == WorkSource::counted)
+      add(fmt::format(
+          "{} has no [work], so its operations and bytes were counted in the simulator.",
+          workload));
+    for (const auto& [key, declared, count] : {std::tuple{"flops", measured.flops, work->flops},
+                                               {"bytes", measured.bytes, work->bytes}}) {
+      constexpr double far_apart = 2;
+      if (!declared || std::max(*declared, count) <= far_apart * std::min(*declared, count))
+        continue;
+      add(
+          fmt::format("{} declares {:.3g} {} under [work]{}, but the simulator counts {:.3g}. Its "
+                      "place on the roofline rests on the declared figure.",
+                      workload, *declared, key, at_size(measured), count));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> caveats(const ResultIndex& index) {
@@ -120,7 +154,8 @@ std::vector<std::string> caveats(const ResultIndex& index) {
   }
   // `compare` holds two kernels against each other, in turns, and says itself what it has checked.
   if (!index.result().comparisons.empty()) return sentences;
-  for (const auto add : {add_weak_baselines, add_contention, add_baselines, add_checks})
+  for (const auto add :
+       {add_weak_baselines, add_contention, add_baselines, add_checks, add_inspections})
     add(index, sentences);
   return sentences;
 }

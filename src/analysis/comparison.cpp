@@ -58,6 +58,8 @@ bool leads(const Span& faster, const Span& slower, double margin) {
 
 ResultIndex::ResultIndex(const Result& result) : result_(&result) {
   for (const Device& device : result.devices) devices_.emplace(device.id, &device);
+  for (const Inspection& inspection : result.inspections)
+    inspections_.emplace(inspection.key, &inspection);
 
   std::set<std::pair<std::string, const Device*>> ran;  // devices sort in the result's order
   for (const Case& measured : result.cases) {
@@ -112,12 +114,22 @@ std::optional<std::string> ResultIndex::native_variant(const std::string& worklo
 
 std::string ResultIndex::at_size(const CaseKey& key) const {
   const Case* measured = find(key);
-  return clcompare::at_size(measured != nullptr ? *measured : Case{.key = key});
+  if (measured != nullptr) return clcompare::at_size(*measured);
+  const auto inspected = inspections_.find(key);
+  return clcompare::at_size(
+      {.key = key, .has_n = inspected == inspections_.end() || inspected->second->has_n});
 }
 
 std::vector<const Experiment*> ResultIndex::experiments_on(const CaseKey& subject) const {
   std::vector<const Experiment*> found;
   const auto [first, last] = experiments_.equal_range(subject);
+  for (auto entry = first; entry != last; ++entry) found.push_back(entry->second);
+  return found;
+}
+
+std::vector<const Inspection*> ResultIndex::inspections_of(const CaseKey& subject) const {
+  std::vector<const Inspection*> found;
+  const auto [first, last] = inspections_.equal_range(subject);
   for (auto entry = first; entry != last; ++entry) found.push_back(entry->second);
   return found;
 }

@@ -9,8 +9,10 @@
 
 #include <fmt/core.h>
 
+#include "analysis/diff_counts.hpp"
 #include "analysis/diff_noise.hpp"
 #include "clcompare/analysis/comparison.hpp"
+#include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/wording.hpp"
 
@@ -201,7 +203,7 @@ double parse_threshold(std::string_view text) {
 }
 
 std::optional<std::string> strict_failure(const Diff& diff) {
-  const auto has_times = [](const Change& change) { return change.time.has_value(); };
+  const auto has_times = [](const Change& change) { return change.time || change.counts; };
   if (std::ranges::none_of(diff.changes, has_times)) return "nothing was compared";
   const auto lost = std::ranges::count(diff.changes, true, &Change::lost_its_time);
   if (lost == 0) return std::nullopt;
@@ -211,6 +213,16 @@ std::optional<std::string> strict_failure(const Diff& diff) {
 
 Diff diff_results(const Result& old_result, const Result& new_result, double threshold) {
   Diff diff{.threshold = threshold};
+  if (has_inspections_alone(old_result) != has_inspections_alone(new_result)) {
+    throw InputError(
+        "one result holds the counts of `inspect` and the other does not; compare two of one kind");
+  }
+  if (has_inspections_alone(new_result)) {
+    warn_if_different(diff, "clcompare's version", old_result.tool.version,
+                      new_result.tool.version);
+    diff.changes = diff_counts(old_result, new_result, threshold);
+    return diff;
+  }
   warn_of_runs(diff, old_result, new_result);
   const auto old_devices = match_devices(diff, old_result, new_result);
   const ResultIndex old_index(old_result);

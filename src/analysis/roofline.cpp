@@ -41,7 +41,7 @@ Limits physical_limits(const Device& device) {
 /// The bytes that a case cannot avoid moving. Counted bytes beyond the working set are re-reads,
 /// which registers may serve. With none counted, there are still the outputs to write.
 double unavoidable_bytes(const Case& measured) {
-  if (!measured.bytes)
+  if (!measured.bytes || measured.work_from == WorkSource::counted)
     return std::max(0.0, 1.0 * measured.readback_bytes - measured.to_device_bytes);
   if (measured.working_set_bytes <= 0) return *measured.bytes;
   return std::min<double>(*measured.bytes, measured.working_set_bytes);
@@ -186,9 +186,10 @@ bool is_implausible(const Device& device, const Case& measured) {
   }
   // No driver takes a launch and reports its end in less.
   const double least_launch_s = device.type == DeviceType::native ? 0 : 1e-7;
-  const double least_s =
-      std::max({unavoidable_bytes(measured) / limits.bytes_per_s,
-                measured.flops.value_or(0) / limits.flops_per_s, least_launch_s});
+  // A driver's compiler may rightly drop work that the simulator counted.
+  const double flops = measured.work_from == WorkSource::counted ? 0 : measured.flops.value_or(0);
+  const double least_s = std::max({unavoidable_bytes(measured) / limits.bytes_per_s,
+                                   flops / limits.flops_per_s, least_launch_s});
   return std::min(measured.kernel->median_s, measured.total->median_s) <= least_s;
 }
 

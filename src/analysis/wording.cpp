@@ -35,8 +35,12 @@ std::string size_cell(const Case& measured) {
 }
 
 std::string describe_gain(const Finding& finding) {
-  if (!finding.gain || finding.gain_kind != GainKind::rerun) return "";
-  return "measured gain " + format_factor(*finding.gain);
+  std::vector<std::string> gains;
+  if (finding.gain && finding.gain_kind == GainKind::rerun)
+    gains.push_back("measured gain " + format_factor(*finding.gain));
+  if (finding.estimated_gain)
+    gains.push_back("estimated gain " + format_factor(*finding.estimated_gain));
+  return join(gains);
 }
 
 std::string describe_launch_times(const Case& measured) {

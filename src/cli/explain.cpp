@@ -1,7 +1,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <fmt/core.h>
+
 #include "clcompare/plan/experiments.hpp"
+#include "clcompare/plan/inspect.hpp"
+#include "clcompare/result/file.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/outputs.hpp"
@@ -42,6 +46,21 @@ int explain_saved(const Arguments& arguments) {
   return 0;
 }
 
+/// Gives each device the roofs of the recorded one with its name.
+void adopt_roofs(const std::string& path, const Result& recorded, Result& result) {
+  for (Device& device : result.devices) {
+    const auto same = std::ranges::find_if(recorded.devices, [&](const Device& other) {
+      return other.type == device.type && other.name == device.name &&
+             other.platform == device.platform && other.roofs.f32_flops_per_s;
+    });
+    if (same != recorded.devices.end()) {
+      device.roofs = same->roofs;
+    } else {
+      tell(fmt::format("--from: {} holds no roofs of {} ({})", path, device.id, device.name));
+    }
+  }
+}
+
 int explain(const Arguments& arguments) {
   if (arguments.operands.empty()) {
     throw InputError(
@@ -51,10 +70,17 @@ int explain(const Arguments& arguments) {
   if (std::ranges::any_of(arguments.operands, names_a_result)) return explain_saved(arguments);
   const RunPlan plan = plan_from(arguments);
   Measurement measurement = measurement_of(arguments, plan);
-  measurement.run = [&plan, run_cases = measurement.run](Workers& workers, Bench& bench,
-                                                         Result& result, const Observer& observer) {
+  const auto from = arguments.value("from");
+  const Result recorded = from ? load_result(*from) : Result();
+  measurement.run = [&, run_cases = measurement.run](Workers& workers, Bench& bench, Result& result,
+                                                     const Observer& observer) {
+    if (from) adopt_roofs(*from, recorded, result);
     run_cases(workers, bench, result, observer);
+    const std::size_t warnings_told = result.warnings.size();
+    const auto texts = inspect_cases(plan, workers, bench, result, observer);
+    std::for_each(result.warnings.begin() + warnings_told, result.warnings.end(), tell);
     run_experiments(plan, bench, result, observer);
+    add_named_lines(texts, result);
   };
   measurement.has_full_findings = true;
   return measure_and_report(arguments, measurement);
@@ -63,10 +89,14 @@ int explain(const Arguments& arguments) {
 }  // namespace
 
 Command explain_command() {
+  auto options = measuring_options();
+  options.push_back(kernel_option());
+  options.push_back({"from", "RESULT.json",
+                     "take the devices' roofs from that result, and do not measure them again"});
   return {"explain",
           "WORKLOAD, JOB.toml or RESULT.json",
           "Says why a device loses, and what would help.",
-          measuring_options(),
+          options,
           {"clcompare explain vector-add --size 8454144 --transfer pageable",
            "clcompare explain julia --variant naive --size 1000 --device gpu,native",
            "clcompare explain my.toml", "clcompare explain saved.json"},

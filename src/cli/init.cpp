@@ -67,7 +67,7 @@ int run_init(const Arguments& arguments) {
   write_new_file(job_path, draft_job(program, read_signatures(program, timeout_from(arguments))));
   const auto shown = printable(job_path.string());
   print_result(fmt::format("Wrote {}. Check its guesses, then run: clcompare {}\n", shown,
-                           shown.find(' ') == std::string::npos ? shown : "'" + shown + "'"));
+                           as_shell_word(shown)));
   return 0;
 }
 

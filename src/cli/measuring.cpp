@@ -2,8 +2,12 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
+#include "clcompare/analysis/inspections.hpp"
 #include "clcompare/core/child_process.hpp"
 #include "clcompare/core/host.hpp"
+#include "clcompare/core/units.hpp"
 #include "clcompare/diagnosis/findings.hpp"
 #include "clcompare/plan/devices.hpp"
 #include "clcompare/result/file.hpp"
@@ -87,6 +91,20 @@ std::vector<Status> outcomes(const Measurement& measurement, const Result& resul
   return statuses;
 }
 
+void suggest_inspecting(const Measurement& measurement, const Result& result) {
+  for (const Job& job : measurement.jobs) {
+    const auto failed = std::ranges::find_if(result.cases, [&](const Case& measured) {
+      return measured.key.workload == job.name && may_have_fault(measured);
+    });
+    if (job.built_in || failed == result.cases.end() || !result.comparisons.empty()) continue;
+    tell(fmt::format(
+        "to look for the line with an overrun or a race, run: clcompare inspect {}{}{}",
+        as_shell_word(std::filesystem::proximate(job.locator)),
+        job.variants.size() > 1 ? " --variant " + as_shell_word(failed->key.variant) : "",
+        failed->has_n ? " --size " + format_size(failed->key.size) : ""));
+  }
+}
+
 }  // namespace
 
 void open_devices_and_warn(Workers& workers, const std::vector<std::string>& terms,
@@ -114,10 +132,7 @@ Measurement measurement_of(const Arguments& arguments, const RunPlan& plan) {
 }
 
 int measure_and_report(const Arguments& arguments, const Measurement& measurement) {
-  std::vector<std::filesystem::path> inputs;
-  for (const Job& job : measurement.jobs)
-    std::ranges::copy(files_read_by(job), std::back_inserter(inputs));
-  const auto destinations = checked_destinations(arguments, inputs);
+  const auto destinations = checked_destinations(arguments, inputs_of(arguments, measurement.jobs));
   std::vector<LabelledResult> runs(1);
   auto& result = runs.front().result;
   result.tool = describe_tool(arguments);
@@ -143,6 +158,7 @@ int measure_and_report(const Arguments& arguments, const Measurement& measuremen
     tell(error.what());  // A terminal that was closed takes no report.
   }
   if (early_end) std::rethrow_exception(early_end);
+  if (!measurement.has_full_findings) suggest_inspecting(measurement, result);
   return std::ranges::any_of(outcomes(measurement, result), is_failure) ? 1 : 0;
 }
 

@@ -14,6 +14,13 @@ std::vector<Option> measuring_options();
 /// One of those, for another command.
 Option measuring_option(const std::string& name);
 
+/// --kernel, for the commands that look inside kernels.
+Option kernel_option();
+
+/// The files that no report may overwrite: those of the jobs, and that of --from.
+std::vector<std::filesystem::path> inputs_of(const Arguments& arguments,
+                                             const std::vector<Job>& jobs);
+
 /// Checks the options, and gives a plan that has no jobs yet. Throws an InputError.
 RunPlan settings_from(const Arguments& arguments);
 

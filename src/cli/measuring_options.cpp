@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/core/files.hpp"
+#include "clcompare/plan/inspect.hpp"
 #include "cli/measuring.hpp"
 #include "cli/outputs.hpp"
 
@@ -134,6 +135,16 @@ Option measuring_option(const std::string& name) {
   return *std::ranges::find(options, name, &Option::name);
 }
 
+Option kernel_option() { return {"kernel", "LIST", "look inside only these kernels"}; }
+
+std::vector<std::filesystem::path> inputs_of(const Arguments& arguments,
+                                             const std::vector<Job>& jobs) {
+  std::vector<std::filesystem::path> inputs;
+  for (const Job& job : jobs) std::ranges::copy(files_read_by(job), std::back_inserter(inputs));
+  if (const auto path = arguments.value("from")) inputs.emplace_back(*path);
+  return inputs;
+}
+
 RunPlan settings_from(const Arguments& arguments) {
   RunPlan plan{.whole_suite = arguments.operands.empty(),
                .quick = arguments.has("quick"),
@@ -147,6 +158,7 @@ RunPlan settings_from(const Arguments& arguments) {
   read("precision", plan.precisions, parse_precisions);
   read("transfer", plan.transfers, parse_transfers);
   read("local", plan.local, parse_local);
+  read("kernel", plan.kernels, parse_list);
   read("rounds", plan.rounds, parse_count);
   return plan;
 }
@@ -155,6 +167,7 @@ RunPlan plan_from(const Arguments& arguments) {
   RunPlan plan = settings_from(arguments);
   plan.jobs = load_jobs(plan.whole_suite ? built_in_workloads() : arguments.operands);
   check_plan(plan);
+  check_kernel_names(plan);
   if (arguments.has("save-outputs"))
     plan.save_folder = parse_option(arguments, "save-outputs", make_save_folder);
   return plan;

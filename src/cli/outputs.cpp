@@ -131,6 +131,9 @@ void deliver(const Destinations& destinations, const std::vector<LabelledResult>
     if (format == "markdown") return render_markdown(runs);
     return format == "html" ? render_html(runs) : render_terminal(runs, style);
   });
+  // The other formats say it themselves.
+  const std::string notice = source_notice(runs.front().result);
+  if (destinations.contains("json") && !notice.empty()) tell(notice);
 }
 
 TerminalStyle terminal_style(const Arguments& arguments) {

@@ -5,12 +5,16 @@
 #include <fmt/core.h>
 
 #include "clcompare/analysis/comparison.hpp"
+#include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/roofline.hpp"
+#include "clcompare/core/child_process.hpp"
 #include "clcompare/core/sizes.hpp"
 #include "clcompare/job/job.hpp"
+#include "clcompare/plan/inspect.hpp"
 #include "clcompare/plan/sizes.hpp"
 #include "clcompare/result/file.hpp"
 #include "cli/commands.hpp"
+#include "cli/measuring.hpp"
 #include "cli/outputs.hpp"
 
 namespace clcompare {
@@ -52,8 +56,32 @@ Choice choice_from(const Arguments& arguments, const Job& job) {
   return choice;
 }
 
+/// For a job that has no [work]. A sample is quick at any size, so nothing needs to be scaled.
+void count_work(const Job& job, const Choice& choice, Demand& demand) {
+  const std::string lack = job.name + " counts no work under [work]";
+  const std::string way_out = "Give --bytes or --flops.";
+  std::vector<Inspection> inspections;
+  try {
+    turn_interrupts_into_exceptions();
+    Workers workers(timeout_from({}));
+    inspections = inspect_task(
+        job, {.variant = choice.variant, .size = choice.n, .precision = choice.precision}, workers);
+  } catch (const NoSimulatorError& error) {
+    throw InputError(fmt::format("{}, and {}. {}", lack, error.what(), way_out));
+  }
+  for (const Inspection& inspection : inspections) {
+    if (const auto doubt = describe_doubt(inspection))
+      throw InputError(fmt::format("{}. {} {}", lack, *doubt, way_out));
+  }
+  const CountedWork work = counted_work(inspections).value_or(CountedWork());
+  demand.flops = work.flops;
+  demand.bytes = work.bytes;
+  tell(lack + ", so its operations and bytes were counted in the simulator");
+}
+
 Demand demand_of_job(const Arguments& arguments, const Job& job) {
-  const Instance instance = instantiate(job, choice_from(arguments, job));
+  const Choice choice = choice_from(arguments, job);
+  const Instance instance = instantiate(job, choice);
   Demand demand{.workload = job.name,
                 .size = instance.n,
                 .precision = instance.precision,
@@ -71,6 +99,8 @@ Demand demand_of_job(const Arguments& arguments, const Job& job) {
       ++demand.readback_copies;
     }
   }
+  if (!instance.bytes && !instance.flops && !arguments.has("bytes") && !arguments.has("flops"))
+    count_work(job, choice, demand);
   if (instance.bytes && !instance.flops && !arguments.has("flops")) {
     if (job.built_in) {
       throw InputError(
@@ -180,9 +210,8 @@ int predict_time(const Arguments& arguments) {
   std::optional<Job> job;
   if (!arguments.operands.empty()) job = load_job(arguments.operands.front());
   const Demand demand = demand_from(arguments, job);
-  auto inputs = job ? files_read_by(*job) : std::vector<std::filesystem::path>();
-  if (const auto path = arguments.value("from")) inputs.emplace_back(*path);
-  const Destinations destinations = checked_destinations(arguments, inputs);
+  const Destinations destinations = checked_destinations(
+      arguments, inputs_of(arguments, job ? std::vector{*job} : std::vector<Job>()));
   Result result{.tool = describe_tool(arguments)};
   if (const auto path = arguments.value("from")) {
     Result recorded = load_result(*path);

@@ -80,6 +80,12 @@ std::int64_t usable_memory_bytes() {
   return static_cast<std::int64_t>(bytes);
 }
 
+std::filesystem::path own_library(const std::string& file_name) {
+  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  if (std::filesystem::exists(folder / file_name)) return folder / file_name;
+  return (folder / CLCOMPARE_LIBRARY_FOLDER / file_name).lexically_normal();
+}
+
 std::string environment_value(const std::string& name) {
   const char* value = std::getenv(name.c_str());
   return value == nullptr ? "" : value;

@@ -102,6 +102,17 @@ std::string printable(std::string_view text) { return escape_controls(text, "");
 
 std::string printable_lines(std::string_view text) { return escape_controls(text, "\n\t"); }
 
+std::string as_shell_word(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("+,-./:=@_").find(letter) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
 std::string fingerprint(std::string_view text) {
   // 64-bit FNV-1a. std::hash may differ between builds, and these values are stored in files.
   std::uint64_t hash = 0xcbf29ce484222325;

@@ -33,6 +33,13 @@ struct Cause {
   std::string advice;
   GainKind gain_kind = GainKind::rerun;
   std::string fault;  ///< if it is a fault of the kernel or its launch, a few words that name it
+
+  // As in Finding. A fault's `seconds` are its weight.
+  std::optional<double> seconds;
+  std::optional<double> estimated_gain;
+  std::string kernel;
+  std::string file;
+  std::vector<std::int64_t> lines;
 };
 
 /// A roof is no fault, so a fault that costs most of the kernel's time comes before it.

@@ -1,27 +1,64 @@
 #include "clcompare/diagnosis/findings.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "clcompare/analysis/caveats.hpp"
 #include "clcompare/analysis/crossovers.hpp"
 #include "clcompare/analysis/symptoms.hpp"
+#include "diagnosis/line_rules.hpp"
 #include "diagnosis/rules.hpp"
 
 namespace clcompare {
+namespace {
+
+Finding as_finding(const CaseKey& key, const Cause& cause) {
+  const bool has_stake = !cause.seconds && !cause.fault.empty();
+  return {key,
+          cause.code,
+          cause.gain,
+          cause.gain ? std::optional(cause.gain_kind) : std::nullopt,
+          cause.message,
+          cause.evidence,
+          cause.advice,
+          cause.estimated_gain,
+          has_stake ? cause.weight_s : cause.seconds,
+          cause.kernel,
+          cause.file,
+          cause.lines};
+}
+
+/// Those of `inspect`, and of the cases that went wrong.
+void add_untimed_inspections(const ResultIndex& index, std::vector<Finding>& findings) {
+  std::set<CaseKey> done;
+  for (const Inspection& inspection : index.result().inspections) {
+    const CaseKey& key = inspection.key;
+    const Case* measured = index.find(key);
+    if (measured != nullptr && is_timed(*measured)) continue;
+    std::vector<Cause> causes;
+    if (measured != nullptr) {
+      causes = faults_in(inspection);
+    } else if (done.insert(key).second) {
+      causes = causes_in_lines(index.device(key.device), index.inspections_of(key));
+    }
+    for (const Cause& cause : causes) findings.push_back(as_finding(key, cause));
+  }
+}
+
+}  // namespace
 
 std::vector<Finding> find_causes(const Result& result) {
   const ResultIndex index(result);
   std::vector<Finding> findings;
   if (!result.comparisons.empty()) return findings;  // Its cases were timed only in passing.
   const auto report = [&](const Case& measured, const Cause& cause) {
-    findings.push_back({measured.key, cause.code, cause.gain,
-                        cause.gain ? std::optional(cause.gain_kind) : std::nullopt, cause.message,
-                        cause.evidence, cause.advice});
+    findings.push_back(as_finding(measured.key, cause));
   };
   for (const Case& measured : result.cases) {
     const Device& device = index.device(measured.key.device);
     if (is_implausible(device, measured)) report(measured, implausible_timing(device, measured));
   }
+  add_untimed_inspections(index, findings);
   for (const Series& series : all_series(index)) {
     if (series.device->type == DeviceType::native) continue;
     const auto subjects = cases_to_explain(index, series);

@@ -5,15 +5,16 @@
 #include <functional>
 
 #include "clcompare/analysis/symptoms.hpp"
+#include "diagnosis/line_rules.hpp"
 
 namespace clcompare {
 namespace {
 
 /// Faults come before the rules that yield to them. Of equal weights, the earlier is named first.
 constexpr std::array rules{
-    &small_work_group_rule, &fp64_penalty_rule, &low_parallelism_rule, &at_roof_rule,
-    &below_roof_rule,       &too_small_rule,    &transfer_bound_rule,  &pageable_memory_rule,
-    &slower_device_rule,    &startup_cost_rule,
+    &small_work_group_rule, &fp64_penalty_rule,  &low_parallelism_rule, &many_launches_rule,
+    &at_roof_rule,          &below_roof_rule,    &too_small_rule,       &transfer_bound_rule,
+    &pageable_memory_rule,  &slower_device_rule, &startup_cost_rule,
 };
 
 bool is_fault(const Cause& cause) { return !cause.fault.empty(); }
@@ -38,11 +39,12 @@ void investigate(const ResultIndex& index, const Series& series, const Case& mea
   for (const Rule* rule : rules) {
     if (rule->experiment != nullptr) rule->experiment(subject, experimenter);
   }
+  experiment_on_lines(subject, experimenter);
 }
 
 std::vector<Cause> causes_of(const Examined& subject) {
-  std::vector<Cause> causes;
-  if (subject.device.type == DeviceType::native) return causes;
+  if (subject.device.type == DeviceType::native) return {};
+  std::vector<Cause> causes = causes_in_lines(subject);
   for (const Rule* rule : rules) {
     if (rule->yields_to_faults && std::ranges::any_of(causes, is_fault)) continue;
     if (auto cause = rule->conclude(subject)) causes.push_back(std::move(*cause));

@@ -52,14 +52,16 @@ struct Scalars {
   Scalar type;
   std::int64_t count;
   std::byte* data;
+  std::int64_t first = 0;  ///< the index in the buffer of the first of them
 };
 
 template <typename Stored, typename Generator>
 void store_each(const Scalars& target, Generator value_at) {
   auto* values = reinterpret_cast<Stored*>(target.data);
   const auto count = target.count;
+  const auto first = target.first;
 #pragma omp parallel for firstprivate(value_at) if (count >= least_parallel_count)
-  for (std::int64_t i = 0; i < count; ++i) values[i] = static_cast<Stored>(value_at(i));
+  for (std::int64_t i = 0; i < count; ++i) values[i] = static_cast<Stored>(value_at(first + i));
 }
 
 /// Two's complement makes the low bits right for signed types too.
@@ -130,7 +132,7 @@ void fill_uniform_floats(const Scalars& target, const Fill& fill, RandomStream r
     const auto count = std::min(block, target.count - start);
     std::array<std::uint32_t, block> words;
     for (std::int64_t i = 0; i < count; i += 2) {
-      const auto bits = random.bits(start + i);
+      const auto bits = random.bits(target.first + start + i);
       std::memcpy(&words[i], &bits, sizeof(bits));
     }
     float* values = reinterpret_cast<float*>(target.data) + start;
@@ -178,32 +180,35 @@ void fill_unit_vector(const Scalars& target, RandomStream random) {
   store_floating(target, [=](std::int64_t i) { return random.normal(i) / length; });
 }
 
+void generate(const Buffer& buffer, const Scalars& target) {
+  const auto& fill = buffer.fill.value();
+  const RandomStream random(buffer.name);
+  if (fill.kind == FillKind::constant) fill_ramp(target, fill.first, 0);
+  if (fill.kind == FillKind::ramp) fill_ramp(target, fill.first, fill.second);
+  if (fill.kind == FillKind::random) fill_random(target, fill, random);
+  if (fill.kind == FillKind::sorted_distinct) fill_sorted_distinct(target, fill, random);
+  if (fill.kind == FillKind::unit_vector) fill_unit_vector(target, random);
+}
+
 }  // namespace
 
 void fill_buffer(const Buffer& buffer, std::span<std::byte> memory) {
   const auto& fill = buffer.fill.value();
-  const Scalars target{buffer.type.scalar, buffer.count * buffer.type.lanes, memory.data()};
-  const RandomStream random(buffer.name);
-  switch (fill.kind) {
-    case FillKind::file:
-      return read_data_file(fill.file, buffer, memory);
-    case FillKind::constant:
-      fill_ramp(target, fill.first, 0);
-      break;
-    case FillKind::ramp:
-      fill_ramp(target, fill.first, fill.second);
-      break;
-    case FillKind::random:
-      fill_random(target, fill, random);
-      break;
-    case FillKind::sorted_distinct:
-      fill_sorted_distinct(target, fill, random);
-      break;
-    case FillKind::unit_vector:
-      fill_unit_vector(target, random);
-      break;
-  }
+  if (fill.kind == FillKind::file) return read_data_file(fill.file, buffer, memory);
+  generate(buffer, {buffer.type.scalar, buffer.count * buffer.type.lanes, memory.data()});
   if (buffer.type.lanes == 3) pad_three_lanes(buffer, memory);
+}
+
+bool can_fill_in_parts(const Buffer& buffer) {
+  const FillKind kind = buffer.fill.value().kind;
+  return buffer.type.lanes != 3 &&
+         (kind == FillKind::constant || kind == FillKind::ramp || kind == FillKind::random);
+}
+
+void fill_part(const Buffer& buffer, std::size_t offset_bytes, std::span<std::byte> part) {
+  const std::size_t scalar_bytes = size_bytes(buffer.type.scalar);
+  generate(buffer, {buffer.type.scalar, static_cast<std::int64_t>(part.size() / scalar_bytes),
+                    part.data(), static_cast<std::int64_t>(offset_bytes / scalar_bytes)});
 }
 
 }  // namespace clcompare

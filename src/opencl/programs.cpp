@@ -1,12 +1,11 @@
 #include "opencl/programs.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/core.h>
 
 #include "clcompare/core/stopwatch.hpp"
-#include "clcompare/job/source_files.hpp"
+#include "clcompare/job/program.hpp"
 
 namespace clcompare::opencl {
 namespace {
@@ -55,20 +54,8 @@ CaseFailure build_failure(const OpenDevice& device, const Program& program,
 
 }  // namespace
 
-std::string full_source(const Program& program) {
-  // No quoting of -D with spaces works on every runtime.
-  std::string text;
-  for (const auto& [name, value] : program.macros)
-    text += fmt::format("#define {} {}\n", name, value);
-  std::string name = printable(program.file_name);
-  std::erase_if(name, [](char letter) { return letter == '"' || letter == '\\'; });
-  return fmt::format("{}#line 1 \"{}\"\n{}\n", text, name, program.source);
-}
-
 BuiltProgram build(const OpenDevice& device, const Program& program) {
-  // Nor does any quoting of -I, so includes are found through the working folder.
-  if (!program.folder.empty())
-    std::filesystem::current_path(in_copy(program.copy_root, program.folder));
+  enter_folder_of(program);
   const Stopwatch watch;
   BuiltProgram built{cl::Program(device.context, full_source(program)), build_options(program)};
   // cl::Program::build also fetches the log, and lets that query's error hide the build's.

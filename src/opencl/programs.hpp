@@ -16,9 +16,6 @@ struct BuiltProgram {
   std::map<std::string, Signature> signatures;  ///< of the kernels that have been asked for
 };
 
-/// The text that the driver compiles: the macros, then the source under its own name and lines.
-std::string full_source(const Program& program);
-
 /// Throws a CaseFailure with the compiler's log.
 BuiltProgram build(const OpenDevice& device, const Program& program);
 

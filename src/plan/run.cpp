@@ -95,7 +95,7 @@ void build_early(const RunPlan& plan, const std::vector<PlannedSeries>& all,
     if (!has_work_for(device, all)) continue;
     for (const auto& series : all)
       intents.emplace_back(device, Intent{*series.job, series.task, series.sizes});
-    if (!plan.roofs) continue;
+    if (!plan.roofs || device.roofs.f32_flops_per_s) continue;
     for (Intent& probe : usual_probes(bench, device, plan.quick))
       intents.emplace_back(device, std::move(probe));
   }
@@ -118,7 +118,8 @@ void run_plan(const RunPlan& plan, Bench& bench, Result& result, const Observer&
   for (auto& device : result.devices) {
     if (!plan.roofs) break;
     within_step.progress(0, "roofs of " + device.id);
-    if (has_work_for(device, all)) device.roofs = measure_roofs(bench, device, plan.quick);
+    if (has_work_for(device, all) && !device.roofs.f32_flops_per_s)
+      device.roofs = measure_roofs(bench, device, plan.quick);
     ++steps_done;
   }
   std::vector<Repeatable> cases;

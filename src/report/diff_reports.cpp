@@ -30,10 +30,21 @@ std::string describe_change(double ratio) {
   return ratio >= 2 ? format_factor(ratio) : fmt::format("{:+.1f}%", 100 * (ratio - 1));
 }
 
+bool compares_counts(const Diff& diff) {
+  return !diff.changes.empty() && !diff.changes.front().kernel.empty();
+}
+
+/// The device, or where counts are compared the kernel.
+std::string subject_of(const Change& change) {
+  return change.kernel.empty() ? change.key.device : change.kernel;
+}
+
 Cells row_of(const Change& change) {
-  Cells row{name_of(change.verdict), series_name(change.key), change.key.device,
+  Cells row{name_of(change.verdict), series_name(change.key), subject_of(change),
             change.has_n ? format_size(change.key.size) : "-"};
-  if (const auto& time = change.time) {
+  if (!change.kernel.empty()) {
+    row.push_back(change.counts ? describe_change(change.counts->ratio) : "-");
+  } else if (const auto& time = change.time) {
     row.insert(row.end(),
                {name_of(time->phase), format_seconds(time->old_s), format_seconds(time->new_s),
                 describe_change(time->ratio()), describe_change(time->fastest_ratio),
@@ -54,6 +65,7 @@ bool is_worth_listing(const Change& change, const Diff& diff) {
 
 DiffText text_of(const Diff& diff, bool detail) {
   DiffText text;
+  if (compares_counts(diff)) text.headers = {"verdict", "workload", "kernel", "n", "counted cost"};
   std::map<ChangeVerdict, std::int64_t> counts;
   std::vector<double> doubted_noises;
   for (const auto& change : diff.changes) {
@@ -64,9 +76,10 @@ DiffText text_of(const Diff& diff, bool detail) {
     if (!detail && !is_worth_listing(change, diff)) continue;
     text.rows.push_back(row_of(change));
     if (change.reason.empty()) continue;
-    text.notes.push_back(fmt::format("{} on {}{}: {}", series_name(change.key), change.key.device,
-                                     change.has_n ? " at n = " + format_size(change.key.size) : "",
-                                     split(change.reason, '\n').front()));
+    text.notes.push_back(fmt::format(
+        "{}{}{}{}: {}", series_name(change.key), change.kernel.empty() ? " on " : ", kernel ",
+        subject_of(change), change.has_n ? " at n = " + format_size(change.key.size) : "",
+        split(change.reason, '\n').front()));
   }
   std::vector<std::string> tally;
   std::int64_t regressions = 0;
@@ -141,6 +154,13 @@ std::string render_diff_json(const Diff& diff) {
     entry["new_s"] = time ? Json(time->new_s) : Json();
     entry["fastest_ratio"] = time ? Json(time->fastest_ratio) : Json();
     entry["noise"] = time ? Json(time->noise) : Json();
+    if (!change.kernel.empty()) entry["kernel"] = change.kernel;
+    if (!change.counts) continue;
+    entry["ratio"] = change.counts->ratio;
+    for (const auto& [field, key] : count_kinds) {
+      entry["old_counts"][key] = change.counts->before.*field;
+      entry["new_counts"][key] = change.counts->after.*field;
+    }
   }
   const Json json{{"format", result_format},
                   {"threshold", diff.threshold},

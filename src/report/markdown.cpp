@@ -1,14 +1,17 @@
 #include <map>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "clcompare/analysis/caveats.hpp"
+#include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "report/comparison_text.hpp"
 #include "report/digest.hpp"
+#include "report/inspection_text.hpp"
 #include "report/markdown_writer.hpp"
 #include "report/roof_table.hpp"
 
@@ -112,19 +115,41 @@ void write_findings(MarkdownWriter& out, const ResultIndex& index) {
   const Result& result = index.result();
   constexpr std::size_t most_in_full = 12;
   const bool in_full = result.findings.size() <= most_in_full;
+  if (!result.findings.empty()) out.heading(3, in_full ? "Findings" : "Main findings");
   std::set<std::string> told;
   std::vector<std::string> items;
   for (const auto& finding : result.findings) {
     const auto subject = series_name(finding.key) + " on " + finding.key.device;
     if (!told.insert(subject).second && !in_full && finding.code.is_known()) continue;
-    const std::string gain = describe_gain(finding);
+    const std::string gain = describe_stake(index, finding);
     items.push_back(fmt::format("{}{} ({}{}): {}{} {}", subject, index.at_size(finding.key),
                                 name_of(finding.code), gain.empty() ? "" : ", " + gain,
                                 finding.message, in_full ? " " + finding.evidence : "",
                                 finding.advice));
+    if (finding.lines.empty()) continue;
+    out.bullets(std::exchange(items, {}));
+    out.code(quoted_lines(index, finding));
   }
-  if (!items.empty()) out.heading(3, in_full ? "Findings" : "Main findings");
   out.bullets(items);
+}
+
+void write_inspections(MarkdownWriter& out, const ResultIndex& index) {
+  out.paragraph(inspection_answer(index));
+  write_findings(out, index);
+  for (const Inspection& inspection : index.result().inspections) {
+    const Listing listing = listing_of(index, inspection);
+    std::vector<std::string> lines;
+    lines.reserve(listing.lines.size());
+    for (const ListedLine& line : listing.lines) {
+      lines.push_back(fmt::format("{:>4} {:>4} | {}{}",
+                                  line.share >= 0.005 ? format_share(line.share) : "", line.number,
+                                  line.text, line.note.empty() ? "" : "   <- " + line.note));
+    }
+    out.heading(3, listing.title);
+    out.code(lines);
+    out.paragraph(join(listing.notes, " "));
+  }
+  out.paragraph(inspection_model(index.result()));
 }
 
 void write_setbacks(MarkdownWriter& out, const ResultIndex& index) {
@@ -217,6 +242,11 @@ std::string render_markdown(const std::vector<LabelledResult>& runs) {
       devices.push_back(fmt::format("{} is {}", device.id, device.name));
     }
     out.heading(2, runs.size() > 1 ? runs[run].label : "clcompare");
+    if (const auto notice = source_notice(result); !notice.empty()) out.paragraph(notice);
+    if (has_inspections_alone(result)) {
+      write_inspections(out, indexes[run]);
+      continue;
+    }
     if (!devices.empty()) out.paragraph(join(devices, "; ") + ".");
     for (const auto& caveat : caveats(indexes[run])) out.paragraph("Note: " + caveat);
     write_comparisons(out, indexes[run]);

@@ -56,6 +56,16 @@ void MarkdownWriter::bullets(const std::vector<std::string>& items) {
   for (const auto& item : items) text_ += "- " + escaped_line(item) + "\n";
 }
 
+void MarkdownWriter::code(const std::vector<std::string>& lines) {
+  if (lines.empty()) return;
+  // Only a longer run of backticks can end the block.
+  std::string fence = "```";
+  const std::string body = printable_lines(join(lines, "\n"));
+  while (body.find(fence) != std::string::npos) fence += fence;
+  begin_block();
+  text_ += fence + "\n" + body + "\n" + fence + "\n";
+}
+
 void MarkdownWriter::table(const Cells& headers, const std::vector<Cells>& rows) {
   if (rows.empty()) return;
   begin_block();

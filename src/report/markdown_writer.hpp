@@ -16,6 +16,7 @@ class MarkdownWriter {
 
   // These write nothing for an empty list.
   void bullets(const std::vector<std::string>& items);
+  void code(const std::vector<std::string>& lines);
   void table(const Cells& headers, const std::vector<Cells>& rows);
 
   const std::string& text() const { return text_; }

@@ -5,12 +5,14 @@
 #include <tuple>
 
 #include "clcompare/analysis/caveats.hpp"
+#include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "clcompare/result/json.hpp"
 #include "report/comparison_text.hpp"
 #include "report/digest.hpp"
+#include "report/inspection_text.hpp"
 #include "report/roof_table.hpp"
 
 namespace clcompare {
@@ -188,7 +190,8 @@ void add_remarks(Json& data, const Run& run) {
     auto subject = subject_data(run, finding.key);
     subject.update({{"at_size", run.index->at_size(finding.key)},
                     {"code", name_of(finding.code)},
-                    {"gain", describe_gain(finding)},
+                    {"gain", describe_stake(*run.index, finding)},
+                    {"quotes", quoted_lines(*run.index, finding)},
                     {"message", finding.message},
                     {"evidence", finding.evidence},
                     {"advice", finding.advice}});
@@ -217,6 +220,25 @@ void add_remarks(Json& data, const Run& run) {
   }
 }
 
+void add_inspections(Json& data, const ResultIndex& index) {
+  const Result& result = index.result();
+  Json& report = data["inspections"].emplace_back(
+      Json{{"answer", inspection_answer(index)}, {"model", inspection_model(result)}});
+  for (const Inspection& inspection : result.inspections) {
+    const Listing listing = listing_of(index, inspection);
+    Json lines = Json::array();
+    for (const ListedLine& line : listing.lines) {
+      lines.push_back({{"number", line.number},
+                       {"text", line.text},
+                       {"share", line.share},
+                       {"note", line.note},
+                       {"is_named", line.is_named}});
+    }
+    report["listings"].push_back(
+        {{"title", listing.title}, {"lines", lines}, {"notes", listing.notes}});
+  }
+}
+
 Run add_run(Json& data, const std::string& label, const ResultIndex& index) {
   const Result& result = index.result();
   Run run{.index = &index};
@@ -224,8 +246,11 @@ Run add_run(Json& data, const std::string& label, const ResultIndex& index) {
     run.device_places[device.id] = data["devices"].size();
     data["devices"].push_back(device_data(device, data["machines"].size()));
   }
-  data["machines"].push_back(
-      {{"label", label}, {"facts", machine_facts(result)}, {"caveats", caveats(index)}});
+  data["machines"].push_back({{"label", label},
+                              {"facts", machine_facts(result)},
+                              {"caveats", caveats(index)},
+                              {"source_notice", source_notice(result)}});
+  if (has_inspections_alone(result)) add_inspections(data, index);
   for (const auto& at : result.crossovers) {
     run.crossovers.emplace(SeriesKey{at.workload, at.variant, at.device, at.precision, at.transfer},
                            &at);
@@ -261,8 +286,8 @@ void make_printable(Json& json) {
 
 std::string page_data(const std::vector<LabelledResult>& runs) {
   Json data;
-  for (const char* list :
-       {"machines", "devices", "matchups", "findings", "setbacks", "predictions", "comparisons"}) {
+  for (const char* list : {"machines", "devices", "matchups", "findings", "setbacks", "predictions",
+                           "comparisons", "inspections"}) {
     data[list] = Json::array();
   }
   const auto indexes = index_runs(runs);

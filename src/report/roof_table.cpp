@@ -67,7 +67,7 @@ bool has_unusual_roof(const Device& device) {
 }  // namespace
 
 bool has_roofs_alone(const Result& result) {
-  return result.cases.empty() && result.predictions.empty() &&
+  return result.cases.empty() && result.predictions.empty() && result.inspections.empty() &&
          std::ranges::any_of(result.devices,
                              [](const Device& device) { return !device.roofs.probes.empty(); });
 }
@@ -88,6 +88,7 @@ RoofTable make_roof_table(const std::vector<LabelledResult>& runs) {
 bool needs_roof_table(const std::vector<LabelledResult>& runs) {
   if (runs.size() > 1) return !find_columns(runs).empty();
   return std::ranges::any_of(runs, [](const LabelledResult& run) {
+    if (!run.result.inspections.empty()) return false;  // Its other roofs only weigh the counts.
     return has_roofs_alone(run.result) || std::ranges::any_of(run.result.devices, has_unusual_roof);
   });
 }

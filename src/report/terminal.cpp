@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/analysis/inspections.hpp"
 #include "report/roof_table.hpp"
 #include "report/terminal_parts.hpp"
 
@@ -85,6 +86,7 @@ void print_run(TerminalPage& page, const StudiedRun& run) {
   if (!result.predictions.empty() && result.cases.empty()) return;
 
   if (!result.comparisons.empty()) return print_comparisons(page, run.index);
+  if (has_inspections_alone(result)) return print_inspections(page, run.index);
 
   print_machine(page, result);
   page.gap();
@@ -132,6 +134,7 @@ std::string render_terminal(const std::vector<LabelledResult>& runs, const Termi
   print_summary(page, studied);
   if (style.findings) {
     for (const StudiedRun& run : studied) {
+      if (has_inspections_alone(run.index.result())) continue;
       print_label(run);
       print_findings(page, run.index);
     }

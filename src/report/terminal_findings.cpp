@@ -2,15 +2,16 @@
 
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
+#include "report/inspection_text.hpp"
 #include "report/terminal_parts.hpp"
 
 namespace clcompare {
 namespace {
 
 void print_subject(TerminalPage& page, const ResultIndex& index, const CaseKey& key) {
-  std::string heading = fmt::format("{} ({}){} on {}", key.workload,
-                                    describe_setting(key.variant, key.precision, key.transfer),
-                                    index.at_size(key), key.device);
+  std::string heading = fmt::format(
+      "{} ({}){} on {}", key.workload, describe_setting(key.variant, key.precision, key.transfer),
+      index.at_size(key), index.find(key) != nullptr ? key.device : index.device(key.device).name);
   if (const Case* measured = index.find(key)) {
     if (const auto round_trip = compare_with_baseline(index, *measured, Scenario::round_trip)) {
       const std::string ratio = describe_ratio(*round_trip);
@@ -24,12 +25,14 @@ void print_subject(TerminalPage& page, const ResultIndex& index, const CaseKey& 
   page.paragraph({}, {heading, Ink::bold});
 }
 
-void print_finding(TerminalPage& page, int rank, const Finding& finding) {
-  const std::string gain = describe_gain(finding);
+void print_finding(TerminalPage& page, const ResultIndex& index, int rank, const Finding& finding) {
+  const std::string gain = describe_stake(index, finding);
   page.line({{fmt::format("  {}. ", rank)},
              {name_of(finding.code), rank == 1 ? Ink::warning : Ink::bold},
              {gain.empty() ? "" : "  (" + gain + ")"}});
   page.paragraph({"     "}, {finding.message});
+  for (const std::string& quote : quoted_lines(index, finding))
+    page.line({{"       "}, {quote, Ink::bold}});
   if (!finding.evidence.empty())
     page.paragraph({"     Evidence  ", Ink::faint}, {finding.evidence});
   if (!finding.advice.empty()) page.paragraph({"     Next      ", Ink::faint}, {finding.advice});
@@ -66,7 +69,7 @@ void print_findings(TerminalPage& page, const ResultIndex& index) {
       print_subject(page, index, key);
       rank = 0;
     }
-    print_finding(page, ++rank, findings[i]);
+    print_finding(page, index, ++rank, findings[i]);
     const bool is_last = i + 1 == findings.size() || key != findings[i + 1].key;
     if (is_last && page.style().detail) print_experiments(page, index, key);
   }

@@ -64,6 +64,7 @@ void visit_fields(auto& visitor, MaybeConst<Case> auto& object) {
   FIELD(tolerance);
   FIELD(flops);
   FIELD(bytes);
+  FIELD(work_from);
   FIELD(working_set_bytes);
   FIELD(to_device_bytes);
   FIELD(readback_bytes);
@@ -188,6 +189,11 @@ void visit_fields(auto& visitor, MaybeConst<Finding> auto& object) {
   FIELD(message);
   FIELD(evidence);
   FIELD(advice);
+  FIELD(estimated_gain);
+  FIELD(seconds);
+  field_if(!object.kernel.empty(), visitor, "kernel", object.kernel);
+  field_if(!object.file.empty(), visitor, "file", object.file);
+  FIELD(lines);
 }
 
 void visit_fields(auto& visitor, MaybeConst<Experiment> auto& object) {
@@ -196,6 +202,73 @@ void visit_fields(auto& visitor, MaybeConst<Experiment> auto& object) {
   FIELD(change);
   field_if(object.is_control, visitor, "is_control", object.is_control);
   REQUIRED(outcome);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Counts> auto& object) {
+  for (const CountKind& kind : count_kinds)
+    field_if(object.*kind.field != 0, visitor, kind.key, object.*kind.field);
+}
+
+void visit_fields(auto& visitor, MaybeConst<ArrayUse> auto& object) {
+  FIELD(array);
+  FIELD(space);
+  FIELD(kind);
+  FIELD(element_bytes);
+  FIELD(array_bytes);
+  FIELD(stride_bytes);
+  FIELD(walks);
+  FIELD(from_data);
+  FIELD(counts);
+}
+
+void visit_fields(auto& visitor, MaybeConst<InspectedLine> auto& object) {
+  REQUIRED(file);
+  REQUIRED(line);
+  FIELD(counts);
+  FIELD(arrays);
+  FIELD(functions);
+}
+
+void visit_fields(auto& visitor, MaybeConst<KernelFault> auto& object) {
+  REQUIRED(kind);
+  FIELD(file);
+  FIELD(lines);
+  FIELD(array);
+  FIELD(example);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Sample> auto& object) {
+  FIELD(launches);
+  FIELD(of_launches);
+  FIELD(groups);
+  FIELD(of_groups);
+  FIELD(global);
+  FIELD(local);
+  FIELD(lanes);
+  FIELD(instructions);
+  FIELD(skips_iterations);
+  FIELD(is_cut_short);
+  FIELD(lacks_data);
+}
+
+void visit_fields(auto& visitor, MaybeConst<SourceLine> auto& object) {
+  REQUIRED(file);
+  REQUIRED(line);
+  FIELD(text);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Inspection> auto& object) {
+  visit_fields(visitor, object.key);
+  FIELD(has_n);
+  REQUIRED(kernel);
+  FIELD(problem);
+  FIELD(sample);
+  FIELD(flops);
+  FIELD(bytes);
+  FIELD(working_set_bytes);
+  FIELD(lines);
+  FIELD(faults);
+  FIELD(source);
 }
 
 void visit_fields(auto& visitor, MaybeConst<Prediction> auto& object) {
@@ -235,6 +308,7 @@ void visit_fields(auto& visitor, MaybeConst<Result> auto& object) {
   REQUIRED(devices);
   REQUIRED(cases);
   FIELD(experiments);
+  FIELD(inspections);
   FIELD(crossovers);
   FIELD(findings);
   FIELD(predictions);

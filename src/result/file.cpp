@@ -119,10 +119,16 @@ void settle(Result& result) {
     settle(measured, types, where);
     if (!seen.insert(measured.key).second) throw InputError(where + " repeats an earlier case");
   }
-  for (const auto& comparison : result.comparisons) {
-    if (types.contains(comparison.device)) continue;
-    throw InputError(fmt::format(
-        R"(a comparison names the device "{}", which "devices" does not list)", comparison.device));
+  const auto require_listed = [&](const std::string& device, const char* naming) {
+    if (types.contains(device)) return;
+    throw InputError(
+        fmt::format(R"({} names the device "{}", which "devices" does not list)", naming, device));
+  };
+  for (const auto& comparison : result.comparisons)
+    require_listed(comparison.device, "a comparison");
+  for (const Inspection& inspection : result.inspections) {
+    require_listed(inspection.key.device, "an inspection");
+    if (inspection.sample.lanes < 1) throw InputError("an inspection has warps of no lanes");
   }
   for (std::size_t i = 0; i < result.experiments.size(); ++i) {
     Experiment& experiment = result.experiments[i];

@@ -170,10 +170,12 @@ void decode(const Place& place, Value& value) {
 
 void to_json(Json& json, const Device& device) { json = encode(device); }
 void to_json(Json& json, const Case& measured) { json = encode(measured); }
+void to_json(Json& json, const Inspection& inspection) { json = encode(inspection); }
 void to_json(Json& json, const CaseKey& key) { json = encode(key); }
 
 void from_json(const Json& json, Device& device) { decode(Place{json}, device = {}); }
 void from_json(const Json& json, Case& measured) { decode(Place{json}, measured = {}); }
+void from_json(const Json& json, Inspection& inspection) { decode(Place{json}, inspection = {}); }
 void from_json(const Json& json, Result& result) { decode(Place{json}, result = {}); }
 
 std::string render_json(const Result& result) {

@@ -58,6 +58,7 @@ Reference make_reference(const Job& job, const Instance& instance, const HostDat
 void count_work(const Instance& instance, Transfer transfer, Case& measured) {
   measured.flops = instance.flops;
   measured.bytes = instance.bytes;
+  if (instance.flops || instance.bytes) measured.work_from = WorkSource::job;
   for (const auto& buffer : instance.buffers) {
     const auto length = static_cast<std::int64_t>(size_bytes(buffer));
     if (buffer.shared) measured.working_set_bytes += length;
@@ -100,16 +101,19 @@ std::optional<std::string> native_variant_for(const Job& job, const std::string&
   return std::nullopt;
 }
 
+Job load_job_of(const Request& request) {
+  Job job = load_job(request.job, request.copy_root);
+  if (request.replaced_source.empty()) return job;
+  return with_source(job, request.choice.variant, request.replaced_source);
+}
+
 CaseRunner::CaseRunner(std::unique_ptr<Backend> backend, Heartbeat heartbeat)
     : backend_(std::move(backend)), heartbeat_(std::move(heartbeat)) {}
 
 const Job& CaseRunner::job_of(const Request& request) {
   const auto key = job_key(request);
   if (const auto known = jobs_.find(key); known != jobs_.end()) return known->second;
-  Job job = load_job(request.job, request.copy_root);
-  if (!request.replaced_source.empty())
-    job = with_source(job, request.choice.variant, request.replaced_source);
-  return jobs_[key] = std::move(job);
+  return jobs_[key] = load_job_of(request);
 }
 
 Case CaseRunner::run(const Request& request) {
@@ -171,6 +175,28 @@ PairOutcome CaseRunner::run_pair(const PairRequest& request) {
     outcome.times = time_in_pairs(a, b, request.rule);
   }
   return outcome;
+}
+
+void CaseRunner::save_state(const StateRequest& state) {
+  heartbeat_(Step::preparing);
+  release_data();
+  Instance instance = instantiate(job_of(state.request), state.request.choice);
+  instance.dispatches.resize(state.dispatch);
+  for (std::size_t i = 0; i < instance.buffers.size(); ++i) {
+    Buffer& buffer = instance.buffers[i];
+    if (is_only_read(buffer)) continue;
+    const bool is_wanted = std::ranges::count(state.buffers, i) > 0;
+    buffer.access = !is_wanted ? Access::scratch : buffer.fill ? Access::inout : Access::out;
+    buffer.final_storage = i;
+  }
+  const HostData data = make_host_data(*backend_, instance, Transfer::pageable);
+  const Setup setup{Transfer::pageable, false, {}, heartbeat_};
+  const auto execution = backend_->prepare(instance, data, setup);
+  heartbeat_(Step::running);
+  execution->poison(Poison::first);
+  execution->before_upload();
+  execution->round_trip();
+  save_outputs(instance, data.outputs, *state.request.save_folder);
 }
 
 void CaseRunner::rest() {

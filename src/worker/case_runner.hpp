@@ -12,6 +12,9 @@
 
 namespace clcompare {
 
+/// The job that a request names.
+Job load_job_of(const Request& request);
+
 /// Runs requests on one backend, inside a worker. Requests in a row share their data and their
 /// reference where they can.
 class CaseRunner {
@@ -23,6 +26,9 @@ class CaseRunner {
 
   /// Throws a CaseFailure.
   PairOutcome run_pair(const PairRequest& request);
+
+  /// Throws a CaseFailure.
+  void save_state(const StateRequest& state);
 
   /// Frees all data, before another worker takes its turn.
   void rest();

@@ -58,4 +58,14 @@ EnvironmentChanges helper_environment(const FoundDevice& found,
   return changes;
 }
 
+EnvironmentChanges simulator_environment() {
+  // "Quick" only spares it a list of all the groups: the plugin chooses its own.
+  EnvironmentChanges changes{
+      {"OCLGRIND_QUICK", "1"}, {"OCLGRIND_LOG", "/dev/null"}, {"OMP_NUM_THREADS", "1"}};
+  for (const std::string name : {"BUILD_OPTIONS", "DATA_RACES", "DUMP_SPIR", "INST_COUNTS",
+                                 "INTERACTIVE", "PLUGINS", "UNINITIALIZED"})
+    changes["OCLGRIND_" + name] = std::nullopt;
+  return changes;
+}
+
 }  // namespace clcompare

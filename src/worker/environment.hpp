@@ -20,4 +20,7 @@ EnvironmentChanges worker_environment(const FoundDevice& found,
 EnvironmentChanges helper_environment(const FoundDevice& found,
                                       const std::filesystem::path& folder);
 
+/// Oclgrind takes its settings from variables, and the user may have set some.
+EnvironmentChanges simulator_environment();
+
 }  // namespace clcompare

@@ -16,6 +16,7 @@
 #include "clcompare/worker/workers.hpp"
 #include "worker/case_runner.hpp"
 #include "worker/protocol.hpp"
+#include "worker/simulation.hpp"
 #include "worker/worker_process.hpp"
 
 namespace clcompare {
@@ -67,6 +68,12 @@ Json answer(const Json& message, std::optional<CaseRunner>& runner) {
   }
   if (verb == "run") return runner.value().run(message.at("request"));
   if (verb == "pair") return runner.value().run_pair(message.at("request"));
+  if (verb == "steering") return find_steering_arguments(message.at("request"));
+  if (verb == "simulate") return run_simulation(message.at("request"));
+  if (verb == "state") {
+    runner.value().save_state(message.at("request"));
+    return {};
+  }
   runner.value().rest();
   return_memory_if_much();
   return {};

@@ -26,7 +26,7 @@ CaseFailure timed_out(std::optional<Step> step, double timeout_s) {
 CaseFailure crashed(std::optional<Step> step, const std::string& ending) {
   if (step == Step::running) {
     return {Status::crashed, fmt::format("crashed while running ({}): look for an index far out of "
-                                         "range, or run it under Oclgrind",
+                                         "range, as `clcompare inspect` does",
                                          ending)};
   }
   const auto* who = step == Step::building ? "the compiler" : step ? "the worker" : "the driver";

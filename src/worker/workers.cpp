@@ -77,6 +77,11 @@ void Workers::rest(Slot& slot) const {
   }
 }
 
+void Workers::rest_all() {
+  if (active_ != nullptr) rest(*active_);
+  active_ = nullptr;
+}
+
 Workers::Slot& Workers::wake(const std::string& device) {
   auto& slot = *slots_.at(device);
   if (active_ != &slot) {
@@ -128,8 +133,7 @@ Case Workers::run(const std::string& device, const Request& request) {
 void Workers::build_early(const std::vector<EarlyBuild>& builds) {
   constexpr std::size_t fewest_worth_it = 6;
   if (parallel_builds_ < 2 || builds.size() < fewest_worth_it) return;
-  if (active_ != nullptr) rest(*active_);
-  active_ = nullptr;
+  rest_all();
   std::vector<BuildQueue> queues;
   for (const auto& [id, slot] : slots_) {
     if (!slot->process) continue;
@@ -160,6 +164,32 @@ PairOutcome Workers::run_pair(const std::string& device, PairRequest request) {
     replace_if_unfit(device, failure.status);
     return {failure.status, failure.what()};
   }
+}
+
+bool Workers::save_state(const std::string& device, StateRequest state, double timeout_s) {
+  state.request = with_copied_sources(state.request);
+  try {
+    wake(device).process->ask({{"do", "state"}, {"request", state}},
+                              std::min(timeout_s, timeout_s_));
+    return true;
+  } catch (const CaseFailure& failure) {
+    replace_if_unfit(device, failure.status);
+    return false;
+  }
+}
+
+std::vector<std::size_t> Workers::steering_arguments(StateRequest state) {
+  rest_all();
+  state.request = with_copied_sources(state.request);
+  return WorkerProcess(simulator_environment())
+      .ask({{"do", "steering"}, {"request", state}}, timeout_s_);
+}
+
+Inspection Workers::simulate(SimulationRequest simulation) {
+  rest_all();
+  simulation.state.request = with_copied_sources(simulation.state.request);
+  return WorkerProcess(simulator_environment())
+      .ask({{"do", "simulate"}, {"request", simulation}}, timeout_s_);
 }
 
 void Workers::replace_if_unfit(const std::string& device, Status status) {

@@ -36,6 +36,7 @@ class ResultIndex {
   std::string at_size(const CaseKey& key) const;
 
   std::vector<const Experiment*> experiments_on(const CaseKey& subject) const;
+  std::vector<const Inspection*> inspections_of(const CaseKey& subject) const;
   const std::set<std::string>& variants_of(const std::string& workload) const;
 
  private:
@@ -44,6 +45,7 @@ class ResultIndex {
   std::map<CaseKey, const Case*> cases_;
   std::map<std::string, const Device*> baselines_;
   std::multimap<CaseKey, const Experiment*> experiments_;
+  std::multimap<CaseKey, const Inspection*> inspections_;
   std::map<std::string, std::set<std::string>> variants_;
 };
 

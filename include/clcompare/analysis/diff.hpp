@@ -37,6 +37,13 @@ struct TimeChange {
   int direction() const { return int{fastest_ratio > noise} - int{fastest_ratio * noise < 1}; }
 };
 
+/// One kernel in two results of `inspect`.
+struct CountChange {
+  double ratio = 1;  ///< of the counts, each weighed by what it costs the new result's GPU
+  Counts before;
+  Counts after;
+};
+
 struct Change {
   CaseKey key;  ///< with the device's id in the new run, if the case is there
   std::string device_name;
@@ -46,6 +53,8 @@ struct Change {
   bool has_n = true;
   bool blames_load = false;    ///< it is inconclusive because one run had busier cores
   bool lost_its_time = false;  ///< the old run has a time for it, and the new one has none
+  std::string kernel;          ///< for results of `inspect`, which compare counts and not times
+  std::optional<CountChange> counts;
 };
 
 struct Diff {

@@ -20,7 +20,7 @@ std::string counted(std::int64_t count, std::string_view noun);
 std::string at_size(const Case& measured);    ///< " at n = 4096", or nothing
 std::string size_cell(const Case& measured);  ///< "4096", or "-"
 
-/// "measured gain 2.1x". Empty unless the gain is that of a rerun.
+/// "measured gain 2.1x" for a rerun, "estimated gain 3.0x" for a model's figure, or both.
 std::string describe_gain(const Finding& finding);
 
 /// "blur 1.20 ms (80%), sum 300 µs (20%)". Empty unless the case has several timed kernels.

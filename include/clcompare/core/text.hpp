@@ -26,6 +26,9 @@ std::string printable(std::string_view text);
 /// Like printable, but keeps line breaks and tabs: for logs and messages.
 std::string printable_lines(std::string_view text);
 
+/// Quotes a word where a shell would not take it as it is, for a command that the user may copy.
+std::string as_shell_word(const std::string& word);
+
 /// 16 hex digits that identify a text. For cache keys and change detection, not for security.
 std::string fingerprint(std::string_view text);
 

@@ -12,6 +12,12 @@ namespace clcompare {
 /// so it is the same on every device and with any number of threads.
 void fill_buffer(const Buffer& buffer, std::span<std::byte> memory);
 
+/// Whether any part of a buffer's fill can be made without the rest.
+bool can_fill_in_parts(const Buffer& buffer);
+
+/// Writes such a part. `offset_bytes` must be a multiple of 16.
+void fill_part(const Buffer& buffer, std::size_t offset_bytes, std::span<std::byte> part);
+
 /// Reads a .npy or raw file that holds exactly the buffer's elements, else throws an InputError.
 void read_data_file(const std::filesystem::path& path, const Buffer& buffer,
                     std::span<std::byte> memory);

@@ -70,6 +70,11 @@ inline bool is_read_back(const Buffer& buffer) {
   return buffer.access == Access::out || buffer.access == Access::inout;
 }
 
+/// Whether the kernels must leave the buffer as it is.
+inline bool is_only_read(const Buffer& buffer) {
+  return buffer.access == Access::in && !buffer.swapped;
+}
+
 struct BufferArgument {
   std::size_t storage = 0;  ///< an index into Instance::buffers, with swaps applied
   bool operator==(const BufferArgument&) const = default;

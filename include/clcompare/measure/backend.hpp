@@ -34,9 +34,7 @@ std::byte poison_byte(Poison poison, Scalar scalar);
 
 /// Whether a run starts from poison in this buffer, and whether from a fill that it overwrites.
 inline bool is_poisoned(const Buffer& buffer) { return !buffer.fill; }
-inline bool needs_restoring(const Buffer& buffer) {
-  return buffer.fill && (buffer.access != Access::in || buffer.swapped);
-}
+inline bool needs_restoring(const Buffer& buffer) { return buffer.fill && !is_only_read(buffer); }
 
 /// These two use every core on a large block.
 void poison_memory(std::span<std::byte> memory, Poison poison, Scalar scalar);

@@ -20,6 +20,7 @@ struct RunPlan {
   std::vector<Precision> precisions;  ///< else each job's own
   std::vector<Transfer> transfers{Transfer::pinned};
   std::vector<std::int64_t> local;
+  std::vector<std::string> kernels;  ///< those to look inside; else all
   bool quick = false;
   bool roofs = true;
   bool tune = true;
@@ -38,8 +39,8 @@ void check_plan(const RunPlan& plan);
 /// A sentence for each job that runs at its own size, and not at those that were asked for.
 std::vector<std::string> notes_on_sizes(const RunPlan& plan);
 
-/// Measures on result.devices, adding roofs and cases to `result` as they finish, so that it stays
-/// valid if this throws Interrupted.
+/// Measures on result.devices, adding the roofs that they lack and cases to `result` as they
+/// finish, so that it stays valid if this throws Interrupted.
 void run_plan(const RunPlan& plan, Bench& bench, Result& result, const Observer& observer);
 
 /// The task that measures a finished case again, with the same candidate.

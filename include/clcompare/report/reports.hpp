@@ -21,6 +21,9 @@ struct TerminalStyle {
 };
 
 std::string render_terminal(const std::vector<LabelledResult>& runs, const TerminalStyle& style);
+/// A sentence for those who post a result that holds source lines. Empty if it holds none.
+std::string source_notice(const Result& result);
+
 std::string render_csv(const std::vector<LabelledResult>& runs);
 std::string render_markdown(const std::vector<LabelledResult>& runs);
 std::string render_html(const std::vector<LabelledResult>& runs);

@@ -71,6 +71,10 @@ struct Trial {
   std::optional<double> kernel_s;  ///< only when ok
 };
 
+/// Where a case's `flops` and `bytes` come from: the job's [work], or the simulator.
+enum class WorkSource { job, counted };
+constexpr auto spellings(WorkSource /*tag*/) { return std::array{"job", "counted"}; }
+
 struct CaseKey {
   std::string workload;
   std::string variant;
@@ -93,6 +97,7 @@ struct Case {
 
   std::optional<double> flops;  ///< empty where the job counts none
   std::optional<double> bytes;
+  std::optional<WorkSource> work_from;
   std::int64_t working_set_bytes = 0;  ///< all buffers, less a variant's own scratch
   std::int64_t to_device_bytes = 0;
   std::int64_t readback_bytes = 0;

@@ -41,6 +41,8 @@ void to_json(Json& json, const Device& device);
 void from_json(const Json& json, Device& device);
 void to_json(Json& json, const Case& measured);
 void from_json(const Json& json, Case& measured);
+void to_json(Json& json, const Inspection& inspection);
+void from_json(const Json& json, Inspection& inspection);
 void to_json(Json& json, const CaseKey& key);
 void from_json(const Json& json, Result& result);
 

@@ -8,6 +8,7 @@
 
 #include "clcompare/result/case.hpp"
 #include "clcompare/result/device.hpp"
+#include "clcompare/result/inspection.hpp"
 
 namespace clcompare {
 
@@ -58,11 +59,25 @@ enum class FindingCode {
   slower_device,
   below_roof,
   implausible_timing,
+  many_launches,
+  uncoalesced,
+  redundant_traffic,
+  divergence,
+  atomic_contention,
+  bank_conflicts,
+  private_memory,
+  expensive_maths,
+  out_of_bounds,
+  data_race,
 };
 constexpr auto spellings(FindingCode /*tag*/) {
-  return std::array{"too-small",        "transfer-bound",  "pageable-memory", "startup-cost",
-                    "small-work-group", "low-parallelism", "fp64-penalty",    "memory-bound",
-                    "compute-bound",    "slower-device",   "below-roof",      "implausible-timing"};
+  return std::array{
+      "too-small",         "transfer-bound",  "pageable-memory",   "startup-cost",
+      "small-work-group",  "low-parallelism", "fp64-penalty",      "memory-bound",
+      "compute-bound",     "slower-device",   "below-roof",        "implausible-timing",
+      "many-launches",     "uncoalesced",     "redundant-traffic", "divergence",
+      "atomic-contention", "bank-conflicts",  "private-memory",    "expensive-maths",
+      "out-of-bounds",     "data-race"};
 }
 
 /// A `rerun` is the same work measured again with a change. A `ratio` divides two other measured
@@ -78,6 +93,12 @@ struct Finding {
   std::string message;  ///< the cause, in one plain sentence
   std::string evidence;
   std::string advice;  ///< the change to make
+
+  std::optional<double> estimated_gain;  ///< a model's factor, for the kernel that it names
+  std::optional<double> seconds;         ///< at stake in one run
+  std::string kernel;
+  std::string file;
+  std::vector<std::int64_t> lines;  ///< the costliest first
 };
 
 /// A case measured again with one thing changed.
@@ -137,6 +158,7 @@ struct Result {
   std::vector<Device> devices;
   std::vector<Case> cases;
   std::vector<Experiment> experiments;
+  std::vector<Inspection> inspections;
   std::vector<Crossover> crossovers;
   std::vector<Finding> findings;
   std::vector<Prediction> predictions;

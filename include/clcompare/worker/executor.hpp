@@ -49,6 +49,22 @@ struct PairOutcome {
   PairedTimes times;
 };
 
+/// Asks a device for buffers as they are just before one dispatch, as `save_folder`/<buffer>.npy.
+struct StateRequest {
+  Request request;
+  std::size_t dispatch = 0;
+  std::vector<std::size_t> buffers;
+};
+
+/// Asks the simulator for a sample of one dispatch. The fields are those of a Simulation.
+struct SimulationRequest {
+  StateRequest state;  ///< these buffers hold what a device has saved, and the others their fills
+  std::vector<std::int64_t> local;
+  int lanes = 32;
+  std::int64_t budget = 0;
+  bool lacks_data = false;
+};
+
 /// Requests that share one program on one OpenCL device.
 struct EarlyBuild {
   std::string device;

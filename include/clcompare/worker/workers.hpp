@@ -8,6 +8,7 @@
 #include "clcompare/core/files.hpp"
 #include "clcompare/job/signature.hpp"
 #include "clcompare/result/device.hpp"
+#include "clcompare/result/inspection.hpp"
 #include "clcompare/worker/executor.hpp"
 
 namespace clcompare {
@@ -56,10 +57,19 @@ class Workers : public Executor {
   /// A crash or a hang becomes the outcome's status.
   PairOutcome run_pair(const std::string& device, PairRequest request);
 
+  /// Whether the device saved it within `timeout_s`.
+  bool save_state(const std::string& device, StateRequest state, double timeout_s);
+
+  // Each of these runs the simulator in a process of its own, while the other workers are frozen.
+  // They throw a CaseFailure that says why it could not, which is `skipped` if it is not installed.
+  std::vector<std::size_t> steering_arguments(StateRequest state);
+  Inspection simulate(SimulationRequest simulation);
+
  private:
   struct Slot;
   Slot& wake(const std::string& device);
   void rest(Slot& slot) const;
+  void rest_all();
   void end_all();
   void replace_if_unfit(const std::string& device, Status status);
   std::filesystem::path new_folder();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/analysis/inspections.hpp"
+#include "clcompare/analysis/kernel_cost.hpp"
 #include "clcompare/analysis/symptoms.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
@@ -85,6 +87,28 @@ std::string where_to_look(const Examined& subject) {
          "atomics.";
 }
 
+/// Where the simulator found no fault, there is nothing to advise, but it knows where the time
+/// goes.
+bool point_to_costliest_line(const Examined& subject, Cause& cause) {
+  const auto inspections = subject.index.inspections_of(subject.measured.key);
+  const auto costliest = std::ranges::max_element(inspections, {}, [&](const Inspection* one) {
+    return share_of_time(subject.measured, one->kernel)
+        .value_or(cost_of(subject.device, *one).seconds);
+  });
+  if (costliest == inspections.end() || !is_whole(**costliest)) return false;
+  const Inspection& inspection = **costliest;
+  const KernelCost cost = cost_of(subject.device, inspection);
+  if (cost.seconds <= 0) return false;
+  const auto worst = std::ranges::max_element(cost.lines, {}, &LineCost::seconds);
+  const InspectedLine& line = inspection.lines[worst - cost.lines.begin()];
+  cause.evidence += fmt::format(
+      " The simulator found no known fault in `{}`. Its costliest line is {}:{}, with about {} of "
+      "the time, mostly for {}.",
+      inspection.kernel, line.file, line.line, format_share(worst->seconds / cost.seconds),
+      describe_cost(line, *worst));
+  return true;
+}
+
 std::optional<Cause> below_roof(const Examined& subject) {
   if (is_too_small(subject.index, subject.measured)) return std::nullopt;
   if (!has_headroom(subject.index, subject.measured)) return std::nullopt;
@@ -103,7 +127,8 @@ std::optional<Cause> below_roof(const Examined& subject) {
                                  format_seconds(resident->baseline_s));
   }
   cause.evidence += what_was_ruled_out(subject);
-  cause.advice = where_to_look(subject);
+  if (!point_to_costliest_line(subject, cause) || runs_on_host(subject.device))
+    cause.advice = where_to_look(subject);
   if (const LaunchShape* narrow = narrow_launch(subject)) {
     cause.advice += fmt::format(
         " Also, the kernel {} has only {}{}.", narrow->kernel,
@@ -117,6 +142,7 @@ std::optional<Cause> below_roof(const Examined& subject) {
     cause.advice += fmt::format(" {} is {} faster: see what it does differently.",
                                 best->alternative.change, format_factor(best->gain));
   }
+  cause.advice = std::string(trim(cause.advice));
   return cause;
 }
 

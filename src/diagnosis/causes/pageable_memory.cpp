@@ -42,7 +42,7 @@ std::optional<Cause> pageable_memory(const Examined& subject) {
     // The gain must come from the copies, and not from a kernel that happened to run faster.
     if (copies_s(outcome) > 0.8 * copying_s) return std::nullopt;
     cause.gain = best->gain;
-    cause.weight_s = copying_s - copies_s(outcome);
+    cause.seconds = cause.weight_s = copying_s - copies_s(outcome);
     cause.evidence =
         fmt::format("With {} the round trip falls from {} to {}.", best->alternative.change,
                     format_seconds(subject.total_s), format_seconds(outcome.total->median_s));
@@ -53,7 +53,7 @@ std::optional<Cause> pageable_memory(const Examined& subject) {
   }
   const auto pinned_s = pinned_copies_s(subject);
   if (!tried.empty() || !pinned_s || runs_on_host(subject.device)) return std::nullopt;
-  cause.weight_s = copying_s - *pinned_s;
+  cause.seconds = cause.weight_s = copying_s - *pinned_s;
   if (copying_s < 1.5 * *pinned_s || cause.weight_s < 0.15 * subject.total_s) return std::nullopt;
   cause.evidence =
       fmt::format("The copies take {}; at the link's rate for pinned memory they need {}.",

@@ -19,6 +19,7 @@ std::optional<Cause> startup_cost(const Examined& subject) {
   // It is in none of the timed figures, so it never comes before a cause that is.
   Cause cause{FindingCode::startup_cost, 0, (before_s + subject.total_s) / subject.total_s};
   cause.gain_kind = GainKind::ratio;
+  cause.seconds = before_s;
   cause.message = "A program that runs this once spends longer starting OpenCL than working.";
   cause.evidence =
       fmt::format("The context takes {} and the build {}{}, against {} for a warm round trip.",

@@ -95,6 +95,7 @@ std::optional<Cause> too_small(const Examined& subject) {
   if (!is_too_small(subject.index, subject.measured)) return std::nullopt;
   const FixedCosts fixed = fixed_costs(subject.device, subject.measured);
   Cause cause{FindingCode::too_small, subject.total_s};
+  cause.seconds = fixed.launches_s + fixed.copies_s;
   cause.message =
       2 * (fixed.launches_s + fixed.copies_s) >= subject.total_s
           ? "The job is too small: the fixed cost of launching and copying outweighs the work."

@@ -43,6 +43,7 @@ std::optional<Cause> transfer_bound(const Examined& subject) {
 
   Cause cause{FindingCode::transfer_bound, copying_s, subject.total_s / subject.kernel_s};
   cause.gain_kind = GainKind::ratio;
+  cause.seconds = copying_s;
   const auto round_trip = compare_with_baseline(subject.index, measured, Scenario::round_trip);
   const bool wins = round_trip && round_trip->standing == Comparison::Standing::ahead;
   // A device that wins, with copies not far above its kernel, is better described by the kernel.

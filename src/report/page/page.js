@@ -2,6 +2,7 @@
 
 const sections = {
   verdict: verdictSection,
+  source: sourceSection,
   roofs: roofSection,
   rooflines: rooflineSection,
   workloads: workloadSection,
@@ -11,6 +12,7 @@ const sections = {
   predictions: predictionSection,
   machines: machineSection,
 };
+const isOnlyInspected = report.inspections.length === report.machines.length;
 const deviceChoice = document.getElementById("device");
 const workloadChoice = document.getElementById("workload");
 
@@ -40,7 +42,7 @@ function selection() {
   return {
     matchups,
     showsWorkload,
-    devices: report.devices.filter((device) => showsDevice(device.place)),
+    devices: isOnlyInspected ? [] : report.devices.filter((device) => showsDevice(device.place)),
     findings: report.findings.filter(shows),
     comparisons: report.comparisons.filter(shows),
     setbacks: report.setbacks.filter(shows),
@@ -72,6 +74,7 @@ function chooseWorkload(workload) {
 
 function pageTitle() {
   if (severalMachines) return `${report.machines.length} runs side by side`;
+  if (isOnlyInspected) return "What each line costs";
   const names = (...types) => [
     ...new Set(
       report.devices.filter((device) => types.includes(device.type)).map((device) => device.name),

@@ -73,6 +73,7 @@ function verdictSection({matchups, setbacks, comparisons}) {
   const overview = [...summary, speedupFigure(matchups)].filter(Boolean);
   return [
     caveats.length > 0 && element("div", {}, caveats),
+    report.inspections.map(({answer}) => card(element("p", {class: "tally"}, answer))),
     comparisons.map(({answer, details}) =>
       card(element("p", {class: "tally"}, answer), details.map(aside)),
     ),
@@ -187,7 +188,7 @@ function bandwidthSection({devices}) {
 
 /** A card for each series. Its main cause comes first, and is the one that starts open. */
 function findingSection({findings}) {
-  const describe = ({at_size: size, code, gain, message, evidence, advice}, place) =>
+  const describe = ({at_size: size, code, gain, message, quotes, evidence, advice}, place) =>
     element(
       "details",
       place === 0 ? {open: ""} : {},
@@ -198,6 +199,7 @@ function findingSection({findings}) {
         element("span", {class: "muted"}, size, gain && `, ${gain}`),
       ),
       paragraph(message),
+      quotes.length > 0 && element("pre", {}, quotes.join("\n")),
       aside(evidence),
       advice && paragraph("→ ", advice),
     );
@@ -231,7 +233,8 @@ function predictionSection() {
 }
 
 function machineSection({devices}) {
-  return report.machines.map(({facts}, machine) => [
+  return report.machines.map(({facts, source_notice: notice}, machine) => [
+    notice && element("p", {class: "caveat"}, onMachine(machine, notice)),
     facts.length > 0 && card(element("h3", {}, onMachine(machine, "Host")), factList(facts)),
     devices
       .filter((device) => device.machine === machine)

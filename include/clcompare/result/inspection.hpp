@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clcompare/result/case.hpp"
+#include "clcompare/result/counts.hpp"
+
+namespace clcompare {
+
+enum class MemorySpace { global, constant, image, local, private_array };
+constexpr auto spellings(MemorySpace /*tag*/) {
+  return std::array{"global", "constant", "image", "local", "private"};
+}
+
+enum class UseKind { read, write, atomic };
+constexpr auto spellings(UseKind /*tag*/) { return std::array{"read", "write", "atomic"}; }
+
+/// How one source line uses one array.
+struct ArrayUse {
+  std::string array;  ///< as the kernel names it; empty for values that found no register
+  MemorySpace space = MemorySpace::global;
+  UseKind kind = UseKind::read;
+  std::int64_t element_bytes = 0;
+  std::int64_t array_bytes = 0;
+  std::optional<std::int64_t> stride_bytes;  ///< between neighbouring lanes, if it is mostly one
+  bool walks = false;                        ///< a lane's next access is mostly just after its last
+  bool from_data = false;                    ///< the address depends on a buffer's contents
+  Counts counts;
+};
+
+struct InspectedLine {
+  std::string file;
+  std::int64_t line = 0;
+  Counts counts;  ///< includes those of `arrays`
+  std::vector<ArrayUse> arrays;
+  std::vector<std::string> functions;  ///< its costly functions and operators, such as pow and %
+};
+
+enum class FaultKind { out_of_bounds, data_race };
+constexpr auto spellings(FaultKind /*tag*/) { return std::array{"out-of-bounds", "data-race"}; }
+
+struct KernelFault {
+  FaultKind kind = FaultKind::out_of_bounds;
+  std::string file;
+  std::vector<std::int64_t> lines;
+  std::string array;
+  std::string example;  ///< the first case of it, in a sentence
+};
+
+/// The part of a kernel's work that the simulator ran.
+struct Sample {
+  std::int64_t launches = 0;
+  std::int64_t of_launches = 0;
+  std::int64_t groups = 0;
+  std::int64_t of_groups = 0;        ///< in all launches
+  std::vector<std::int64_t> global;  ///< of the first launch that was sampled
+  std::vector<std::int64_t> local;
+  std::int64_t lanes = 32;        ///< in a warp
+  std::int64_t instructions = 0;  ///< that single work-items ran
+  bool skips_iterations = false;  ///< the middle of a long loop was counted, and not run
+  bool is_cut_short = false;      ///< no work-item ended, so the counts are too low
+  bool lacks_data = false;        ///< what earlier launches wrote steers it, and could not be had
+};
+
+struct SourceLine {
+  std::string file;
+  std::int64_t line = 0;
+  std::string text;
+};
+
+/// What each source line of one kernel does, in all its launches of one run.
+struct Inspection {
+  CaseKey key;  ///< its fields stand directly in the JSON object. The device weighs the counts
+  bool has_n = true;
+  std::string kernel;
+  std::string problem;  ///< why the simulator could not run it
+  Sample sample;
+  double flops = 0;
+  double bytes = 0;
+  std::int64_t working_set_bytes = 0;  ///< of the whole job
+  std::vector<InspectedLine> lines;    ///< by file, then by line
+  std::vector<KernelFault> faults;
+  std::vector<SourceLine> source;  ///< from `explain`, only the lines that findings name
+};
+
+}  // namespace clcompare

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "clcompare/job/instance.hpp"
+#include "clcompare/result/inspection.hpp"
+
+// The interface of the Oclgrind plugin. Only a worker loads it, so that LLVM stays out of the main
+// program, which then also runs where Oclgrind is not installed.
+
+namespace clcompare {
+
+/// One launch to sample.
+struct Simulation {
+  const Instance& instance;
+  const Dispatch& dispatch;
+  std::string source;               ///< with the macros, as a driver gets it
+  std::vector<std::int64_t> local;  ///< never empty
+  int lanes = 32;
+  std::int64_t budget = 0;  ///< about how many instructions to run
+
+  bool lacks_data = false;  ///< as in Sample
+
+  std::vector<std::span<std::byte>> memory;  ///< for each buffer
+
+  /// Puts the data in place before it is first touched. Gives how many pieces it had to make.
+  std::function<int(std::size_t buffer, std::size_t offset, std::size_t size_bytes)> supply;
+};
+
+/// Both throw a std::runtime_error that says why the kernel cannot be simulated.
+struct Simulator {
+  /// The kernel's arguments whose contents decide its branches or addresses.
+  std::vector<std::size_t> (*steering_arguments)(const std::string& source,
+                                                 const std::string& options,
+                                                 const std::string& kernel);
+
+  /// Gives the sample, the lines and the faults. The source holds no text yet, and only the first
+  /// line of each function.
+  Inspection (*simulate)(const Simulation& simulation);
+};
+
+/// The name under which the plugin exports its Simulator.
+inline constexpr const char* simulator_symbol = "clcompare_simulator";
+
+}  // namespace clcompare

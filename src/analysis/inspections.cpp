@@ -1,0 +1,115 @@
+#include "clcompare/analysis/inspections.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace clcompare {
+namespace {
+
+/// The entry of a sorted list that has the file and line of `like`. A new one starts empty.
+template <typename Line>
+Line& line_like(std::vector<Line>& lines, const Line& like) {
+  const auto place_of = [](const Line& line) { return std::tie(line.file, line.line); };
+  const auto found = std::ranges::lower_bound(lines, place_of(like), {}, place_of);
+  if (found != lines.end() && place_of(*found) == place_of(like)) return *found;
+  return *lines.insert(found, Line{like.file, like.line});
+}
+
+void merge_line(InspectedLine& whole, const InspectedLine& part, double weight) {
+  add(whole.counts, part.counts, weight);
+  for (const ArrayUse& use : part.arrays) {
+    auto same = std::ranges::find_if(whole.arrays, [&](const ArrayUse& other) {
+      return other.array == use.array && other.space == use.space && other.kind == use.kind;
+    });
+    if (same == whole.arrays.end()) (same = whole.arrays.insert(same, use))->counts = {};
+    add(same->counts, use.counts, weight);
+  }
+  for (const std::string& name : part.functions) {
+    if (std::ranges::count(whole.functions, name) == 0) whole.functions.push_back(name);
+  }
+}
+
+}  // namespace
+
+void merge(Inspection& whole, const Inspection& launch, double weight) {
+  Sample& sample = whole.sample;
+  if (sample.launches++ == 0) {
+    sample.global = launch.sample.global;
+    sample.local = launch.sample.local;
+    sample.lanes = launch.sample.lanes;
+  }
+  sample.groups += launch.sample.groups;
+  sample.instructions += launch.sample.instructions;
+  for (const auto flag : {&Sample::skips_iterations, &Sample::is_cut_short, &Sample::lacks_data})
+    sample.*flag = sample.*flag || launch.sample.*flag;
+  for (const InspectedLine& line : launch.lines)
+    merge_line(line_like(whole.lines, line), line, weight);
+  for (const SourceLine& line : launch.source) line_like(whole.source, line).text = line.text;
+  for (const KernelFault& fault : launch.faults) {
+    const auto is_same = [&](const KernelFault& known) {
+      return known.kind == fault.kind && known.file == fault.file && known.lines == fault.lines;
+    };
+    if (std::ranges::none_of(whole.faults, is_same)) whole.faults.push_back(fault);
+  }
+  const Counts total = total_counts(whole);
+  whole.flops = total.flops;
+  whole.bytes = total.needed_bytes;
+}
+
+Counts total_counts(const Inspection& inspection) {
+  Counts total;
+  for (const InspectedLine& line : inspection.lines) add(total, line.counts);
+  return total;
+}
+
+bool is_whole(const Inspection& inspection) {
+  return inspection.problem.empty() && !inspection.sample.is_cut_short &&
+         !inspection.sample.lacks_data;
+}
+
+std::optional<std::string> describe_doubt(const Inspection& inspection) {
+  const std::string name = "`" + inspection.kernel + "`";
+  if (!inspection.problem.empty())
+    return "The simulator cannot run " + name + ": " + inspection.problem + ".";
+  if (inspection.sample.is_cut_short) {
+    return "The work-items of " + name +
+           " did not end in the simulator, so only their start was counted. They may loop for "
+           "ever, or wait for each other.";
+  }
+  if (!inspection.sample.lacks_data) return std::nullopt;
+  return "What earlier launches write steers " + name +
+         ", and no device could supply it, so its counts may be far off.";
+}
+
+bool is_scattered(const ArrayUse& use) { return use.from_data && !use.stride_bytes && !use.walks; }
+
+std::optional<CountedWork> counted_work(const std::vector<Inspection>& inspections) {
+  if (inspections.empty() || !std::ranges::all_of(inspections, is_whole)) return std::nullopt;
+  CountedWork work;
+  for (const Inspection& inspection : inspections) {
+    work.flops += inspection.flops;
+    work.bytes += inspection.bytes;
+  }
+  return work;
+}
+
+std::optional<double> share_of_time(const Case& measured, const std::string& kernel) {
+  double own_s = 0;
+  double all_s = 0;
+  for (const LaunchShape& launch : measured.launches) {
+    all_s += launch.time_s.value_or(0);
+    if (launch.kernel == kernel) own_s += launch.time_s.value_or(0);
+  }
+  return all_s > 0 ? std::optional(own_s / all_s) : std::nullopt;
+}
+
+bool may_have_fault(const Case& measured) {
+  return measured.key.transfer != Transfer::none &&
+         (measured.status == Status::wrong || measured.status == Status::crashed);
+}
+
+bool has_inspections_alone(const Result& result) {
+  return result.cases.empty() && !result.inspections.empty();
+}
+
+}  // namespace clcompare

@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+#include "diagnosis/line_rules.hpp"
+
+namespace clcompare {
+namespace {
+
+/// Summing within a group first leaves about this share of the operations.
+constexpr double share_left = 1.0 / 64;
+
+bool is_contended(const ArrayUse& use) {
+  const Counts& counts = use.counts;
+  if (use.space == MemorySpace::local)
+    return counts.atomic_turns > knob("LC", 4) * counts.local_requests;
+  return counts.atomic_queue > 0 && counts.atomic_queue >= knob("QC", 1e-4) * counts.atomic_turns;
+}
+
+void sum_before_atomics(const InspectedKernel& /*kernel*/, InspectedLine& line) {
+  for (ArrayUse& use : line.arrays) {
+    if (use.kind != UseKind::atomic || !is_contended(use)) continue;
+    Counts left;
+    add(left, use.counts, share_left);
+    left.local_passes = use.counts.global_passes + use.counts.local_passes;
+    use.counts = left;
+  }
+}
+
+Explanation explain_queue(const InspectedKernel& kernel, const InspectedLine& line) {
+  const ArrayUse& use = worst_use(
+      line, [](const ArrayUse& one) { return one.counts.atomic_queue + one.counts.atomic_turns; });
+  const Counts& counts = use.counts;
+  Explanation text{fmt::format("The atomic operations of `{}` queue up at `{}`.",
+                               kernel.inspection.kernel, use.array)};
+  if (use.space == MemorySpace::local) {
+    text.evidence = fmt::format(
+        "Work-items that use one address take turns: {} neighbours need {} turns, where 1 would "
+        "do.",
+        kernel.inspection.sample.lanes, format_count(counts.atomic_turns / counts.local_requests));
+    text.advice = fmt::format(
+        "Let each work-item sum in a private variable and add that to `{}` once, or give "
+        "neighbours different copies of it.",
+        use.array);
+    return text;
+  }
+  text.evidence = fmt::format(
+      "It makes {} of them, on {}. Operations on one cache line run one after another, and the "
+      "busiest line gets {} of them.",
+      format_count(counts.atomics), format_bytes(static_cast<double>(use.array_bytes)),
+      format_share(std::min(1.0, counts.atomic_queue / counts.atomic_turns)));
+  text.advice = fmt::format(
+      "Sum first in a private variable, or in __local memory for the whole work-group, and "
+      "then add that to `{}` with one atomic operation.",
+      use.array);
+  return text;
+}
+
+}  // namespace
+
+const LineRule atomic_contention_rule{FindingCode::atomic_contention,
+                                      "atomic operations that queue", sum_before_atomics,
+                                      explain_queue, true};
+
+}  // namespace clcompare

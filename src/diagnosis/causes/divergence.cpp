@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/inspections.hpp"
+#include "diagnosis/line_rules.hpp"
+
+namespace clcompare {
+namespace {
+
+/// The lanes that a warp has on average. Groups that do not fill their last one are another fault.
+double lanes_present(const Sample& sample) {
+  const double items =
+      std::accumulate(sample.local.begin(), sample.local.end(), 1.0, std::multiplies<>());
+  return items / std::ceil(items / static_cast<double>(sample.lanes));
+}
+
+void fill_lanes(const InspectedKernel& kernel, InspectedLine& line) {
+  if (line.counts.instructions <= 0) return;
+  const double busy = std::min(1.0, line.counts.busy_lanes / line.counts.instructions /
+                                        lanes_present(kernel.inspection.sample) * knob("DV", 1));
+  Counts packed;
+  add(packed, line.counts, busy);
+  line.counts = packed;
+  for (ArrayUse& use : line.arrays) {
+    // Full warps make fewer requests, but need as many bytes.
+    Counts& counts = use.counts;
+    counts.global_passes -= (1 - busy) * std::min(counts.global_requests, counts.global_passes);
+    counts.local_passes -= (1 - busy) * std::min(counts.local_requests, counts.local_passes);
+  }
+}
+
+double idling_caused(const InspectedLine& line) { return line.counts.idle_instructions; }
+
+Explanation explain_idling(const InspectedKernel& kernel, const InspectedLine& /*line*/) {
+  const Inspection& inspection = kernel.inspection;
+  const Counts total = total_counts(inspection);
+  return {
+      fmt::format("Neighbouring work-items of `{}` take different paths, and wait for each other.",
+                  inspection.kernel),
+      fmt::format("A GPU runs {} neighbours in step. All of them sit through every arm of a branch "
+                  "that one "
+                  "takes, and through the longest loop among them. Here {} are busy on average.",
+                  inspection.sample.lanes, format_count(total.busy_lanes / total.instructions)),
+      "Give neighbours like work: sort or group the items by what this line tests, or deal them "
+      "out so that "
+      "it goes the same way for a whole work-group. If the arms differ only in their values, let "
+      "the branch "
+      "choose the values and do the work once, after it."};
+}
+
+}  // namespace
+
+const LineRule divergence_rule{.code = FindingCode::divergence,
+                               .fault = "work-items that take different paths",
+                               .mend = fill_lanes,
+                               .explain = explain_idling,
+                               .blame = idling_caused};
+
+}  // namespace clcompare

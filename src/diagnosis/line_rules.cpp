@@ -1,0 +1,207 @@
+#include "diagnosis/line_rules.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/inspections.hpp"
+#include "clcompare/analysis/symptoms.hpp"
+#include "clcompare/core/units.hpp"
+#include "diagnosis/alternatives.hpp"
+
+namespace clcompare {
+namespace {
+
+constexpr std::array line_rules{
+    &uncoalesced_rule,    &redundant_traffic_rule, &divergence_rule,      &atomic_contention_rule,
+    &bank_conflicts_rule, &private_memory_rule,    &expensive_maths_rule,
+};
+
+/// The least share of the time of all kernels that a finding must have at stake.
+constexpr double least_share_at_stake = 0.1;
+
+/// A finding names the lines that have at least this share of what its worst line has.
+constexpr double least_share_of_worst = 0.25;
+constexpr std::size_t most_lines = 3;
+
+/// A kernel, with its time by the model and, where there is one, by the clock.
+struct WeighedKernel {
+  InspectedKernel kernel;
+  KernelCost cost;
+  std::optional<double> measured_s;
+  double launches_s = 0;  ///< the part of that which no change to the code would save
+
+  double seconds() const { return measured_s.value_or(cost.seconds); }
+};
+
+/// What the kernel would take if the model's time fell to `mended_s`.
+double time_after(const WeighedKernel& weighed, double mended_s) {
+  if (!weighed.measured_s) return mended_s;
+  const double running_s = *weighed.measured_s - weighed.launches_s;
+  const double unexplained = running_s / weighed.cost.seconds;
+  // Of the time that the model does not explain, some goes with the fault and some stays.
+  const bool has_roofs = weighed.kernel.device.roofs.f32_flops_per_s.has_value();
+  const double stays = !has_roofs ? 1 : unexplained > 1 ? knob("A1", 0.7) : knob("A0", 0.5);
+  return weighed.launches_s + std::min(running_s, mended_s * std::pow(unexplained, stays));
+}
+
+/// The indices of the lines that are most to blame, worst first, and all in one file.
+std::vector<std::size_t> lines_to_blame(const LineRule& rule, const WeighedKernel& weighed,
+                                        const Inspection& mended) {
+  Inspection trial = weighed.kernel.inspection;
+  std::vector<std::pair<double, std::size_t>> blames;
+  for (std::size_t i = 0; i < trial.lines.size(); ++i) {
+    if (rule.blame != nullptr) {
+      blames.emplace_back(rule.blame(trial.lines[i]), i);
+    } else if (weighed.cost.lines[i].seconds > 1e-3 * weighed.cost.seconds) {
+      const InspectedLine own = std::exchange(trial.lines[i], mended.lines[i]);
+      blames.emplace_back(weighed.cost.seconds - cost_of(weighed.kernel.device, trial).seconds, i);
+      trial.lines[i] = own;
+    }
+  }
+  std::ranges::stable_sort(blames, std::greater<>(), &std::pair<double, std::size_t>::first);
+  std::vector<std::size_t> indices;
+  for (const auto& [blame, index] : blames) {
+    if (blame <= 0 || blame < least_share_of_worst * blames[0].first ||
+        indices.size() == most_lines)
+      break;
+    if (trial.lines[index].file == trial.lines[blames[0].second].file) indices.push_back(index);
+  }
+  return indices;
+}
+
+std::optional<Cause> apply(const LineRule& rule, const WeighedKernel& weighed,
+                           double all_kernels_s) {
+  const auto& [device, inspection] = weighed.kernel;
+  if ((runs_on_host(device) && !rule.holds_on_cpu) || weighed.cost.seconds <= 0)
+    return std::nullopt;
+  Inspection mended = inspection;
+  for (InspectedLine& line : mended.lines) rule.mend(weighed.kernel, line);
+  const double mended_s = cost_of(device, mended).seconds;
+  const double after_s = time_after(weighed, mended_s);
+  const double stake_s = weighed.seconds() - after_s;
+  const double least_estimated_gain = knob("G", 1.5);
+  if (weighed.cost.seconds < least_estimated_gain * mended_s ||
+      weighed.seconds() < least_estimated_gain * after_s ||
+      stake_s < least_share_at_stake * all_kernels_s)
+    return std::nullopt;
+  const auto blamed = lines_to_blame(rule, weighed, mended);
+  if (blamed.empty()) return std::nullopt;
+
+  const InspectedLine& worst = inspection.lines[blamed.front()];
+  const auto [message, evidence, advice] = rule.explain(weighed.kernel, worst);
+  Cause cause{.code = rule.code,
+              .weight_s = stake_s,
+              .message = message,
+              .evidence = evidence,
+              .advice = advice,
+              .fault = rule.fault,
+              .estimated_gain = weighed.seconds() / after_s,
+              .kernel = inspection.kernel,
+              .file = worst.file};
+  for (const std::size_t index : blamed) cause.lines.push_back(inspection.lines[index].line);
+  return cause;
+}
+
+std::vector<WeighedKernel> weigh(const Device& device,
+                                 const std::vector<const Inspection*>& kernels) {
+  std::vector<WeighedKernel> all;
+  all.reserve(kernels.size());
+  for (const Inspection* inspection : kernels)
+    all.push_back({{device, *inspection}, cost_of(device, *inspection)});
+  return all;
+}
+
+double total_seconds(const std::vector<WeighedKernel>& all) {
+  double sum_s = 0;
+  for (const WeighedKernel& weighed : all) sum_s += weighed.seconds();
+  return sum_s;
+}
+
+std::vector<WeighedKernel> weigh(const Examined& subject) {
+  // A tiny job cannot fill a device, however good its kernel.
+  if (is_too_small(subject.index, subject.measured)) return {};
+  auto all = weigh(subject.device, subject.index.inspections_of(subject.measured.key));
+  const double modelled_s = total_seconds(all);
+  const double launches_s = fixed_costs(subject.device, subject.measured).launches_s;
+  for (WeighedKernel& weighed : all) {
+    const double share = share_of_time(subject.measured, weighed.kernel.inspection.kernel)
+                             .value_or(modelled_s > 0 ? weighed.cost.seconds / modelled_s : 0);
+    weighed.measured_s = share * subject.kernel_s;
+    weighed.launches_s = share * launches_s;
+  }
+  return all;
+}
+
+/// A rerun with the fix replaces the estimate.
+void add_experiment(const Examined& subject, Cause& cause) {
+  const auto tried = alternatives(subject, cause.code);
+  if (tried.empty()) return;
+  const std::string& change = tried.front().change;
+  if (const auto best = best_of(subject, tried, &Case::kernel)) {
+    cause.gain = best->gain;
+    cause.weight_s = std::max(cause.weight_s, saved_s(subject, best->gain));
+    cause.evidence += " " + describe_fall(*best);
+    cause.advice += fmt::format(
+        " The quickest way is to pass {} to clBuildProgram (`options` in the job file).", change);
+  } else if (tried.front().outcome->status == Status::wrong) {
+    cause.evidence += fmt::format(" With {} the output moves beyond the job's tolerance.", change);
+  } else if (any_counts(subject, tried)) {
+    cause.evidence += fmt::format(" The option {} alone gains nothing.", change);
+  }
+}
+
+}  // namespace
+
+const ArrayUse& worst_use(const InspectedLine& line,
+                          const std::function<double(const ArrayUse&)>& harm) {
+  return *std::ranges::max_element(line.arrays, {}, harm);
+}
+
+std::string format_count(double count) {
+  if (count >= 1e9) return format_number(count / 1e9) + " billion";
+  if (count >= 1e6) return format_number(count / 1e6) + " million";
+  return count >= 9.95 ? fmt::format("{:.0f}", count) : fmt::format("{:.2g}", count);
+}
+
+std::vector<Cause> causes_in_lines(const Examined& subject) {
+  std::vector<Cause> causes;
+  for (const Inspection* inspection : subject.index.inspections_of(subject.measured.key))
+    std::ranges::move(faults_in(*inspection), std::back_inserter(causes));
+  for (const WeighedKernel& weighed : weigh(subject)) {
+    for (const LineRule* rule : line_rules) {
+      if (auto cause = apply(*rule, weighed, subject.kernel_s))
+        add_experiment(subject, causes.emplace_back(*cause));
+    }
+  }
+  return causes;
+}
+
+void experiment_on_lines(const Examined& subject, Experimenter& experimenter) {
+  if (!is_worth_rerunning(subject)) return;
+  for (const WeighedKernel& weighed : weigh(subject)) {
+    for (const LineRule* rule : line_rules) {
+      if (rule->experiment == nullptr || !apply(*rule, weighed, subject.kernel_s)) continue;
+      if (const auto build = rule->experiment(weighed.kernel.inspection))
+        experimenter.attempt(rule->code, *build);
+    }
+  }
+}
+
+std::vector<Cause> causes_in_lines(const Device& device,
+                                   const std::vector<const Inspection*>& kernels) {
+  std::vector<Cause> causes;
+  const auto all = weigh(device, kernels);
+  for (const WeighedKernel& weighed : all) {
+    std::ranges::move(faults_in(weighed.kernel.inspection), std::back_inserter(causes));
+    for (const LineRule* rule : line_rules) {
+      if (auto cause = apply(*rule, weighed, total_seconds(all))) causes.push_back(*cause);
+    }
+  }
+  std::ranges::stable_sort(causes, std::greater<>(), &Cause::weight_s);
+  return causes;
+}
+
+}  // namespace clcompare

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+
+#include "clcompare/analysis/kernel_cost.hpp"
+#include "diagnosis/cause.hpp"
+
+// The causes that lie in a kernel's source lines. Each says what its fix would do to the counts,
+// and the model of the device says what that would gain.
+
+namespace clcompare {
+
+struct InspectedKernel {
+  const Device& device;
+  const Inspection& inspection;
+};
+
+struct Explanation {
+  std::string message;
+  std::string evidence;
+  std::string advice;
+};
+
+/// What one file of causes/ knows. line_rules.cpp lists them all.
+struct LineRule {
+  FindingCode code;
+  const char* fault;  ///< as in Cause
+  void (*mend)(const InspectedKernel& kernel, InspectedLine& line);
+  Explanation (*explain)(const InspectedKernel& kernel, const InspectedLine& line);
+  bool holds_on_cpu = false;
+
+  /// How much a line is to blame, if that is not what mending it would save.
+  double (*blame)(const InspectedLine& line) = nullptr;
+
+  /// The build options that would make the fix, if any can.
+  std::optional<OtherBuild> (*experiment)(const Inspection& inspection) = nullptr;
+};
+
+extern const LineRule atomic_contention_rule, bank_conflicts_rule, divergence_rule,
+    expensive_maths_rule, private_memory_rule, redundant_traffic_rule, uncoalesced_rule;
+
+/// The use of an array on a line for which `harm` is greatest. The line must have one.
+const ArrayUse& worst_use(const InspectedLine& line,
+                          const std::function<double(const ArrayUse&)>& harm);
+
+/// A count that was scaled up from a sample: "12", "1.5", "3.2 million".
+std::string format_count(double count);
+
+/// The overruns and races of a kernel, which outweigh every other cause.
+std::vector<Cause> faults_in(const Inspection& inspection);
+
+/// For the kernels of a case that was timed.
+std::vector<Cause> causes_in_lines(const Examined& subject);
+void experiment_on_lines(const Examined& subject, Experimenter& experimenter);
+
+/// For the kernels of one run that no device has timed.
+std::vector<Cause> causes_in_lines(const Device& device,
+                                   const std::vector<const Inspection*>& kernels);
+
+}  // namespace clcompare

@@ -1,0 +1,167 @@
+#include "plan/inspector.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/inspections.hpp"
+#include "clcompare/core/stopwatch.hpp"
+#include "clcompare/core/units.hpp"
+#include "clcompare/measure/failure.hpp"
+#include "plan/dispatch_sample.hpp"
+#include "plan/requests.hpp"
+
+namespace clcompare {
+namespace {
+
+/// For all the earlier launches that a real device runs.
+constexpr double data_budget_s = 8;
+
+/// A sample smaller than this would not get through one work-group.
+constexpr std::int64_t least_budget = 200'000;
+
+/// No GPU has larger groups, and the simulator holds a whole group in memory.
+constexpr double most_group_items = 8192;
+
+std::string why_not_simulated(const CaseFailure& failure) {
+  if (failure.status == Status::timed_out) return "it did not end in time; raise --timeout";
+  return failure.status == Status::crashed ? "it crashed on this code" : failure.what();
+}
+
+void require_runnable_groups(const Dispatch& dispatch) {
+  double items = 1;
+  for (std::size_t axis = 0; axis < dispatch.local.size(); ++axis) {
+    items *= static_cast<double>(dispatch.local[axis]);
+    if (dispatch.global[axis] % dispatch.local[axis] == 0 && items <= most_group_items) continue;
+    throw CaseFailure(Status::unsupported,
+                      fmt::format("no device can run a range of {} in work-groups of {}",
+                                  format_range(dispatch.global), format_range(dispatch.local)));
+  }
+}
+
+class KernelInspector {
+ public:
+  KernelInspector(const Job& job, const Task& task, const InspectionSetup& setup, Workers& workers)
+      : setup_(setup),
+        workers_(workers),
+        request_(trial_request(job, {.type = DeviceType::gpu}, task, setup.candidate)),
+        instance_(instantiate(job, request_.choice)) {}
+
+  const Instance& instance() const { return instance_; }
+
+  Inspection inspect(const std::string& kernel, std::int64_t budget) {
+    Inspection whole{.kernel = kernel};
+    try {
+      const auto samples = plan_samples(kernel, whole.sample);
+      for (const Planned& planned : samples) {
+        const std::int64_t share = std::max(least_budget, budget / std::ssize(samples));
+        merge(whole, simulate(planned, share), planned.dispatch.weight);
+      }
+    } catch (const CaseFailure& failure) {
+      if (failure.status == Status::skipped) throw NoSimulatorError(failure.what());
+      whole = {.kernel = kernel, .problem = why_not_simulated(failure)};
+    }
+    whole.key = setup_.key;
+    for (const Buffer& buffer : instance_.buffers) whole.working_set_bytes += size_bytes(buffer);
+    return whole;
+  }
+
+ private:
+  struct Planned {
+    SampledDispatch dispatch;
+    std::vector<std::size_t> needs;  ///< the buffers that must hold what earlier launches wrote
+  };
+
+  /// Also counts the launches and groups that the sample stands for.
+  std::vector<Planned> plan_samples(const std::string& kernel, Sample& sample) {
+    std::vector<Planned> planned;
+    std::optional<std::vector<std::size_t>> steering;
+    double groups = 0;
+    for (std::size_t launch = 0; launch < instance_.launches.size(); ++launch) {
+      const auto all = dispatches_of(instance_, launch);
+      if (instance_.launches[launch].kernel != kernel || all.empty()) continue;
+      for (const std::size_t index : all) groups += count_groups(instance_.dispatches[index]);
+      sample.of_launches += std::ssize(all);
+      if (!steering && all.back() > 0)
+        steering = workers_.steering_arguments({request_, all.front()});
+      const auto needs_of = [&](std::size_t index) {
+        return written_before(instance_, index, steering.value_or(std::vector<std::size_t>()));
+      };
+      for (const auto& dispatch : sample_dispatches(instance_, all, !needs_of(all.back()).empty()))
+        planned.push_back({dispatch, needs_of(dispatch.index)});
+    }
+    sample.of_groups = std::llround(std::min(groups, 1e18));
+    return planned;
+  }
+
+  static double count_groups(const Dispatch& dispatch) {
+    require_runnable_groups(dispatch);
+    const auto local = group_of(dispatch);
+    double groups = 1;
+    for (std::size_t axis = 0; axis < local.size(); ++axis)
+      groups *= static_cast<double>(dispatch.global[axis]) / static_cast<double>(local[axis]);
+    if (groups > 1e18) throw CaseFailure(Status::unsupported, "its range has too many work-groups");
+    return groups;
+  }
+
+  Inspection simulate(const Planned& planned, std::int64_t budget) {
+    const std::size_t index = planned.dispatch.index;
+    SimulationRequest simulation{{request_, index, planned.needs},
+                                 group_of(instance_.dispatches[index]),
+                                 setup_.lanes,
+                                 budget};
+    const TemporaryFolder folder;
+    simulation.state.request.save_folder = folder.path();
+    if (!planned.needs.empty() && !fetch_data(simulation.state)) {
+      simulation.state.buffers.clear();
+      simulation.lacks_data = true;
+    }
+    Inspection inspection = workers_.simulate(simulation);
+    inspection.sample.lacks_data = simulation.lacks_data;
+    return inspection;
+  }
+
+  bool fetch_data(const StateRequest& state) {
+    if (data_s_ >= data_budget_s) return false;
+    const Stopwatch watch;
+    const std::string device = setup_.data_device();
+    const bool is_saved =
+        !device.empty() && workers_.save_state(device, state, data_budget_s - data_s_);
+    data_s_ = is_saved ? data_s_ + watch.elapsed_s() : data_budget_s;
+    return is_saved;
+  }
+
+  const InspectionSetup& setup_;
+  Workers& workers_;
+  Request request_;
+  Instance instance_;
+  double data_s_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::string> kernels_of(const Instance& instance) {
+  std::vector<std::string> names;
+  for (const Dispatch& dispatch : instance.dispatches) {
+    const std::string& name = instance.launches[dispatch.launch].kernel;
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  return names;
+}
+
+std::vector<Inspection> inspect_kernels(const Job& job, const Task& task,
+                                        const InspectionSetup& setup, Workers& workers) {
+  KernelInspector inspector(job, task, setup, workers);
+  std::vector<Inspection> inspections;
+  for (const std::string& kernel : kernels_of(inspector.instance())) {
+    const std::int64_t budget = setup.budget_for(kernel);
+    if (budget == 0) continue;
+    if (setup.announce) setup.announce(kernel);
+    inspections.push_back(inspector.inspect(kernel, budget));
+    inspections.back().has_n = job.size.has_n;
+  }
+  return inspections;
+}
+
+}  // namespace clcompare

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "clcompare/plan/inspect.hpp"
+
+namespace clcompare {
+
+/// How to look inside the kernels of one task.
+struct InspectionSetup {
+  CaseKey key;
+  std::size_t candidate = 0;
+  int lanes = 32;
+
+  /// How many instructions to simulate for a kernel. 0 leaves it out.
+  std::function<std::int64_t(const std::string& kernel)> budget_for;
+
+  /// The device that may run earlier launches, for the data that they leave. Empty for none.
+  std::function<std::string()> data_device;
+  std::function<void(const std::string& kernel)> announce;
+};
+
+/// The names of the kernels that an instance launches, in order and once each.
+std::vector<std::string> kernels_of(const Instance& instance);
+
+/// One for each kernel, with its text. Throws a NoSimulatorError.
+std::vector<Inspection> inspect_kernels(const Job& job, const Task& task,
+                                        const InspectionSetup& setup, Workers& workers);
+
+}  // namespace clcompare

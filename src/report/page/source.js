@@ -1,0 +1,26 @@
+// The kernels' source as a heat map: the darker a line, the more of the time it takes.
+
+function sourceRow({number, text, share, note, is_named: isNamed}) {
+  const heat = `--heat: ${Math.sqrt(share).toFixed(3)}`;
+  return element(
+    "div",
+    {class: number ? "line" : "line muted", style: heat},
+    element("span", {class: "share"}, share >= 0.005 && `${Math.round(100 * share)}%`),
+    element("span", {class: "number muted"}, number),
+    element("code", {}, text),
+    note && element("span", {class: isNamed ? "note alarm" : "note muted"}, note),
+  );
+}
+
+function sourceSection() {
+  return report.inspections.map(({listings, model}) => [
+    listings.map(({title, lines, notes}) =>
+      card(
+        element("h3", {}, title),
+        element("div", {class: "listing"}, lines.map(sourceRow)),
+        aside(notes.join(" ")),
+      ),
+    ),
+    aside(model),
+  ]);
+}

@@ -1,0 +1,167 @@
+#include "simulate/compile.hpp"
+
+#include <array>
+#include <iostream>
+#include <sstream>
+#include <stdexcept>
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/Support.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+namespace clcompare::simulate {
+namespace {
+
+// Oclgrind's own optimiser goes for size: it merges the arms of a branch, and keeps arrays in
+// memory that a GPU's compiler unrolls into registers. These passes inline, hoist and unroll, and
+// leave branches and source lines as they are.
+constexpr const char* passes =
+    "always-inline,globaldce,function(sroa,early-cse,sccp,instsimplify,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),loop(loop-unroll-full),sroa,instsimplify,simplifycfg,"
+    "loop(loop-unroll-full),sroa,gvn,loop-mssa(licm),dse,instsimplify,adce,simplifycfg,"
+    "loop-simplify)";
+
+void set_unrolling_once() {
+  constexpr std::array options{"clcompare", "-unroll-threshold=1500", "-unroll-peel-max-count=0"};
+  [[maybe_unused]] static const bool is_set =
+      (LLVMParseCommandLineOptions(options.size(), options.data(), ""), true);
+}
+
+/// Other options tune a driver's compiler, and Oclgrind refuses those that it does not know.
+std::string front_end_options(const std::string& options) {
+  std::string kept = "-I . -O1 -disable-llvm-passes -w";
+  std::istringstream words(options);
+  for (std::string word; words >> word;) {
+    const bool is_tuning = word.starts_with("-cl-") && !word.starts_with("-cl-std=");
+    if (!is_tuning && !word.starts_with("-O") && !word.starts_with("-W")) kept += " " + word;
+  }
+  return kept;
+}
+
+std::string first_error(const std::string& log) {
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("error") != std::string::npos) return line;
+  }
+  return "it gave no reason";
+}
+
+std::vector<unsigned char> unoptimised_bitcode(const std::string& source,
+                                               const std::string& options) {
+  const oclgrind::Context context;
+  oclgrind::Program program(&context, source);
+  if (!program.build(oclgrind::Program::BUILD, front_end_options(options).c_str()))
+    throw std::runtime_error("its compiler refuses the code: " +
+                             first_error(program.getBuildLog()));
+  std::vector<unsigned char> bitcode(program.getBinarySize());
+  program.getBinary(bitcode.data());
+  return bitcode;
+}
+
+void prepare_for_passes(llvm::Module& module, const llvm::Function& kernel) {
+  for (llvm::Function& function : module) {
+    const bool is_pure = function.isDeclaration() && function.onlyReadsMemory();
+    if (is_pure) {
+      function.removeFnAttr(llvm::Attribute::Convergent);
+      function.addFnAttr(llvm::Attribute::WillReturn);
+    } else if (!function.isDeclaration() && &function != &kernel) {
+      function.removeFnAttr(llvm::Attribute::NoInline);
+      function.addFnAttr(llvm::Attribute::AlwaysInline);
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+    }
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      if (call != nullptr && call->onlyReadsMemory()) call->setNotConvergent();
+    }
+  }
+}
+
+/// Takes out what the passes leave and Oclgrind cannot run: hints, and values that are undefined.
+void make_runnable(llvm::Function& kernel) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
+    const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic() && intrinsic->use_empty()) {
+      instruction.eraseFromParent();
+      continue;
+    }
+    if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+      if (call->isInlineAsm()) throw std::runtime_error("it holds inline assembly, such as PTX");
+      const llvm::Function* callee = call->getCalledFunction();
+      if (callee == nullptr || !callee->isDeclaration())
+        throw std::runtime_error("it calls a function recursively, or with no prototype");
+    }
+    for (llvm::Use& operand : instruction.operands()) {
+      auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+      if (constant == nullptr) continue;
+      llvm::Type* type = constant->getType();
+      if (llvm::isa<llvm::UndefValue>(constant)) {
+        operand = llvm::Constant::getNullValue(type);
+      } else if (constant->containsUndefOrPoisonElement()) {
+        operand = llvm::Constant::replaceUndefsWith(
+            constant, llvm::Constant::getNullValue(type->getScalarType()));
+      }
+    }
+  }
+}
+
+template <typename Object>
+using Owned = std::unique_ptr<Object, void (*)(Object*)>;
+
+Owned<LLVMOpaqueMemoryBuffer> optimised(const std::vector<unsigned char>& bitcode,
+                                        const std::string& name) {
+  set_unrolling_once();
+  llvm::LLVMContext context;
+  const Owned<LLVMOpaqueMemoryBuffer> input(
+      LLVMCreateMemoryBufferWithMemoryRangeCopy(reinterpret_cast<const char*>(bitcode.data()),
+                                                bitcode.size(), ""),
+      LLVMDisposeMemoryBuffer);
+  LLVMModuleRef parsed = nullptr;
+  LLVMParseBitcodeInContext2(llvm::wrap(&context), input.get(), &parsed);
+  const std::unique_ptr<llvm::Module> module(llvm::unwrap(parsed));
+  llvm::Function* kernel = module->getFunction(name);
+  if (kernel == nullptr || kernel->getCallingConv() != llvm::CallingConv::SPIR_KERNEL)
+    throw std::runtime_error("the source has no kernel of that name");
+
+  prepare_for_passes(*module, *kernel);
+  const Owned<LLVMOpaquePassBuilderOptions> options(LLVMCreatePassBuilderOptions(),
+                                                    LLVMDisposePassBuilderOptions);
+  if (LLVMErrorRef error = LLVMRunPasses(parsed, passes, nullptr, options.get())) {
+    const Owned<char> message(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage);
+    throw std::runtime_error(message.get());
+  }
+  make_runnable(*kernel);
+  return {LLVMWriteBitcodeToMemoryBuffer(parsed), LLVMDisposeMemoryBuffer};
+}
+
+/// Oclgrind says why it cannot make a kernel only on standard error, after a line of its own.
+std::unique_ptr<oclgrind::Kernel> make_kernel(oclgrind::Program& program, const std::string& name) {
+  std::stringstream complaint;
+  auto* const terminal = std::cerr.rdbuf(complaint.rdbuf());
+  std::unique_ptr<oclgrind::Kernel> kernel(program.createKernel(name));
+  std::cerr.rdbuf(terminal);
+  if (kernel) return kernel;
+  std::string reason;
+  for (int line = 0; line < 3; ++line) std::getline(complaint, reason);
+  throw std::runtime_error(reason);
+}
+
+}  // namespace
+
+CompiledKernel compile(const std::string& source, const std::string& options,
+                       const std::string& kernel) {
+  const auto bitcode = optimised(unoptimised_bitcode(source, options), kernel);
+  CompiledKernel compiled{std::make_unique<oclgrind::Context>()};
+  compiled.program.reset(oclgrind::Program::createFromBitcode(
+      compiled.context.get(),
+      reinterpret_cast<const unsigned char*>(LLVMGetBufferStart(bitcode.get())),
+      LLVMGetBufferSize(bitcode.get())));
+  compiled.kernel = make_kernel(*compiled.program, kernel);
+  return compiled;
+}
+
+}  // namespace clcompare::simulate

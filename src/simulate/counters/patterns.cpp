@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include "simulate/counters/counters.hpp"
+
+namespace clcompare::simulate {
+namespace {
+
+constexpr std::uint64_t cpu_line_bytes = 64;
+
+/// This many pairs of neighbouring lanes settle the stride.
+constexpr int telling_neighbours = 4096;
+
+std::uint64_t distance_between(std::uint64_t a, std::uint64_t b) { return a > b ? a - b : b - a; }
+
+}  // namespace
+
+void PatternCounter::forget_other_warp(LastRequest& last, const Runner& runner) {
+  if (last.group != runner.group || last.warp != runner.warp) last = {runner.group, runner.warp};
+}
+
+void PatternCounter::count(const MemoryRequest& request, Counts& counts) {
+  Pattern& pattern = by_use_[request.use];
+  LastRequest& own = by_stretch_[{request.stretch, request.kind}];
+  forget_other_warp(pattern.last, request.runner);
+  forget_other_warp(own, request.runner);
+  const Touch* neighbour = nullptr;
+  for (const Touch& touch : request.touches) {
+    const std::uint64_t stride =
+        neighbour == nullptr ? 0 : distance_between(touch.address, neighbour->address);
+    if (stride > 0 && pattern.neighbours < telling_neighbours) {
+      ++pattern.neighbours;
+      ++pattern.strides[stride / std::max(1, touch.lane - neighbour->lane)];
+    }
+    const std::uint64_t on_line = std::exchange(pattern.last.addresses[touch.lane], touch.address);
+    const bool is_short_step = touch.address > on_line && touch.address - on_line <= segment_bytes;
+    pattern.steps += on_line != 0 ? 1 : 0;
+    pattern.short_steps += is_short_step ? 1 : 0;
+
+    // A CPU ends one work-item's loop before it starts the next work-item.
+    const std::uint64_t in_loop = std::exchange(own.addresses[touch.lane], touch.address);
+    const std::uint64_t jump = in_loop != 0 ? distance_between(touch.address, in_loop) : stride;
+    if (jump > cpu_line_bytes && !is_short_step && request.space == MemorySpace::global)
+      ++counts.line_jumps;
+    neighbour = &touch;
+  }
+}
+
+void PatternCounter::describe(std::size_t use, ArrayUse& described) const {
+  const auto found = by_use_.find(use);
+  if (found == by_use_.end()) return;
+  const Pattern& pattern = found->second;
+  described.walks = pattern.short_steps > pattern.steps / 2;
+  for (const auto& [stride, times] : pattern.strides) {
+    if (2 * times > pattern.neighbours) described.stride_bytes = stride;
+  }
+}
+
+}  // namespace clcompare::simulate

@@ -1,0 +1,170 @@
+#include "simulate/kernel_code.hpp"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "simulate/data_flow.hpp"
+#include "simulate/oclgrind.hpp"
+
+namespace clcompare::simulate {
+namespace {
+
+using Blocks = std::vector<const llvm::BasicBlock*>;
+
+/// No GPU gives a work-item more than 255 registers, and addresses need some of them.
+constexpr int registers_for_values = 240;
+
+/// Visiting a loop's exits before its body keeps the body in one piece, ahead of them.
+void add_in_post_order(const llvm::BasicBlock* block, const llvm::LoopInfo& loops,
+                       llvm::DenseSet<const llvm::BasicBlock*>& seen, Blocks& order) {
+  if (!seen.insert(block).second) return;
+  llvm::SmallVector<llvm::BasicBlock*> exits;
+  if (loops.isLoopHeader(block)) loops.getLoopFor(block)->getExitBlocks(exits);
+  for (const llvm::BasicBlock* exit : exits) add_in_post_order(exit, loops, seen, order);
+  for (const llvm::BasicBlock* next : llvm::successors(block))
+    add_in_post_order(next, loops, seen, order);
+  order.push_back(block);
+}
+
+Place place_in(const llvm::DIScope& scope, unsigned line) {
+  llvm::StringRef file = scope.getFilename();
+  file.consume_front("./");
+  return {file.str(), line};
+}
+
+/// The optimiser drops the line of what it moves or merges. A neighbour in the data flow has one.
+std::optional<Place> place_of(const llvm::Instruction& instruction, int reach) {
+  const llvm::DILocation* location = instruction.getDebugLoc();
+  if (location != nullptr && location->getLine() != 0)
+    return place_in(*location->getScope(), location->getLine());
+  if (reach == 0) return std::nullopt;
+  llvm::SmallVector<const llvm::Value*> neighbours(instruction.users());
+  llvm::append_range(neighbours, instruction.operand_values());
+  for (const llvm::Value* neighbour : neighbours) {
+    const auto* other = llvm::dyn_cast<llvm::Instruction>(neighbour);
+    if (auto place = other == nullptr ? std::nullopt : place_of(*other, reach - 1)) return place;
+  }
+  return std::nullopt;
+}
+
+/// A branch belongs to the line of its condition, and not to the brace that ends the loop.
+const llvm::Instruction& speaker_for(const llvm::Instruction& instruction) {
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction);
+  if (branch == nullptr || branch->isUnconditional()) return instruction;
+  const auto* condition = llvm::dyn_cast<llvm::Instruction>(branch->getCondition());
+  return condition != nullptr && place_of(*condition, 0) ? *condition : instruction;
+}
+
+MemoryStep read_memory_step(const llvm::Instruction& instruction, const DataFlow& flow) {
+  const std::string_view name = builtin_name(instruction);
+  MemoryStep step{.from_data = flow.steering(instruction).any(),
+                  .is_image = name.find("_image") != std::string_view::npos};
+  for (const bool writes : {false, true}) {
+    const llvm::Value* pointer = pointer_of(instruction, writes);
+    if (pointer == nullptr) continue;
+    (writes ? step.written_array : step.read_array) = array_name(*pointer);
+    step.is_constant |= pointer->getType()->getPointerAddressSpace() == oclgrind::AddrSpaceConstant;
+    step.is_in_private_memory |= is_in_private_memory(*pointer);
+    step.is_merged = name.starts_with("atom") && !name.ends_with("xchg") && is_uniform(*pointer);
+  }
+  if (const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
+    step.piece_bytes = std::clamp<int>(block->getDestAlignment(), 4, 16);
+  return step;
+}
+
+double rough_cost(const Counts& counts) {
+  return counts.instructions + counts.double_instructions + counts.long_instructions +
+         4 * counts.fast_functions + 10 * (counts.divisions + counts.exponentials) +
+         20 * counts.integer_divisions + 27 * counts.sines + 90 * counts.powers;
+}
+
+/// Whether a value is `start` plus amounts that no iteration changes.
+bool is_offset_from(const llvm::Value* value, const llvm::PHINode& start, const llvm::Loop& loop) {
+  if (value == &start) return true;
+  const auto* sum = llvm::dyn_cast<llvm::Instruction>(value);
+  if (sum == nullptr) return false;
+  const unsigned opcode = sum->getOpcode();
+  const bool adds = opcode == llvm::Instruction::Add || opcode == llvm::Instruction::FAdd;
+  if (!adds && opcode != llvm::Instruction::Sub &&
+      !llvm::isa<llvm::GetElementPtrInst, llvm::CastInst>(sum))
+    return false;
+  const auto varies = [&](const llvm::Value* operand) { return !loop.isLoopInvariant(operand); };
+  const auto varying = llvm::find_if(sum->operands(), varies);
+  return llvm::count_if(sum->operands(), varies) == 1 && (adds || varying == sum->op_begin()) &&
+         is_offset_from(*varying, start, loop);
+}
+
+CodeLoop read_loop(const llvm::Loop& loop, const KernelCode& code) {
+  CodeLoop read{.first = code.first_stretch.lookup(loop.getHeader())};
+  read.last = read.first;
+  for (std::size_t i = read.first;
+       i < code.stretches.size() && loop.contains(code.stretches[i].last); ++i) {
+    read.last = i;
+    read.has_barrier |= code.stretches[i].steps.back().operation.counts.barriers > 0;
+  }
+  const llvm::BasicBlock* exiting = loop.getExitingBlock();
+  const llvm::BasicBlock* latch = loop.getLoopLatch();
+  if (latch == nullptr || (exiting != latch && exiting != loop.getHeader())) return read;
+  for (const llvm::PHINode& phi : loop.getHeader()->phis()) {
+    const llvm::Value* next = phi.getIncomingValueForBlock(latch);
+    if (next != &phi && !phi.getType()->isVectorTy() && is_offset_from(next, phi, loop))
+      read.inductions.push_back({&phi, llvm::cast<llvm::Instruction>(next)});
+  }
+  const auto* test = llvm::dyn_cast<llvm::CmpInst>(exiting->getTerminator()->getOperand(0));
+  const auto is_foreseeable = [&](const llvm::Value* side) {
+    return loop.isLoopInvariant(side) || llvm::any_of(read.inductions, [&](const Induction& one) {
+             return is_offset_from(side, *one.now, loop);
+           });
+  };
+  if (test != nullptr && llvm::all_of(test->operands(), is_foreseeable)) read.test = test;
+  return read;
+}
+
+}  // namespace
+
+KernelCode read_code(const llvm::Function& kernel, const MathsOptions& options) {
+  const llvm::DominatorTree dominators(const_cast<llvm::Function&>(kernel));
+  const llvm::LoopInfo loops(dominators);
+  const DataFlow flow(kernel);
+  const auto registers = register_needs(kernel);
+  llvm::DenseSet<const llvm::BasicBlock*> seen;
+  Blocks order;
+  add_in_post_order(&kernel.getEntryBlock(), loops, seen, order);
+
+  KernelCode code;
+  Place place = place_in(*kernel.getSubprogram(), kernel.getSubprogram()->getLine());
+  code.function_starts.insert(place);
+  for (const llvm::BasicBlock* block : llvm::reverse(order)) {
+    code.first_stretch[block] = code.stretches.size();
+    Stretch stretch;
+    for (const llvm::Instruction& instruction : *block) {
+      for (const int reach : {0, 1, 2}) {
+        const auto found = place_of(speaker_for(instruction), reach);
+        place = found.value_or(place);
+        if (found) break;
+      }
+      if (const llvm::DILocation* location = instruction.getDebugLoc()) {
+        const llvm::DISubprogram& function = *location->getScope()->getSubprogram();
+        code.function_starts.insert(place_in(function, function.getLine()));
+      }
+      stretch.steps.push_back({place, classify(instruction, loops.getLoopFor(block), options)});
+      stretch.cost += rough_cost(stretch.steps.back().operation.counts);
+      code.has_barrier |= stretch.steps.back().operation.counts.barriers > 0 ||
+                          builtin_name(instruction) == "wait_group_events";
+      if (!instruction.isTerminator() && !instruction.mayReadOrWriteMemory()) continue;
+      if (!instruction.isTerminator()) stretch.memory = read_memory_step(instruction, flow);
+      stretch.last = &instruction;
+      stretch.spilled_words = std::max(0, registers.lookup(block) - registers_for_values);
+      code.stretches.push_back(std::exchange(stretch, {}));
+    }
+  }
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    code.loops.push_back(read_loop(*loop, code));
+    code.stretches[code.loops.back().first].opens_loop = code.loops.size() - 1;
+  }
+  return code;
+}
+
+}  // namespace clcompare::simulate

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <llvm/ADT/DenseMap.h>
+
+#include "simulate/operations.hpp"
+
+namespace clcompare::simulate {
+
+struct Place {
+  std::string file;
+  std::int64_t line = 0;
+  auto operator<=>(const Place&) const = default;
+};
+
+struct CodeStep {
+  Place place;
+  Operation operation;
+};
+
+/// What the code alone says of an instruction that touches memory.
+struct MemoryStep {
+  std::string read_array;
+  std::string written_array;
+  bool from_data = false;
+  bool is_image = false;
+  bool is_constant = false;
+  bool is_in_private_memory = false;
+  bool is_merged = false;  ///< an atomic operation that compilers do once for a whole warp
+  int piece_bytes = 16;    ///< the most that one request takes from each lane
+};
+
+/// Instructions that always run together. Only the last may branch, wait or touch memory.
+struct Stretch {
+  std::vector<CodeStep> steps;
+  const llvm::Instruction* last = nullptr;
+  std::optional<MemoryStep> memory;
+  std::optional<std::size_t> opens_loop;
+  double cost = 0;        ///< roughly, in plain instructions
+  int spilled_words = 0;  ///< of the values that are live in it
+};
+
+/// A variable that grows by the same amount in each iteration.
+struct Induction {
+  const llvm::PHINode* now;
+  const llvm::Instruction* next;
+};
+
+struct CodeLoop {
+  std::size_t first = 0;  ///< its stretches
+  std::size_t last = 0;
+  bool has_barrier = false;
+  std::vector<Induction> inductions;
+  const llvm::CmpInst* test = nullptr;  ///< if inductions alone decide when it ends
+};
+
+/// A kernel, laid out so that lanes which have parted meet again if the earliest stretch always
+/// runs first.
+struct KernelCode {
+  std::vector<Stretch> stretches;
+  llvm::DenseMap<const llvm::BasicBlock*, std::size_t> first_stretch;
+  std::vector<CodeLoop> loops;
+  std::set<Place> function_starts;
+  bool has_barrier = false;
+};
+
+KernelCode read_code(const llvm::Function& kernel, const MathsOptions& options);
+
+}  // namespace clcompare::simulate

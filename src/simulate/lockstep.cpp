@@ -1,0 +1,251 @@
+#include "simulate/lockstep.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "simulate/long_loops.hpp"
+
+namespace clcompare::simulate {
+namespace {
+
+using oclgrind::WorkItem;
+
+/// A warp's stay in a loop.
+struct LoopRun {
+  std::size_t loop = 0;
+  double work_before = 0;  ///< the warp's, when it came in
+  double outer_weight = 1;
+  std::uint64_t iterations = 0;
+  std::array<long double, most_lanes> gaps{};
+  double stride = 1;          ///< how many iterations each stands for after the jump
+  std::int64_t standing = 0;  ///< how many more do so
+  double intake_at_jump = 0;
+};
+
+struct Warp {
+  int index = 0;
+  std::vector<WorkItem*> items;
+  std::vector<std::size_t> next;      ///< each lane's stretch
+  std::vector<std::uint32_t> parted;  ///< for two lanes, the stretch whose branch last parted them
+  std::vector<LoopRun> loops;         ///< outermost first
+  double weight = 1;
+  double work = 0;  ///< the instructions that it has run
+};
+
+class GroupRunner {
+ public:
+  GroupRunner(std::int64_t index, int lanes, const KernelCode& code, MemoryWatch& watch,
+              const GroupLimits& limits)
+      : code_(code),
+        watch_(watch),
+        limits_(limits),
+        runner_{.group = index, .lanes = lanes},
+        extra_work_before_(watch.extra_work),
+        kept_iterations_(code.loops.size()) {
+    run_.tally.stretches.resize(code.stretches.size());
+  }
+
+  GroupRun run(oclgrind::WorkGroup& group) {
+    std::vector<Warp> warps = warps_of(group);
+    // With no barrier, any warps will do as a sample. Each group starts at another.
+    if (!code_.has_barrier)
+      std::ranges::rotate(warps, warps.begin() + runner_.group % std::ssize(warps));
+    std::size_t ended = 0;
+    while (true) {
+      for (ended = 0; ended < warps.size(); ++ended) {
+        if (!code_.has_barrier && ended > 0 && work() > 2 * limits_.allowance) break;
+        while (run_stretch(warps[ended])) {
+          if (work() > limits_.most) return finish(1, false);
+        }
+      }
+      if (!group.hasBarrier()) return finish(1.0 * ended / warps.size(), true);
+      group.clearBarrier();
+      watch_.discard();
+      ++runner_.barriers_passed;
+    }
+  }
+
+ private:
+  double work() const {
+    return run_.work + static_cast<double>(watch_.extra_work - extra_work_before_);
+  }
+
+  GroupRun finish(double share_run, bool has_ended) {
+    GroupRun whole{{}, share_run, work(), run_.whole_work / share_run, run_.has_skipped, has_ended};
+    add(whole.tally, run_.tally, 1 / share_run);
+    return whole;
+  }
+
+  std::vector<Warp> warps_of(const oclgrind::WorkGroup& group) {
+    const oclgrind::Size3 size = group.getGroupSize();
+    const std::size_t items = size.x * size.y * size.z;
+    warp_allowance_ = limits_.allowance / static_cast<double>(items);
+    std::vector<Warp> warps;
+    for (std::size_t item = 0; item < items; ++item) {
+      if (item % runner_.lanes == 0) warps.push_back({static_cast<int>(warps.size())});
+      warps.back().items.push_back(group.getWorkItem(oclgrind::Size3(item, size)));
+    }
+    for (Warp& warp : warps) {
+      warp.next.resize(warp.items.size());
+      warp.parted.resize(warp.items.size() * warp.items.size());
+    }
+    return warps;
+  }
+
+  /// Finds the earliest stretch that a lane waits to run, and the lanes that do.
+  std::size_t choose(const Warp& warp) {
+    std::size_t earliest = code_.stretches.size();
+    busy_.clear();
+    for (std::size_t lane = 0; lane < warp.items.size(); ++lane) {
+      if (warp.next[lane] > earliest || warp.items[lane]->getState() != WorkItem::READY) continue;
+      if (warp.next[lane] < earliest) busy_.clear();
+      earliest = warp.next[lane];
+      busy_.push_back(static_cast<int>(lane));
+    }
+    return earliest;
+  }
+
+  /// False if all lanes have ended, or wait at a barrier.
+  bool run_stretch(Warp& warp) {
+    const std::size_t index = choose(warp);
+    if (busy_.empty()) return false;
+    const Stretch& stretch = code_.stretches[index];
+    enter_and_leave_loops(warp, index);
+    for (const int lane : busy_) {
+      watch_.lane = lane;
+      WorkItem& item = *warp.items[lane];
+      for (std::size_t step = 0; step < stretch.steps.size(); ++step) item.step();
+      warp.next[lane] =
+          stretch.memory ? index + 1 : code_.first_stretch.lookup(item.getCurrentBlock());
+    }
+    count(warp, index);
+    if (!stretch.memory) note_parting(warp, index);
+    if (!warp.loops.empty() && code_.loops[warp.loops.back().loop].last == index)
+      end_iteration(warp);
+    return true;
+  }
+
+  void count(Warp& warp, std::size_t index) {
+    const Stretch& stretch = code_.stretches[index];
+    const auto steps = static_cast<double>(stretch.steps.size());
+    const auto lanes = static_cast<double>(busy_.size());
+    warp.work += steps;
+    run_.work += steps * lanes;
+    run_.whole_work += warp.weight * steps * lanes;
+    auto& tallies = run_.tally.stretches;
+    tallies[index].runs += warp.weight;
+    tallies[index].lanes += warp.weight * lanes;
+    const std::size_t width = warp.items.size();
+    for (std::size_t lane = 0; busy_.size() < width && lane < width; ++lane) {
+      if (!std::ranges::binary_search(busy_, static_cast<int>(lane)))
+        tallies[warp.parted[lane * width + busy_.front()]].idle +=
+            warp.weight * stretch.cost / runner_.lanes;
+    }
+    runner_.warp = warp.index;
+    runner_.weight = warp.weight;
+    if (stretch.memory) watch_.count(runner_, index, run_.tally.uses);
+  }
+
+  void note_parting(Warp& warp, std::size_t index) const {
+    const auto follows_first = [&](int lane) {
+      return warp.next[lane] == warp.next[busy_.front()];
+    };
+    if (std::ranges::all_of(busy_, follows_first)) return;
+    for (const int lane : busy_) {
+      for (const int other : busy_) {
+        if (warp.next[lane] != warp.next[other])
+          warp.parted[lane * warp.items.size() + other] = index;
+      }
+    }
+  }
+
+  void enter_and_leave_loops(Warp& warp, std::size_t index) {
+    while (!warp.loops.empty()) {
+      const LoopRun& stay = warp.loops.back();
+      const CodeLoop& loop = code_.loops[stay.loop];
+      if (index >= loop.first && index <= loop.last) break;
+      // What the skipped iterations read would have pushed older data out of the cache.
+      double& intake = watch_.segments.intake_of(warp.index);
+      intake += (stay.stride - 1) * (intake - stay.intake_at_jump);
+      warp.weight = stay.outer_weight;
+      warp.loops.pop_back();
+    }
+    const auto& opened = code_.stretches[index].opens_loop;
+    if (opened && (warp.loops.empty() || warp.loops.back().loop != *opened))
+      warp.loops.push_back({*opened, warp.work, warp.weight});
+  }
+
+  /// After 2, 4, 8, ... iterations, sees whether the rest of the loop can be afforded.
+  void end_iteration(Warp& warp) {
+    LoopRun& stay = warp.loops.back();
+    const CodeLoop& loop = code_.loops[stay.loop];
+    ++stay.iterations;
+    if (--stay.standing == 0) warp.weight = stay.outer_weight;
+    const bool decides = stay.iterations > 1 && std::has_single_bit(stay.iterations);
+    if (loop.test == nullptr || stay.stride > 1 ||
+        !(decides || std::has_single_bit(stay.iterations + 1)))
+      return;
+    std::array<double, most_lanes> ahead{};
+    for (const int lane : busy_) {
+      if (warp.next[lane] != loop.first) continue;
+      const long double gap = gap_of(loop, *warp.items[lane]);
+      ahead[lane] = iterations_ahead(std::exchange(stay.gaps[lane], gap), gap);
+    }
+    if (decides) skip_if_long(warp, ahead);
+  }
+
+  void skip_if_long(Warp& warp, const std::array<double, most_lanes>& ahead) {
+    LoopRun& stay = warp.loops.back();
+    const CodeLoop& loop = code_.loops[stay.loop];
+    // Warps that meet at a barrier must skip alike, so the first decides for all.
+    double& kept = kept_iterations_[stay.loop];
+    if (!loop.has_barrier || warp.index == 0) {
+      const double affordable = std::max((warp_allowance_ - warp.work) / 2, warp_allowance_ / 16);
+      const double each = (warp.work - stay.work_before) / static_cast<double>(stay.iterations);
+      kept = std::ceil(affordable / each);
+    }
+    const double longest = std::ranges::max(ahead);
+    if (longest <= 2 * kept) return;
+    stay.stride = longest / kept;
+    stay.standing = static_cast<std::int64_t>(kept);
+    stay.intake_at_jump = watch_.segments.intake_of(warp.index);
+    warp.weight = stay.outer_weight * stay.stride;
+    for (const int lane : busy_) {
+      if (ahead[lane] > 0)
+        skip_iterations(loop, *warp.items[lane],
+                        std::llround(ahead[lane] - std::round(ahead[lane] / stay.stride)));
+    }
+    run_.has_skipped = watch_.has_made_up_data = true;
+  }
+
+  const KernelCode& code_;
+  MemoryWatch& watch_;
+  GroupLimits limits_;
+  Runner runner_;
+  std::int64_t extra_work_before_;
+  std::vector<double> kept_iterations_;  ///< for each loop, by the last decision
+  double warp_allowance_ = 0;
+  std::vector<int> busy_;  ///< the lanes that run the current stretch, ascending
+  GroupRun run_;
+};
+
+}  // namespace
+
+void add(Tally& sum, const Tally& more, double weight) {
+  sum.stretches.resize(std::max(sum.stretches.size(), more.stretches.size()));
+  sum.uses.resize(std::max(sum.uses.size(), more.uses.size()));
+  for (std::size_t i = 0; i < more.stretches.size(); ++i) {
+    for (const auto field : {&StretchTally::runs, &StretchTally::lanes, &StretchTally::idle})
+      sum.stretches[i].*field += weight * (more.stretches[i].*field);
+  }
+  for (std::size_t i = 0; i < more.uses.size(); ++i) add(sum.uses[i], more.uses[i], weight);
+}
+
+GroupRun run_in_lockstep(oclgrind::WorkGroup& group, std::int64_t index, int lanes,
+                         const KernelCode& code, MemoryWatch& watch, const GroupLimits& limits) {
+  watch.begin_group();
+  return GroupRunner(index, lanes, code, watch, limits).run(group);
+}
+
+}  // namespace clcompare::simulate

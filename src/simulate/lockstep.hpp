@@ -1,0 +1,40 @@
+#pragma once
+
+#include "simulate/memory_watch.hpp"
+
+namespace clcompare::simulate {
+
+struct StretchTally {
+  double runs = 0;   ///< by whole warps
+  double lanes = 0;  ///< that were busy in those
+  double idle = 0;   ///< the cost of other stretches that its branch made lanes sit out
+};
+
+struct Tally {
+  std::vector<StretchTally> stretches;
+  std::vector<Counts> uses;  ///< as in MemoryWatch::uses
+};
+
+void add(Tally& sum, const Tally& more, double weight);
+
+/// Both are numbers of instructions that single work-items run.
+struct GroupLimits {
+  double allowance = 0;  ///< beyond this, long loops are shortened and later warps left out
+  double most = 0;       ///< here the group is given up
+};
+
+struct GroupRun {
+  Tally tally;            ///< for the whole group, unless it was given up
+  double share_run = 0;   ///< of its warps
+  double work = 0;        ///< the instructions that were run
+  double whole_work = 0;  ///< those that the whole group has
+  bool has_skipped = false;
+  bool has_ended = false;
+};
+
+/// Runs a work-group as a GPU would: in warps, whose lanes all take one instruction at a time, and
+/// sit out the arms of a branch that they do not take.
+GroupRun run_in_lockstep(oclgrind::WorkGroup& group, std::int64_t index, int lanes,
+                         const KernelCode& code, MemoryWatch& watch, const GroupLimits& limits);
+
+}  // namespace clcompare::simulate

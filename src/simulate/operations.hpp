@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Instructions.h>
+
+#include "clcompare/result/counts.hpp"
+
+namespace clcompare::simulate {
+
+/// What a job's build options change about its arithmetic.
+struct MathsOptions {
+  bool is_relaxed = false;
+  bool has_no_double_literals = false;
+};
+
+/// What one instruction costs a GPU, apart from its accesses to memory.
+struct Operation {
+  Counts counts;  ///< for one warp; `flops` for one lane
+  std::string costly_name;
+};
+
+/// `loop` is the innermost one around the instruction, or null.
+Operation classify(const llvm::Instruction& instruction, const llvm::Loop* loop,
+                   const MathsOptions& options);
+
+/// "sin" for a call of any overload of sin. Empty for what is no call.
+std::string_view builtin_name(const llvm::Instruction& instruction);
+
+/// How many 32-bit registers a value takes.
+int words_of(const llvm::Value& value);
+
+}  // namespace clcompare::simulate

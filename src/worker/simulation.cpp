@@ -1,0 +1,125 @@
+#include "worker/simulation.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <sstream>
+
+#include <dlfcn.h>
+#include <sys/resource.h>
+
+#include "clcompare/core/host.hpp"
+#include "clcompare/core/units.hpp"
+#include "clcompare/job/program.hpp"
+#include "clcompare/measure/failure.hpp"
+#include "clcompare/opencl/drivers.hpp"
+#include "clcompare/simulate/simulator.hpp"
+#include "worker/case_runner.hpp"
+#include "worker/sparse_buffers.hpp"
+
+namespace clcompare {
+namespace {
+
+const Simulator& load_simulator() {
+  const auto plugin_path = own_library("clcompare-simulate.so");
+  if (!std::filesystem::exists(plugin_path)) {
+    throw CaseFailure(Status::skipped,
+                      "this clcompare has no plugin for the simulator Oclgrind: build it with "
+                      "tools/run, which installs what the plugin needs");
+  }
+  if (dlopen(CLCOMPARE_OCLGRIND, RTLD_NOW | RTLD_GLOBAL) == nullptr) {
+    throw CaseFailure(Status::skipped,
+                      "the simulator Oclgrind (" CLCOMPARE_OCLGRIND
+                      ") is not installed: on Debian and Ubuntu, run `sudo apt install oclgrind`");
+  }
+  void* plugin = dlopen(plugin_path.c_str(), RTLD_NOW);
+  if (plugin == nullptr) {
+    throw CaseFailure(Status::skipped,
+                      "the plugin does not fit the installed Oclgrind, so build clcompare again: " +
+                          opencl::without_folders(dlerror()));
+  }
+#ifndef __SANITIZE_ADDRESS__  // The sanitizer reserves terabytes.
+  const rlimit cap{gibi, gibi};
+  setrlimit(RLIMIT_DATA, &cap);
+#endif
+  return *static_cast<const Simulator*>(dlsym(plugin, simulator_symbol));
+}
+
+template <typename Action>
+auto with_simulator(const Request& request, Action action) {
+  const Instance instance = instantiate(load_job_of(request), request.choice);
+  const Simulator& simulator = load_simulator();
+  enter_folder_of(instance.program);
+  try {
+    return action(simulator, instance);
+  } catch (const std::bad_alloc&) {
+    throw CaseFailure(Status::unsupported, "one work-group needs more than its limit of 1 GiB");
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw CaseFailure(Status::unsupported, error.what());
+  }
+}
+
+/// Replaces the first lines of functions with the text from there to the last line that ran.
+void add_source_text(const Program& program, Inspection& inspection) {
+  std::map<std::string, std::pair<std::int64_t, std::int64_t>> ranges;
+  const auto include = [&](const auto& line) {
+    auto& [first, last] = ranges.try_emplace(line.file, line.line, line.line).first->second;
+    first = std::min(first, line.line);
+    last = std::max(last, line.line);
+  };
+  std::ranges::for_each(inspection.source, include);
+  std::ranges::for_each(inspection.lines, include);
+  inspection.source.clear();
+  for (const auto& [file, range] : ranges) {
+    std::istringstream text(text_of_file(program, file));
+    std::string line;
+    for (std::int64_t number = 1; number <= range.second && std::getline(text, line); ++number) {
+      if (line.ends_with('\r')) line.pop_back();
+      if (number >= range.first) inspection.source.push_back({file, number, line});
+    }
+  }
+}
+
+/// People post their results.
+void drop_folders(Inspection& inspection) {
+  const auto shorten = [](auto& entry) {
+    const std::filesystem::path path = entry.file;
+    if (path.is_absolute() || entry.file.starts_with("..")) entry.file = path.filename();
+  };
+  std::ranges::for_each(inspection.lines, shorten);
+  std::ranges::for_each(inspection.source, shorten);
+  std::ranges::for_each(inspection.faults, shorten);
+}
+
+}  // namespace
+
+std::vector<std::size_t> find_steering_arguments(const StateRequest& state) {
+  return with_simulator(state.request, [&](const Simulator& simulator, const Instance& instance) {
+    return simulator.steering_arguments(
+        full_source(instance.program), instance.program.options,
+        instance.launches[instance.dispatches.at(state.dispatch).launch].kernel);
+  });
+}
+
+Inspection run_simulation(const SimulationRequest& request) {
+  const StateRequest& state = request.state;
+  return with_simulator(state.request, [&](const Simulator& simulator, const Instance& instance) {
+    std::vector<Buffer> buffers = instance.buffers;
+    for (const std::size_t index : state.buffers) {
+      buffers[index].fill = {.kind = FillKind::file,
+                             .file = *state.request.save_folder / (buffers[index].name + ".npy")};
+    }
+    SparseBuffers sparse(std::move(buffers));
+    Inspection inspection = simulator.simulate(
+        {instance, instance.dispatches.at(state.dispatch), full_source(instance.program),
+         request.local, request.lanes, request.budget, request.lacks_data, sparse.memory(),
+         std::bind_front(&SparseBuffers::supply, &sparse)});
+    add_source_text(instance.program, inspection);
+    drop_folders(inspection);
+    return inspection;
+  });
+}
+
+}  // namespace clcompare

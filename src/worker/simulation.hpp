@@ -1,0 +1,16 @@
+#pragma once
+
+#include "clcompare/result/inspection.hpp"
+#include "clcompare/worker/executor.hpp"
+
+namespace clcompare {
+
+// The worker's side of the simulator. These load Oclgrind and cap the process's memory, so the
+// process serves nothing else. They throw a CaseFailure.
+
+std::vector<std::size_t> find_steering_arguments(const StateRequest& state);
+
+/// The inspection has the text of the functions that ran.
+Inspection run_simulation(const SimulationRequest& request);
+
+}  // namespace clcompare
