@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "clcompare/analysis/comparison.hpp"
 #include "clcompare/analysis/inspections.hpp"
@@ -10,10 +9,6 @@
 #include "clcompare/core/units.hpp"
 
 namespace clcompare {
-double knob(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : value;
-}
 namespace {
 
 /// A roof that is not measured is taken to be a usual fraction of the f32 roof.
@@ -40,6 +35,19 @@ constexpr double usual_contended_atomics_on_cpu = 4e7;
 constexpr double usual_flops_of_a_core = 1e11;
 constexpr double usual_flops_for_a_byte = 30;
 constexpr std::int64_t usual_cache_bytes = 16 * mebi;
+
+// No roof measures these. They were fitted to the timings of tests/slow_kernels/known on an H100.
+constexpr double flops_for_a_cached_byte = 12;  ///< sets the bandwidth of the shared cache
+constexpr double integer_division_instructions = 30;
+constexpr double barrier_instructions = 4;
+constexpr double fast_function_instructions = 8;
+constexpr double local_atomic_passes = 2;
+constexpr double near_private_bytes = 128;  ///< what the near cache holds for each work-item
+constexpr double private_writes_passed_on = 0.5;
+
+/// The resources overlap, though never wholly. The time is this norm of their loads, which lies
+/// between the largest of them and their sum.
+constexpr double overlap_power = 3;
 
 /// Gives the device every roof that the model reads.
 Roofs with_usual_roofs(const Device& device) {
@@ -85,28 +93,26 @@ void add_gpu_array(const Model& model, const ArrayUse& use, Load& load) {
   const Roofs& roofs = model.roofs;
   const Counts& counts = use.counts;
   const double pass_s = 128 / *roofs.local_bytes_per_s;
-  const double cached_segment_s = segment_bytes * knob("L2", 12) / *roofs.f32_flops_per_s;
+  const double cached_segment_s = segment_bytes * flops_for_a_cached_byte / *roofs.f32_flops_per_s;
   const double segment_s = segment_bytes / *roofs.memory_bytes_per_s;
   const auto array_bytes = static_cast<double>(use.array_bytes);
-  at(load, Resource::near_memory) +=
-      (counts.global_passes * knob("GP", 1) + counts.local_passes) * pass_s;
+  at(load, Resource::near_memory) += (counts.global_passes + counts.local_passes) * pass_s;
   if (use.space == MemorySpace::private_array) {
-    const double beyond_near = std::max(use.kind == UseKind::read ? 0 : knob("PW", 0.5),
-                                        miss_share(knob("PL1", 128), array_bytes));
-    at(load, Resource::near_memory) += counts.private_segments / knob("PS", 4) * pass_s;
+    const double beyond_near = std::max(use.kind == UseKind::read ? 0 : private_writes_passed_on,
+                                        miss_share(near_private_bytes, array_bytes));
+    at(load, Resource::near_memory) += counts.private_segments / 4 * pass_s;
     at(load, Resource::shared_cache) += counts.private_segments * beyond_near * cached_segment_s;
-    at(load, Resource::memory) += counts.private_segments * segment_s * knob("PM", 1) *
+    at(load, Resource::memory) += counts.private_segments * segment_s *
                                   miss_share(model.cache_bytes, array_bytes * model.resident_items);
   } else if (use.space == MemorySpace::local) {
-    at(load, Resource::near_memory) += counts.atomic_turns * knob("LA", 2) * pass_s;
+    at(load, Resource::near_memory) += counts.atomic_turns * local_atomic_passes * pass_s;
   } else {
+    // To write part of a segment, the cache must read it first.
     const double partial =
         use.kind == UseKind::write ? std::max(0.0, counts.segments - counts.ideal_segments) : 0;
-    at(load, Resource::shared_cache) +=
-        (counts.fetched_segments + knob("PART", 1) * partial) * cached_segment_s;
-    at(load, Resource::atomics) +=
-        counts.atomic_queue * knob("AQ", 1) / *roofs.contended_atomics_per_s +
-        counts.atomic_turns * 8 / *roofs.spread_atomics_per_s;
+    at(load, Resource::shared_cache) += (counts.fetched_segments + partial) * cached_segment_s;
+    at(load, Resource::atomics) += counts.atomic_queue / *roofs.contended_atomics_per_s +
+                                   counts.atomic_turns * 8 / *roofs.spread_atomics_per_s;
     if (!model.data_stays_in_cache)
       at(load, Resource::memory) += counts.memory_segments * segment_s;
     if (is_scattered(use))
@@ -120,12 +126,13 @@ Load gpu_load(const Model& model, const InspectedLine& line) {
   const Counts& counts = line.counts;
   const double instruction_s = 2 * model.lanes / *model.roofs.f32_flops_per_s;
   Load load{};
-  at(load, Resource::arithmetic) = instruction_s * (counts.instructions + counts.long_instructions +
-                                                    knob("ID", 25) * counts.integer_divisions +
-                                                    knob("BAR", 4) * counts.barriers) +
-                                   functions_s(model.roofs, counts, model.lanes);
+  at(load, Resource::arithmetic) =
+      instruction_s * (counts.instructions + counts.long_instructions +
+                       integer_division_instructions * counts.integer_divisions +
+                       barrier_instructions * counts.barriers) +
+      functions_s(model.roofs, counts, model.lanes);
   at(load, Resource::functions) =
-      instruction_s * 8 * counts.fast_functions +
+      instruction_s * fast_function_instructions * counts.fast_functions +
       2 * model.lanes * counts.double_instructions / *model.roofs.f64_flops_per_s;
   for (const ArrayUse& use : line.arrays) add_gpu_array(model, use, load);
   return load;
@@ -135,7 +142,6 @@ Load cpu_load(const Model& model, const InspectedLine& line) {
   // Drivers seldom fill a CPU's vectors, and one element at a time reaches about this share.
   constexpr double scalar_share = 1.0 / 8;
   constexpr double near_cache_bytes = mebi;
-  constexpr double integer_division_instructions = 15;
   const Roofs& roofs = model.roofs;
   const Counts& counts = line.counts;
   const double lanes = counts.instructions > 0 ? counts.busy_lanes / counts.instructions : 0;
@@ -175,14 +181,12 @@ KernelCost cost_under(const Roofs& roofs, const Device& device, const Inspection
     loads.push_back(runs_on_host(device) ? cpu_load(model, line) : gpu_load(model, line));
     for (std::size_t i = 0; i < resource_count; ++i) cost.load[i] += loads.back()[i];
   }
-  // The resources overlap, though never wholly: the time lies between the largest load and the sum.
-  const double power = knob("P", 2);
-  for (const double seconds : cost.load) cost.seconds += std::pow(seconds, power);
-  cost.seconds = std::pow(cost.seconds, 1 / power);
+  for (const double seconds : cost.load) cost.seconds += std::pow(seconds, overlap_power);
+  cost.seconds = std::pow(cost.seconds, 1 / overlap_power);
   for (Load& load : loads) {
     LineCost& line = cost.lines.emplace_back();
     for (std::size_t i = 0; i < resource_count && cost.seconds > 0; ++i)
-      line.seconds += load[i] *= std::pow(cost.load[i] / cost.seconds, power - 1);
+      line.seconds += load[i] *= std::pow(cost.load[i] / cost.seconds, overlap_power - 1);
     line.main_resource = static_cast<Resource>(std::ranges::max_element(load) - load.begin());
   }
   return cost;

@@ -8,6 +8,7 @@
 
 #include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/symptoms.hpp"
+#include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "diagnosis/alternatives.hpp"
 
@@ -18,6 +19,9 @@ constexpr std::array line_rules{
     &uncoalesced_rule,    &redundant_traffic_rule, &divergence_rule,      &atomic_contention_rule,
     &bank_conflicts_rule, &private_memory_rule,    &expensive_maths_rule,
 };
+
+/// A smaller gain lies within the error of the model.
+constexpr double least_estimated_gain = 1.5;
 
 /// The least share of the time of all kernels that a finding must have at stake.
 constexpr double least_share_at_stake = 0.1;
@@ -43,7 +47,7 @@ double time_after(const WeighedKernel& weighed, double mended_s) {
   const double unexplained = running_s / weighed.cost.seconds;
   // Of the time that the model does not explain, some goes with the fault and some stays.
   const bool has_roofs = weighed.kernel.device.roofs.f32_flops_per_s.has_value();
-  const double stays = !has_roofs ? 1 : unexplained > 1 ? knob("A1", 0.7) : knob("A0", 0.5);
+  const double stays = has_roofs ? 0.6 : 1;
   return weighed.launches_s + std::min(running_s, mended_s * std::pow(unexplained, stays));
 }
 
@@ -72,37 +76,83 @@ std::vector<std::size_t> lines_to_blame(const LineRule& rule, const WeighedKerne
   return indices;
 }
 
-std::optional<Cause> apply(const LineRule& rule, const WeighedKernel& weighed,
-                           double all_kernels_s) {
-  const auto& [device, inspection] = weighed.kernel;
-  if ((runs_on_host(device) && !rule.holds_on_cpu) || weighed.cost.seconds <= 0)
-    return std::nullopt;
-  Inspection mended = inspection;
-  for (InspectedLine& line : mended.lines) rule.mend(weighed.kernel, line);
-  const double mended_s = cost_of(device, mended).seconds;
-  const double after_s = time_after(weighed, mended_s);
-  const double stake_s = weighed.seconds() - after_s;
-  const double least_estimated_gain = knob("G", 1.5);
-  if (weighed.cost.seconds < least_estimated_gain * mended_s ||
-      weighed.seconds() < least_estimated_gain * after_s ||
-      stake_s < least_share_at_stake * all_kernels_s)
-    return std::nullopt;
-  const auto blamed = lines_to_blame(rule, weighed, mended);
-  if (blamed.empty()) return std::nullopt;
+Inspection mended_by(const std::vector<const LineRule*>& rules, const InspectedKernel& kernel) {
+  Inspection mended = kernel.inspection;
+  for (const LineRule* rule : rules) {
+    for (InspectedLine& line : mended.lines) rule->mend(kernel, line);
+  }
+  return mended;
+}
 
-  const InspectedLine& worst = inspection.lines[blamed.front()];
-  const auto [message, evidence, advice] = rule.explain(weighed.kernel, worst);
-  Cause cause{.code = rule.code,
-              .weight_s = stake_s,
-              .message = message,
-              .evidence = evidence,
-              .advice = advice,
-              .fault = rule.fault,
-              .estimated_gain = weighed.seconds() / after_s,
-              .kernel = inspection.kernel,
-              .file = worst.file};
-  for (const std::size_t index : blamed) cause.lines.push_back(inspection.lines[index].line);
-  return cause;
+double model_s_after(const std::vector<const LineRule*>& rules, const InspectedKernel& kernel) {
+  return cost_of(kernel.device, mended_by(rules, kernel)).seconds;
+}
+
+struct Suspect {
+  const LineRule* rule;
+  double after_s;  ///< the kernel's time with this fix
+  std::optional<double>
+      together_s;  ///< where only the fixes of several suspects together gain much
+};
+
+std::vector<Suspect> suspects_in(const WeighedKernel& weighed, double all_kernels_s) {
+  const InspectedKernel& kernel = weighed.kernel;
+  std::vector<const LineRule*> rules(line_rules.begin(), line_rules.end());
+  std::erase_if(rules, [&](const LineRule* rule) {
+    return runs_on_host(kernel.device) && !rule->holds_on_cpu;
+  });
+  if (weighed.cost.seconds <= 0) return {};
+  const auto is_worth = [&](double mended_s, double gain) {
+    const double after_s = time_after(weighed, mended_s);
+    return weighed.cost.seconds >= gain * mended_s && weighed.seconds() >= gain * after_s &&
+           weighed.seconds() - after_s >= least_share_at_stake * all_kernels_s;
+  };
+  std::vector<Suspect> suspects;
+  for (const LineRule* rule : rules) {
+    const double mended_s = model_s_after({rule}, kernel);
+    if (is_worth(mended_s, least_estimated_gain))
+      suspects.push_back({rule, time_after(weighed, mended_s)});
+  }
+  // Two faults that load different parts of the device hide each other.
+  const double best_s = model_s_after(rules, kernel);
+  if (!suspects.empty() || !is_worth(best_s, least_estimated_gain * least_estimated_gain))
+    return suspects;
+  for (const LineRule* rule : rules) {
+    auto others = rules;
+    std::erase(others, rule);
+    if (model_s_after(others, kernel) < least_estimated_gain * best_s) continue;
+    suspects.push_back(
+        {rule, time_after(weighed, model_s_after({rule}, kernel)), time_after(weighed, best_s)});
+  }
+  return suspects;
+}
+
+std::vector<Cause> causes_in(const WeighedKernel& weighed, double all_kernels_s) {
+  const Inspection& inspection = weighed.kernel.inspection;
+  std::vector<Cause> causes;
+  for (const auto& [rule, after_s, together_s] : suspects_in(weighed, all_kernels_s)) {
+    const auto blamed = lines_to_blame(*rule, weighed, mended_by({rule}, weighed.kernel));
+    if (blamed.empty()) continue;
+    const InspectedLine& worst = inspection.lines[blamed.front()];
+    const auto [message, evidence, advice] = rule->explain(weighed.kernel, worst);
+    Cause cause{.code = rule->code,
+                .weight_s = weighed.seconds() - after_s,
+                .message = message,
+                .evidence = evidence,
+                .advice = advice,
+                .fault = rule->fault,
+                .estimated_gain = weighed.seconds() / after_s,
+                .kernel = inspection.kernel,
+                .file = worst.file};
+    for (const std::size_t index : blamed) cause.lines.push_back(inspection.lines[index].line);
+    if (together_s) {
+      cause.evidence += fmt::format(
+          " This fix gains little alone, and an estimated {} with the kernel's other fixes.",
+          format_factor(weighed.seconds() / *together_s));
+    }
+    causes.push_back(cause);
+  }
+  return causes;
 }
 
 std::vector<WeighedKernel> weigh(const Device& device,
@@ -171,10 +221,8 @@ std::vector<Cause> causes_in_lines(const Examined& subject) {
   for (const Inspection* inspection : subject.index.inspections_of(subject.measured.key))
     std::ranges::move(faults_in(*inspection), std::back_inserter(causes));
   for (const WeighedKernel& weighed : weigh(subject)) {
-    for (const LineRule* rule : line_rules) {
-      if (auto cause = apply(*rule, weighed, subject.kernel_s))
-        add_experiment(subject, causes.emplace_back(*cause));
-    }
+    for (const Cause& cause : causes_in(weighed, subject.kernel_s))
+      add_experiment(subject, causes.emplace_back(cause));
   }
   return causes;
 }
@@ -182,8 +230,9 @@ std::vector<Cause> causes_in_lines(const Examined& subject) {
 void experiment_on_lines(const Examined& subject, Experimenter& experimenter) {
   if (!is_worth_rerunning(subject)) return;
   for (const WeighedKernel& weighed : weigh(subject)) {
-    for (const LineRule* rule : line_rules) {
-      if (rule->experiment == nullptr || !apply(*rule, weighed, subject.kernel_s)) continue;
+    for (const Suspect& suspect : suspects_in(weighed, subject.kernel_s)) {
+      const LineRule* rule = suspect.rule;
+      if (rule->experiment == nullptr) continue;
       if (const auto build = rule->experiment(weighed.kernel.inspection))
         experimenter.attempt(rule->code, *build);
     }
@@ -196,9 +245,7 @@ std::vector<Cause> causes_in_lines(const Device& device,
   const auto all = weigh(device, kernels);
   for (const WeighedKernel& weighed : all) {
     std::ranges::move(faults_in(weighed.kernel.inspection), std::back_inserter(causes));
-    for (const LineRule* rule : line_rules) {
-      if (auto cause = apply(*rule, weighed, total_seconds(all))) causes.push_back(*cause);
-    }
+    std::ranges::move(causes_in(weighed, total_seconds(all)), std::back_inserter(causes));
   }
   std::ranges::stable_sort(causes, std::greater<>(), &Cause::weight_s);
   return causes;

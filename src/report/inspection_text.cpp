@@ -37,7 +37,7 @@ std::string describe_sample(const Sample& sample) {
                   format_range(sample.local));
   if (sample.of_launches > 1)
     text += fmt::format(", in {} of the {} launches", sample.launches, sample.of_launches);
-  if (sample.skips_iterations) text += ", and skipped the middle of long loops";
+  if (sample.skips_iterations) text += ", and only parts of long loops";
   return text + (is_all && !sample.skips_iterations
                      ? "."
                      : ". An overrun or a race in the rest would go unseen.");

@@ -23,7 +23,8 @@ namespace {
 constexpr const char* passes =
     "always-inline,globaldce,function(sroa,early-cse,sccp,instsimplify,simplifycfg,"
     "loop-mssa(loop-rotate,licm),loop(loop-unroll-full),sroa,instsimplify,simplifycfg,"
-    "loop(loop-unroll-full),sroa,gvn,loop-mssa(licm),dse,instsimplify,adce,simplifycfg,"
+    "loop(loop-unroll-full),sroa,gvn<no-load-pre>,loop-mssa(licm),dse,instsimplify,adce,"
+    "simplifycfg,"
     "loop-simplify)";
 
 void set_unrolling_once() {
@@ -34,7 +35,7 @@ void set_unrolling_once() {
 
 /// Other options tune a driver's compiler, and Oclgrind refuses those that it does not know.
 std::string front_end_options(const std::string& options) {
-  std::string kept = "-I . -O1 -disable-llvm-passes -w";
+  std::string kept = "-I . -O2 -disable-llvm-passes -w";
   std::istringstream words(options);
   for (std::string word; words >> word;) {
     const bool is_tuning = word.starts_with("-cl-") && !word.starts_with("-cl-std=");

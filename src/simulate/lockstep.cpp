@@ -11,6 +11,12 @@ namespace {
 
 using oclgrind::WorkItem;
 
+/// What is left to skip for one lane, once it has run its share of the middle of a loop.
+struct SecondJump {
+  std::int64_t after = 0;  ///< iterations
+  std::int64_t length = 0;
+};
+
 /// A warp's stay in a loop.
 struct LoopRun {
   std::size_t loop = 0;
@@ -18,8 +24,9 @@ struct LoopRun {
   double outer_weight = 1;
   std::uint64_t iterations = 0;
   std::array<long double, most_lanes> gaps{};
-  double stride = 1;          ///< how many iterations each stands for after the jump
+  double stride = 1;          ///< how many iterations each of those in the middle stands for
   std::int64_t standing = 0;  ///< how many more do so
+  std::array<SecondJump, most_lanes> second_jumps{};
   double intake_at_jump = 0;
 };
 
@@ -182,10 +189,9 @@ class GroupRunner {
     const CodeLoop& loop = code_.loops[stay.loop];
     ++stay.iterations;
     if (--stay.standing == 0) warp.weight = stay.outer_weight;
+    if (stay.stride > 1) return jump_to_end(warp);
     const bool decides = stay.iterations > 1 && std::has_single_bit(stay.iterations);
-    if (loop.test == nullptr || stay.stride > 1 ||
-        !(decides || std::has_single_bit(stay.iterations + 1)))
-      return;
+    if (loop.test == nullptr || !(decides || std::has_single_bit(stay.iterations + 1))) return;
     std::array<double, most_lanes> ahead{};
     for (const int lane : busy_) {
       if (warp.next[lane] != loop.first) continue;
@@ -212,11 +218,24 @@ class GroupRunner {
     stay.intake_at_jump = watch_.segments.intake_of(warp.index);
     warp.weight = stay.outer_weight * stay.stride;
     for (const int lane : busy_) {
-      if (ahead[lane] > 0)
-        skip_iterations(loop, *warp.items[lane],
-                        std::llround(ahead[lane] - std::round(ahead[lane] / stay.stride)));
+      if (ahead[lane] == 0) continue;
+      const std::int64_t own = std::llround(ahead[lane] / stay.stride);
+      const std::int64_t skipped = std::llround(ahead[lane]) - own;
+      const std::int64_t first_jump = own == 0 ? skipped : skipped / 2;
+      skip_iterations(loop, *warp.items[lane], first_jump);
+      stay.second_jumps[lane] = {own, skipped - first_jump};
     }
     run_.has_skipped = watch_.has_made_up_data = true;
+  }
+
+  void jump_to_end(Warp& warp) const {
+    LoopRun& stay = warp.loops.back();
+    const CodeLoop& loop = code_.loops[stay.loop];
+    for (const int lane : busy_) {
+      SecondJump& jump = stay.second_jumps[lane];
+      if (--jump.after == 0 && warp.next[lane] == loop.first)
+        skip_iterations(loop, *warp.items[lane], jump.length);
+    }
   }
 
   const KernelCode& code_;

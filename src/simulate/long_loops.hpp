@@ -3,8 +3,8 @@
 #include "simulate/kernel_code.hpp"
 #include "simulate/oclgrind.hpp"
 
-// A loop that is too long to run has its middle skipped: its counters jump ahead, and the
-// iterations after the jump stand for those that were left out.
+// Of a loop that is too long to run, the start, a piece of the middle and the end are run. Its
+// counters jump over the rest, for which the piece in the middle stands.
 
 namespace clcompare::simulate {
 

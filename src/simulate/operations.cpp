@@ -88,6 +88,23 @@ bool is_free(const Instruction& instruction) {
   return std::ranges::count(free, static_cast<int>(instruction.getOpcode())) > 0;
 }
 
+/// Whether an instruction serves only to find addresses, or to count the iterations of its loop.
+bool is_bookkeeping(const Instruction& instruction, const llvm::Loop* loop, int reach = 6) {
+  if (llvm::isa<llvm::GetElementPtrInst>(instruction)) return true;
+  if (instruction.isTerminator())
+    return loop != nullptr && loop->isInnermost() &&
+           loop->getExitingBlock() == instruction.getParent();
+  if (llvm::isa<llvm::PHINode>(instruction))
+    return loop != nullptr && loop->getHeader() == instruction.getParent();
+  constexpr std::array plain{Instruction::Add + 0, Instruction::Sub + 0,  Instruction::Mul + 0,
+                             Instruction::Shl + 0, Instruction::SExt + 0, Instruction::ZExt + 0,
+                             Instruction::ICmp + 0};
+  return reach > 0 && std::ranges::count(plain, static_cast<int>(instruction.getOpcode())) > 0 &&
+         llvm::all_of(instruction.users(), [&](const llvm::User* user) {
+           return is_bookkeeping(*llvm::cast<Instruction>(user), loop, reach - 1);
+         });
+}
+
 /// A remainder comes cheaply with the quotient of the same two numbers.
 bool has_quotient(const Instruction& remainder) {
   const auto opcode =
@@ -188,6 +205,8 @@ int words_of(const llvm::Value& value) {
 Operation classify(const Instruction& instruction, const llvm::Loop* loop,
                    const MathsOptions& options) {
   if (is_free(instruction)) return {};
+  // Compilers fold most of this into the accesses, and unroll loops so as to test less often.
+  if (is_bookkeeping(instruction, loop)) return {{.instructions = 0.25}};
   const llvm::Type& type = working_type(instruction);
   const int width = width_of(type);
   const unsigned opcode = instruction.getOpcode();

@@ -10,8 +10,6 @@ namespace clcompare {
 
 // Turns counts into seconds by a device's roofs. docs/inspect.md has the model and its limits.
 
-double knob(const char* name, double value);
-
 /// The GPU that weighs the counts where no real one is given.
 Device typical_gpu();
 

@@ -34,7 +34,6 @@ struct Counts {
   double needed_bytes = 0;      ///< different ones in a launch
   double global_accesses = 0;   ///< by single work-items
   double item_repeats = 0;      ///< of those, to an address that the work-item has used before
-  double group_repeats = 0;     ///< to one that only others of its group have
   double line_jumps = 0;        ///< those that would leave the last cache line behind on a CPU
 
   double local_requests = 0;
@@ -79,7 +78,6 @@ inline constexpr auto count_kinds = std::to_array<CountKind>({
     COUNT(needed_bytes),
     COUNT(global_accesses),
     COUNT(item_repeats),
-    COUNT(group_repeats),
     COUNT(line_jumps),
     COUNT(local_requests),
     COUNT(local_passes),

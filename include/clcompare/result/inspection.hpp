@@ -60,7 +60,7 @@ struct Sample {
   std::vector<std::int64_t> local;
   std::int64_t lanes = 32;        ///< in a warp
   std::int64_t instructions = 0;  ///< that single work-items ran
-  bool skips_iterations = false;  ///< the middle of a long loop was counted, and not run
+  bool skips_iterations = false;  ///< parts of a long loop were counted, and not run
   bool is_cut_short = false;      ///< no work-item ended, so the counts are too low
   bool lacks_data = false;        ///< what earlier launches wrote steers it, and could not be had
 };

@@ -12,11 +12,17 @@ namespace {
 /// Summing within a group first leaves about this share of the operations.
 constexpr double share_left = 1.0 / 64;
 
+/// For one request.
+constexpr double many_local_turns = 4;
+
+/// With less on their busiest cache line, operations are spread too widely to be summed first.
+constexpr double hot_line_share = 1e-4;
+
 bool is_contended(const ArrayUse& use) {
   const Counts& counts = use.counts;
   if (use.space == MemorySpace::local)
-    return counts.atomic_turns > knob("LC", 4) * counts.local_requests;
-  return counts.atomic_queue > 0 && counts.atomic_queue >= knob("QC", 1e-4) * counts.atomic_turns;
+    return counts.atomic_turns > many_local_turns * counts.local_requests;
+  return counts.atomic_queue > 0 && counts.atomic_queue >= hot_line_share * counts.atomic_turns;
 }
 
 void sum_before_atomics(const InspectedKernel& /*kernel*/, InspectedLine& line) {

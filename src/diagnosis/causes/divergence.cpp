@@ -10,6 +10,9 @@
 namespace clcompare {
 namespace {
 
+/// No grouping of the work fills every lane.
+constexpr double packing_loss = 1.1;
+
 /// The lanes that a warp has on average. Groups that do not fill their last one are another fault.
 double lanes_present(const Sample& sample) {
   const double items =
@@ -20,7 +23,7 @@ double lanes_present(const Sample& sample) {
 void fill_lanes(const InspectedKernel& kernel, InspectedLine& line) {
   if (line.counts.instructions <= 0) return;
   const double busy = std::min(1.0, line.counts.busy_lanes / line.counts.instructions /
-                                        lanes_present(kernel.inspection.sample) * knob("DV", 1));
+                                        lanes_present(kernel.inspection.sample) * packing_loss);
   Counts packed;
   add(packed, line.counts, busy);
   line.counts = packed;

@@ -15,9 +15,8 @@ constexpr std::array float_functions{&Counts::divisions, &Counts::exponentials, 
 /// A few multiplications or a native_ function take the place of each.
 void simplify_maths(const InspectedKernel& /*kernel*/, InspectedLine& line) {
   Counts& counts = line.counts;
-  counts.instructions +=
-      knob("MI", 2) * (counts.integer_divisions + counts.powers + counts.divisions);
-  counts.fast_functions += knob("MF", 0.5) * (counts.sines + counts.powers + counts.exponentials);
+  counts.instructions += 2 * (counts.integer_divisions + counts.powers + counts.divisions);
+  counts.fast_functions += 0.5 * (counts.sines + counts.powers + counts.exponentials);
   for (const auto function : float_functions) counts.*function = 0;
   counts.integer_divisions = counts.long_instructions = 0;
 }

@@ -9,11 +9,14 @@
 namespace clcompare {
 namespace {
 
+/// Some fixes move the array to local memory.
+constexpr double share_still_in_memory = 0.25;
+
 void keep_in_registers(const InspectedKernel& /*kernel*/, InspectedLine& line) {
   for (ArrayUse& use : line.arrays) {
     line.counts.instructions =
-        std::max(0.0, line.counts.instructions - knob("PI", 1) * use.counts.private_requests);
-    use.counts.local_passes += knob("PK", 0.5) * use.counts.private_requests;
+        std::max(0.0, line.counts.instructions - use.counts.private_requests);
+    use.counts.local_passes += share_still_in_memory * use.counts.private_requests;
     use.counts.private_segments = 0;
   }
 }

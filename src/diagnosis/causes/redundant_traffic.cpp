@@ -3,18 +3,24 @@
 #include <fmt/core.h>
 
 #include "clcompare/analysis/inspections.hpp"
-#include "clcompare/analysis/wording.hpp"
 #include "diagnosis/line_rules.hpp"
 
 namespace clcompare {
 namespace {
 
-/// The share of a use's accesses that keeping the data would save.
+/// A tile must still be read, though less often where each work-item works out several results.
+constexpr double tile_share = 0.25;
+
+/// An access and the work on its address.
+constexpr double instructions_for_a_request = 2;
+
+/// The share of a use's accesses that go to an element which the launch has used before.
 double avoidable_share(const ArrayUse& use) {
-  const Counts& counts = use.counts;
-  if (use.space != MemorySpace::global || counts.global_accesses <= 0 || is_scattered(use))
+  const double asked_bytes = use.counts.global_accesses * static_cast<double>(use.element_bytes);
+  if (use.space != MemorySpace::global || use.kind == UseKind::atomic || asked_bytes <= 0 ||
+      is_scattered(use))
     return 0;
-  return (counts.item_repeats + counts.group_repeats) / counts.global_accesses;
+  return std::max(0.0, 1 - use.counts.needed_bytes / asked_bytes);
 }
 
 void keep_data(const InspectedKernel& /*kernel*/, InspectedLine& line) {
@@ -22,18 +28,18 @@ void keep_data(const InspectedKernel& /*kernel*/, InspectedLine& line) {
     const double share = avoidable_share(use);
     if (share <= 0) continue;
     Counts& counts = use.counts;
-    // What a work-item keeps in a register is free. A tile must still be read, though less often
-    // where each work-item works out several results.
-    const double from_tile = knob("TILE", 0.4) * counts.group_repeats / counts.global_accesses;
-    const double requests_saved = (share - from_tile) * counts.global_requests;
-    line.counts.instructions = std::max(line.counts.instructions * knob("IF", 0.25),
-                                        line.counts.instructions - knob("IS", 3) * requests_saved);
-    counts.global_passes = (1 - share) * counts.global_passes +
-                           from_tile * std::max(counts.global_requests, counts.ideal_segments / 4);
-    counts.fetched_segments = std::max(
-        counts.memory_segments, std::min(counts.fetched_segments, (1 - share) * counts.segments));
-    counts.segments *= 1 - share;
-    counts.ideal_segments *= 1 - share;
+    // What a work-item has used itself it can keep in a register, which is free.
+    const double from_tile =
+        tile_share * std::max(0.0, share - counts.item_repeats / counts.global_accesses);
+    const double left = 1 - share + from_tile;
+    line.counts.instructions =
+        std::max(0.0, line.counts.instructions -
+                          instructions_for_a_request * (1 - left) * counts.global_requests);
+    counts.global_passes *= left;
+    counts.fetched_segments =
+        std::max(counts.memory_segments, std::min(counts.fetched_segments, left * counts.segments));
+    counts.segments *= left;
+    counts.ideal_segments *= left;
   }
 }
 
@@ -43,13 +49,15 @@ Explanation explain_repeats(const InspectedKernel& kernel, const InspectedLine& 
   });
   const Counts& counts = use.counts;
   const bool reads = use.kind == UseKind::read;
-  const bool by_item = counts.item_repeats >= counts.group_repeats;
-  Explanation text{fmt::format("`{}` {} the same elements of `{}` again and again.",
-                               kernel.inspection.kernel, reads ? "reads" : "writes", use.array),
-                   fmt::format("Of its {} {}, {} go to an element that the same {} has {} before.",
-                               format_count(counts.global_accesses), reads ? "reads" : "writes",
-                               format_share(avoidable_share(use)),
-                               by_item ? "work-item" : "work-group", reads ? "read" : "written")};
+  const bool by_item = 2 * counts.item_repeats >= avoidable_share(use) * counts.global_accesses;
+  const char* verb = reads ? "reads" : "writes";
+  Explanation text{
+      fmt::format("`{}` {} the same elements of `{}` again and again.", kernel.inspection.kernel,
+                  verb, use.array),
+      fmt::format("It makes {} {} where {} would do, and {}.", format_count(counts.global_accesses),
+                  verb, format_count(counts.needed_bytes / static_cast<double>(use.element_bytes)),
+                  by_item ? "each work-item comes back to its own elements"
+                          : "many work-items use each element")};
   if (!by_item) {
     text.advice = fmt::format(
         "Let each work-group copy the part of `{}` that it needs into a __local array, call "

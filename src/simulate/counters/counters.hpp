@@ -31,7 +31,7 @@ class SegmentCounter {
   std::map<int, double> intake_;
 };
 
-/// The accesses of a group to global addresses that it has used before.
+/// The different global addresses that a group uses, and how often a work-item comes back to one.
 class RepeatCounter {
  public:
   void count(const MemoryRequest& request, Counts& counts);

@@ -10,7 +10,7 @@ namespace {
 constexpr double cached_segments = 256;
 
 /// The cache looks up this many lines in a pass.
-constexpr double lines_in_a_pass = 4;
+constexpr double lines_in_a_pass = 2;
 
 }  // namespace
 
