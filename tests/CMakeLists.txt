@@ -39,6 +39,10 @@ foreach(path IN LISTS end_to_end_tests)
                        ENVIRONMENT CLCOMPARE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
+# These mostly exercise drivers, kernels and packaging, so .ci/run does not repeat them under the sanitizers.
+set_property(TEST end_to_end.install end_to_end.oclgrind end_to_end.page end_to_end.roofs end_to_end.runtimes
+                  end_to_end.workloads APPEND PROPERTY LABELS outside_code)
+
 # Tests run two at a time. These set a short deadline or read the clock, so they get the cores alone.
 set_tests_properties(core measure end_to_end.bad_kernels end_to_end.explain end_to_end.faults
                      end_to_end.nothing_lost end_to_end.runtimes PROPERTIES RUN_SERIAL ON)

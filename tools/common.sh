@@ -8,6 +8,7 @@ run_packages=(
   ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libboost-program-options-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev
   libhwloc-dev libhwy-dev libopenblas-dev libjs-chart.js
+  liboclgrind-dev
 )
 runtime_packages=(pocl-opencl-icd mesa-opencl-icd oclgrind)
 test_packages=(
@@ -26,8 +27,8 @@ say() {
   echo "${0##*/}: $*" >&2
 }
 
-# install_missing PACKAGE...
-install_missing() {
+# install_packages PACKAGE...
+install_packages() {
   if ! command -v apt-get >/dev/null; then
     say "this is not Debian or Ubuntu, so nothing is installed; docs/install.md lists the needs"
     return
@@ -52,6 +53,15 @@ install_missing() {
   "${as_root[@]}" apt-get update -qq >&2 </dev/null || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# install_missing PACKAGE..., and the headers of the LLVM that Oclgrind was built with.
+install_missing() {
+  install_packages "$@"
+  local version
+  version=$(dpkg-query --show --showformat='${Depends}\n' 'liboclgrind-[0-9]*' 2>/dev/null |
+    sed -nE 's/.*libllvm([0-9]+).*/\1/p' | head -n 1) || true
+  [[ -z $version ]] || install_packages "llvm-$version-dev"
 }
 
 # configure PRESET FOLDER. A folder that plain cmake has set up keeps its generator.

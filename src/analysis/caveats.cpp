@@ -135,7 +135,10 @@ void add_inspections(const ResultIndex& index, std::vector<std::string>& sentenc
     for (const auto& [key, declared, count] : {std::tuple{"flops", measured.flops, work->flops},
                                                {"bytes", measured.bytes, work->bytes}}) {
       constexpr double far_apart = 2;
-      if (!declared || std::max(*declared, count) <= far_apart * std::min(*declared, count))
+      // A job may count integer operations, and a few bytes move no point on the roofline.
+      constexpr double telling = 1e6;
+      if (!declared || count == 0 || std::max(*declared, count) < telling ||
+          std::max(*declared, count) <= far_apart * std::min(*declared, count))
         continue;
       add(
           fmt::format("{} declares {:.3g} {} under [work]{}, but the simulator counts {:.3g}. Its "

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -16,8 +17,9 @@ namespace clcompare {
 namespace {
 
 constexpr std::array line_rules{
-    &uncoalesced_rule,    &redundant_traffic_rule, &divergence_rule,      &atomic_contention_rule,
-    &bank_conflicts_rule, &private_memory_rule,    &expensive_maths_rule,
+    &uncoalesced_rule,       &redundant_traffic_rule, &divergence_rule,
+    &atomic_contention_rule, &bank_conflicts_rule,    &private_memory_rule,
+    &expensive_maths_rule,   &stray_doubles_rule,     &unfilled_warps_rule,
 };
 
 /// A smaller gain lies within the error of the model.
@@ -99,7 +101,8 @@ std::vector<Suspect> suspects_in(const WeighedKernel& weighed, double all_kernel
   const InspectedKernel& kernel = weighed.kernel;
   std::vector<const LineRule*> rules(line_rules.begin(), line_rules.end());
   std::erase_if(rules, [&](const LineRule* rule) {
-    return runs_on_host(kernel.device) && !rule->holds_on_cpu;
+    return (runs_on_host(kernel.device) && !rule->holds_on_cpu) ||
+           (weighed.measured_s && rule->yields_to_experiments);
   });
   if (weighed.cost.seconds <= 0) return {};
   const auto is_worth = [&](double mended_s, double gain) {
@@ -145,6 +148,10 @@ std::vector<Cause> causes_in(const WeighedKernel& weighed, double all_kernels_s)
                 .kernel = inspection.kernel,
                 .file = worst.file};
     for (const std::size_t index : blamed) cause.lines.push_back(inspection.lines[index].line);
+    if (!rule->lies_in_lines) {
+      cause.file.clear();
+      cause.lines.clear();
+    }
     if (together_s) {
       cause.evidence += fmt::format(
           " This fix gains little alone, and an estimated {} with the kernel's other fixes.",
@@ -199,7 +206,7 @@ void add_experiment(const Examined& subject, Cause& cause) {
   } else if (tried.front().outcome->status == Status::wrong) {
     cause.evidence += fmt::format(" With {} the output moves beyond the job's tolerance.", change);
   } else if (any_counts(subject, tried)) {
-    cause.evidence += fmt::format(" The option {} alone gains nothing.", change);
+    cause.evidence += fmt::format(" The option {} alone gains little or nothing.", change);
   }
 }
 
@@ -210,9 +217,28 @@ const ArrayUse& worst_use(const InspectedLine& line,
   return *std::ranges::max_element(line.arrays, {}, harm);
 }
 
+double lanes_present(const Sample& sample) {
+  const double items =
+      std::accumulate(sample.local.begin(), sample.local.end(), 1.0, std::multiplies<>());
+  return items / std::ceil(items / static_cast<double>(sample.lanes));
+}
+
+void pack_lanes(InspectedLine& line, double share) {
+  Counts packed;
+  add(packed, line.counts, share);
+  line.counts = packed;
+  for (ArrayUse& use : line.arrays) {
+    // Full warps make fewer requests, but need as many bytes.
+    Counts& counts = use.counts;
+    counts.global_passes -= (1 - share) * std::min(counts.global_requests, counts.global_passes);
+    counts.local_passes -= (1 - share) * std::min(counts.local_requests, counts.local_passes);
+  }
+}
+
 std::string format_count(double count) {
   if (count >= 1e9) return format_number(count / 1e9) + " billion";
   if (count >= 1e6) return format_number(count / 1e6) + " million";
+  if (count >= 1e4) return format_number(count / 1e3) + " thousand";
   return count >= 9.95 ? fmt::format("{:.0f}", count) : fmt::format("{:.2g}", count);
 }
 

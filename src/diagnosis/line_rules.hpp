@@ -28,6 +28,8 @@ struct LineRule {
   void (*mend)(const InspectedKernel& kernel, InspectedLine& line);
   Explanation (*explain)(const InspectedKernel& kernel, const InspectedLine& line);
   bool holds_on_cpu = false;
+  bool yields_to_experiments = false;  ///< where a device has run the kernel, a Rule decides
+  bool lies_in_lines = true;
 
   /// How much a line is to blame, if that is not what mending it would save.
   double (*blame)(const InspectedLine& line) = nullptr;
@@ -37,11 +39,18 @@ struct LineRule {
 };
 
 extern const LineRule atomic_contention_rule, bank_conflicts_rule, divergence_rule,
-    expensive_maths_rule, private_memory_rule, redundant_traffic_rule, uncoalesced_rule;
+    expensive_maths_rule, private_memory_rule, redundant_traffic_rule, stray_doubles_rule,
+    uncoalesced_rule, unfilled_warps_rule;
 
 /// The use of an array on a line for which `harm` is greatest. The line must have one.
 const ArrayUse& worst_use(const InspectedLine& line,
                           const std::function<double(const ArrayUse&)>& harm);
+
+/// The lanes that a warp has on average: fewer than all where groups do not fill their last one.
+double lanes_present(const Sample& sample);
+
+/// Counts a line as if `share` of its warps did the same work.
+void pack_lanes(InspectedLine& line, double share);
 
 /// A count that was scaled up from a sample: "12", "1.5", "3.2 million".
 std::string format_count(double count);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -41,6 +42,15 @@ std::string describe_sample(const Sample& sample) {
   return text + (is_all && !sample.skips_iterations
                      ? "."
                      : ". An overrun or a race in the rest would go unseen.");
+}
+
+std::optional<std::string> describe_narrow_launch(const Inspection& inspection) {
+  constexpr double few_items = 4096;
+  const auto& global = inspection.sample.global;
+  const double items = std::accumulate(global.begin(), global.end(), 1.0, std::multiplies<>());
+  if (items >= few_items || global.empty()) return std::nullopt;
+  return fmt::format("With only {}, `{}` leaves most of a GPU idle, whatever its lines cost.",
+                     counted(static_cast<std::int64_t>(items), "work-item"), inspection.kernel);
 }
 
 void leave_out_idle_runs(std::vector<ListedLine>& lines) {
@@ -104,6 +114,7 @@ Listing listing_of(const ResultIndex& index, const Inspection& inspection) {
   listing.notes.push_back(
       fmt::format("It does {:.3g} floating-point operations, and needs {} of global memory moved.",
                   inspection.flops, format_bytes(inspection.bytes)));
+  if (const auto narrow = describe_narrow_launch(inspection)) listing.notes.push_back(*narrow);
   listing.notes.push_back(describe_sample(inspection.sample));
   return listing;
 }

@@ -172,14 +172,11 @@ void add_builtin(std::string_view name, int width, Operation& operation) {
   if (name == "barrier" || name == "work_group_barrier") counts.barriers = 1;
 }
 
-/// Moves the cost of a function to `unit`.
-void recount_functions(Operation& operation, double Counts::*unit, double cost) {
-  for (const auto field :
-       {&Counts::divisions, &Counts::exponentials, &Counts::sines, &Counts::powers}) {
-    if (std::exchange(operation.counts.*field, 0) == 0) continue;
-    operation.counts.*unit += field == &Counts::powers ? 2 * cost : cost;
-    operation.costly_name.clear();
-  }
+/// Counts a function of the kind `from` as `cost` of the kind `to`.
+void recount(Operation& operation, double Counts::*from, double Counts::*to, double cost) {
+  if (std::exchange(operation.counts.*from, 0) == 0) return;
+  operation.counts.*to += cost;
+  operation.costly_name.clear();
 }
 
 }  // namespace
@@ -223,9 +220,14 @@ Operation classify(const Instruction& instruction, const llvm::Loop* loop,
   const bool computes = !instruction.mayReadOrWriteMemory() || element.counts.flops > 0;
   if (computes && type.getScalarType()->isDoubleTy() && !options.has_no_double_literals) {
     element.counts.double_instructions = element.counts.instructions;
-    recount_functions(element, &Counts::double_instructions, double_function_cost);
+    for (const auto kind :
+         {&Counts::divisions, &Counts::exponentials, &Counts::sines, &Counts::powers})
+      recount(element, kind, &Counts::double_instructions, double_function_cost);
   }
-  if (options.is_relaxed) recount_functions(element, &Counts::fast_functions, 1);
+  // On NVIDIA's driver, pow stays as slow as it was.
+  for (const auto kind : {&Counts::divisions, &Counts::exponentials, &Counts::sines}) {
+    if (options.is_relaxed) recount(element, kind, &Counts::fast_functions, 1);
+  }
 
   Operation whole{.costly_name = element.costly_name};
   add(whole.counts, element.counts, computes ? width : 1);

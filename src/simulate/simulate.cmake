@@ -15,7 +15,7 @@ if(CLCOMPARE_OCLGRIND AND CLCOMPARE_LLVM_HEADERS)
   add_library(clcompare_simulate MODULE ${plugin_sources})
   target_include_directories(clcompare_simulate PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
   target_include_directories(clcompare_simulate SYSTEM PRIVATE ${CLCOMPARE_LLVM_HEADERS})
-  target_compile_options(clcompare_simulate PRIVATE -fno-rtti $<$<CONFIG:Release>:-O2>)
+  target_compile_options(clcompare_simulate PRIVATE -fno-rtti $<IF:$<CONFIG:Release>,-O2,-O1>)
   target_compile_definitions(clcompare_simulate PRIVATE NDEBUG)
   set_target_properties(clcompare_simulate PROPERTIES PREFIX "" OUTPUT_NAME clcompare-simulate
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} CXX_VISIBILITY_PRESET hidden)

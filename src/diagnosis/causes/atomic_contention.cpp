@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "clcompare/analysis/wording.hpp"
-#include "clcompare/core/units.hpp"
 #include "diagnosis/line_rules.hpp"
 
 namespace clcompare {
@@ -53,9 +52,9 @@ Explanation explain_queue(const InspectedKernel& kernel, const InspectedLine& li
     return text;
   }
   text.evidence = fmt::format(
-      "It makes {} of them, on {}. Operations on one cache line run one after another, and the "
+      "It makes {} of them. Operations on one cache line run one after another, and the "
       "busiest line gets {} of them.",
-      format_count(counts.atomics), format_bytes(static_cast<double>(use.array_bytes)),
+      format_count(counts.atomics),
       format_share(std::min(1.0, counts.atomic_queue / counts.atomic_turns)));
   text.advice = fmt::format(
       "Sum first in a private variable, or in __local memory for the whole work-group, and "

@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include <fmt/core.h>
 
@@ -13,26 +11,11 @@ namespace {
 /// No grouping of the work fills every lane.
 constexpr double packing_loss = 1.1;
 
-/// The lanes that a warp has on average. Groups that do not fill their last one are another fault.
-double lanes_present(const Sample& sample) {
-  const double items =
-      std::accumulate(sample.local.begin(), sample.local.end(), 1.0, std::multiplies<>());
-  return items / std::ceil(items / static_cast<double>(sample.lanes));
-}
-
 void fill_lanes(const InspectedKernel& kernel, InspectedLine& line) {
   if (line.counts.instructions <= 0) return;
   const double busy = std::min(1.0, line.counts.busy_lanes / line.counts.instructions /
                                         lanes_present(kernel.inspection.sample) * packing_loss);
-  Counts packed;
-  add(packed, line.counts, busy);
-  line.counts = packed;
-  for (ArrayUse& use : line.arrays) {
-    // Full warps make fewer requests, but need as many bytes.
-    Counts& counts = use.counts;
-    counts.global_passes -= (1 - busy) * std::min(counts.global_requests, counts.global_passes);
-    counts.local_passes -= (1 - busy) * std::min(counts.local_requests, counts.local_passes);
-  }
+  pack_lanes(line, busy);
 }
 
 double idling_caused(const InspectedLine& line) { return line.counts.idle_instructions; }

@@ -4,6 +4,7 @@
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "diagnosis/alternatives.hpp"
+#include "diagnosis/line_rules.hpp"
 #include "diagnosis/rules.hpp"
 
 namespace clcompare {
@@ -21,6 +22,10 @@ void try_single_precision(const Examined& subject, Experimenter& experimenter) {
   }
 }
 
+constexpr const char* literal_advice =
+    "Write 0.5f for 0.5 throughout, or pass -cl-single-precision-constant to clBuildProgram "
+    "(`options` in the job file).";
+
 std::optional<Cause> fp64_penalty(const Examined& subject) {
   if (is_too_small(subject.index, subject.measured)) return std::nullopt;
   const bool is_f64 = subject.measured.key.precision == Precision::f64;
@@ -33,8 +38,7 @@ std::optional<Cause> fp64_penalty(const Examined& subject) {
   cause.advice = is_f64
                      ? "If 7 digits are enough, use float for the buffers and the arithmetic, and "
                        "write literals as 0.5f."
-                     : "Write 0.5f for 0.5 throughout, or pass -cl-single-precision-constant to "
-                       "clBuildProgram (`options` in the job file).";
+                     : literal_advice;
   const auto tried =
       alternatives(subject, FindingCode::fp64_penalty, {OtherPrecision{Precision::f32}});
   if (const auto best = best_of(subject, tried, &Case::kernel)) {
@@ -59,8 +63,26 @@ std::optional<Cause> fp64_penalty(const Examined& subject) {
   return cause;
 }
 
+void use_floats(const InspectedKernel& kernel, InspectedLine& line) {
+  if (kernel.inspection.key.precision == Precision::f32) line.counts.double_instructions = 0;
+}
+
+Explanation explain_doubles(const InspectedKernel& kernel, const InspectedLine& /*line*/) {
+  return {
+      fmt::format("`{}` does some of its arithmetic in doubles, although its buffers hold none.",
+                  kernel.inspection.kernel),
+      "A literal such as 0.5 is a double, and pulls a float into double precision, which most GPUs "
+      "run far more slowly.",
+      literal_advice};
+}
+
 }  // namespace
 
+const LineRule stray_doubles_rule{.code = FindingCode::fp64_penalty,
+                                  .fault = "double literals",
+                                  .mend = use_floats,
+                                  .explain = explain_doubles,
+                                  .yields_to_experiments = true};
 const Rule fp64_penalty_rule{fp64_penalty, try_single_precision};
 
 }  // namespace clcompare

@@ -4,6 +4,7 @@
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "diagnosis/alternatives.hpp"
+#include "diagnosis/line_rules.hpp"
 #include "diagnosis/rules.hpp"
 
 namespace clcompare {
@@ -88,8 +89,32 @@ std::optional<Cause> small_work_group(const Examined& subject) {
   return cause;
 }
 
+void fill_warps(const InspectedKernel& kernel, InspectedLine& line) {
+  const Sample& sample = kernel.inspection.sample;
+  if (sample.of_groups >= sample.lanes * sample.of_launches)
+    pack_lanes(line, lanes_present(sample) / static_cast<double>(sample.lanes));
+}
+
+Explanation explain_unfilled_warps(const InspectedKernel& kernel, const InspectedLine& /*line*/) {
+  const Sample& sample = kernel.inspection.sample;
+  return {
+      fmt::format("The work-groups of `{}` are too small to keep a GPU busy.",
+                  kernel.inspection.kernel),
+      fmt::format(
+          "A GPU runs {} work-items of a group in step, and groups of {} fill {} of those places.",
+          sample.lanes, format_range(sample.local), format_count(lanes_present(sample))),
+      "Give `local` in [[launch]] 64 to 256 work-items, and round `global` up to a multiple of "
+      "it."};
+}
+
 }  // namespace
 
+const LineRule unfilled_warps_rule{.code = FindingCode::small_work_group,
+                                   .fault = "small work-groups",
+                                   .mend = fill_warps,
+                                   .explain = explain_unfilled_warps,
+                                   .yields_to_experiments = true,
+                                   .lies_in_lines = false};
 const Rule small_work_group_rule{small_work_group, try_larger_groups};
 
 }  // namespace clcompare
