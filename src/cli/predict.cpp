@@ -99,7 +99,8 @@ Demand demand_of_job(const Arguments& arguments, const Job& job) {
       ++demand.readback_copies;
     }
   }
-  if (!instance.bytes && !instance.flops && !arguments.has("bytes") && !arguments.has("flops"))
+  if (!job.built_in && !instance.bytes && !instance.flops && !arguments.has("bytes") &&
+      !arguments.has("flops"))
     count_work(job, choice, demand);
   if (instance.bytes && !instance.flops && !arguments.has("flops")) {
     if (job.built_in) {

@@ -35,7 +35,7 @@ void set_unrolling_once() {
 
 /// Other options tune a driver's compiler, and Oclgrind refuses those that it does not know.
 std::string front_end_options(const std::string& options) {
-  std::string kept = "-I . -O2 -disable-llvm-passes -w";
+  std::string kept = "-I . -O2 -disable-llvm-passes -w -Dasm=__asm__";
   std::istringstream words(options);
   for (std::string word; words >> word;) {
     const bool is_tuning = word.starts_with("-cl-") && !word.starts_with("-cl-std=");
@@ -44,12 +44,14 @@ std::string front_end_options(const std::string& options) {
   return kept;
 }
 
+/// Oclgrind's log counts lines from the first macro, so the line is quoted and not numbered.
 std::string first_error(const std::string& log) {
-  std::istringstream lines(log);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.find("error") != std::string::npos) return line;
-  }
-  return "it gave no reason";
+  std::istringstream lines(log.substr(std::min(log.find("error: "), log.size())));
+  std::string error;
+  std::string line;
+  std::getline(lines, error);
+  std::getline(lines >> std::ws, line);
+  return line.empty() ? error : error + ", in the line `" + line + "`";
 }
 
 std::vector<unsigned char> unoptimised_bitcode(const std::string& source,
@@ -57,8 +59,7 @@ std::vector<unsigned char> unoptimised_bitcode(const std::string& source,
   const oclgrind::Context context;
   oclgrind::Program program(&context, source);
   if (!program.build(oclgrind::Program::BUILD, front_end_options(options).c_str()))
-    throw std::runtime_error("its compiler refuses the code: " +
-                             first_error(program.getBuildLog()));
+    throw std::runtime_error("its compiler stops with the " + first_error(program.getBuildLog()));
   std::vector<unsigned char> bitcode(program.getBinarySize());
   program.getBinary(bitcode.data());
   return bitcode;

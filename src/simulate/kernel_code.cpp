@@ -28,10 +28,14 @@ void add_in_post_order(const llvm::BasicBlock* block, const llvm::LoopInfo& loop
   order.push_back(block);
 }
 
-Place place_in(const llvm::DIScope& scope, unsigned line) {
+/// The compiler splits a header's absolute path where it leaves that of the working folder.
+Place place_in(const llvm::DILocalScope& scope, unsigned line) {
   llvm::StringRef file = scope.getFilename();
   file.consume_front("./");
-  return {file.str(), line};
+  const llvm::StringRef folder = scope.getDirectory();
+  const bool is_split =
+      !folder.empty() && folder != scope.getSubprogram()->getUnit()->getDirectory();
+  return {(is_split ? folder + "/" + file : llvm::Twine(file)).str(), line};
 }
 
 /// The optimiser drops the line of what it moves or merges. A neighbour in the data flow has one.

@@ -70,21 +70,13 @@ bool is_free(const Instruction& instruction) {
     return address->hasAllConstantIndices();
   if (const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction))
     return branch->isUnconditional();
-  constexpr std::array free{Instruction::PHI + 0,
-                            Instruction::Alloca + 0,
-                            Instruction::BitCast + 0,
-                            Instruction::SExt + 0,
-                            Instruction::ZExt + 0,
-                            Instruction::Trunc + 0,
-                            Instruction::PtrToInt + 0,
-                            Instruction::IntToPtr + 0,
-                            Instruction::FNeg + 0,
-                            Instruction::InsertElement + 0,
-                            Instruction::ExtractElement + 0,
-                            Instruction::Freeze + 0,
-                            Instruction::ShuffleVector + 0,
-                            Instruction::InsertValue + 0,
-                            Instruction::ExtractValue + 0};
+  constexpr std::array free{
+      Instruction::PHI + 0,           Instruction::Alloca + 0,         Instruction::BitCast + 0,
+      Instruction::SExt + 0,          Instruction::ZExt + 0,           Instruction::Trunc + 0,
+      Instruction::PtrToInt + 0,      Instruction::IntToPtr + 0,       Instruction::FNeg + 0,
+      Instruction::InsertElement + 0, Instruction::ExtractElement + 0, Instruction::Freeze + 0,
+      Instruction::Ret + 0,           Instruction::ShuffleVector + 0,  Instruction::InsertValue + 0,
+      Instruction::ExtractValue + 0};
   return std::ranges::count(free, static_cast<int>(instruction.getOpcode())) > 0;
 }
 

@@ -65,6 +65,11 @@ EnvironmentChanges simulator_environment() {
   for (const std::string name : {"BUILD_OPTIONS", "DATA_RACES", "DUMP_SPIR", "INST_COUNTS",
                                  "INTERACTIVE", "PLUGINS", "UNINITIALIZED"})
     changes["OCLGRIND_" + name] = std::nullopt;
+#ifdef __SANITIZE_ADDRESS__
+  // Oclgrind frees some memory with another function than the one that allocated it.
+  changes["ASAN_OPTIONS"] =
+      environment_value("ASAN_OPTIONS") + ":alloc_dealloc_mismatch=0:new_delete_type_mismatch=0";
+#endif
   return changes;
 }
 

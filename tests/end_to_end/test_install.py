@@ -35,6 +35,7 @@ class Install(CommandTest):
         for name in ("built-in.json", "example.json"):
             result = json.loads((self.folder / name).read_text())
             self.assertEqual({case["status"] for case in result["cases"]}, {"ok"})
+        self.run_clcompare("inspect", example, "--quick", executable=binary)
         self.assertIn("Chart.js Contributors", (self.folder / "page.html").read_text())
 
     def test_cmake_install(self):
@@ -51,7 +52,8 @@ class Install(CommandTest):
 
         self.assertLessEqual({"libc6", "libgomp1", "libopenblas0", "ocl-icd-libopencl1"},
                              set(names("Depends")))
-        self.assertIn("pocl-opencl-icd", names("Recommends"))
+        self.assertLessEqual({"pocl-opencl-icd", "oclgrind"}, set(names("Recommends")))
+        self.assertNotRegex(" ".join(names("Depends")), "llvm|oclgrind")
         self.assertIn("c-compiler", names("Suggests"))
         output_of("dpkg-deb", "--extract", package, self.folder / "root")
         self.assert_whole_and_working(self.folder / "root/usr")

@@ -87,6 +87,18 @@ class PageTest(made_up.SavedResultTest):
         self.assertEqual(requests - {"data:,"}, {page.as_uri()})
         self.assertIn("gpu0 in 1", self.find("main > :first-child").text)
 
+    def test_the_source_is_a_heat_map(self):
+        result = self.measure("inspect", "transpose", "--variant", "naive")
+        result["inspections"][0]["source"][1]["text"] = "<img src=x onerror=alert(1)>"
+        for width in (1280, 390):
+            self.open(result, width=width)
+            self.assertIn("scattered pieces", self.find("main > :first-child").text)
+            rows = self.browser.find_elements(By.CSS_SELECTOR, "#source .line")
+            hottest = max(rows, key=lambda row: float(row.get_attribute("style").split()[1][:-1]))
+            self.assertRegex(hottest.text, r"(?s)out\[column \* n \+ row\].*uncoalesced")
+            self.assertIn("<img src=x", self.find("#source").text)
+            self.assertEqual(self.browser.execute_script("return document.body.scrollWidth"), width)
+
     def test_charts_hold_the_results_values(self):
         made = made_up.result()
         self.open(made)

@@ -5,7 +5,7 @@ import json
 import jsonschema
 
 import made_up
-from harness import ROOT, CommandTest
+from harness import ROOT, SCALE_KERNEL, CommandTest
 
 SCHEMA = ROOT / "results/result.schema.json"
 
@@ -41,6 +41,12 @@ class SchemaTest(CommandTest):
     def test_a_comparison(self):
         result = self.measure("compare", self.write_scale_job(), "scale.cl", "--quick")
         self.assertTrue(result["comparisons"])
+        self.check(result)
+
+    def test_an_inspection(self):
+        job = self.write_scale_job(SCALE_KERNEL.replace("i < n", "i <= n"))
+        result = self.measure("inspect", job, exit_code=1)
+        self.assertTrue(result["inspections"][0]["faults"])
         self.check(result)
 
     def test_the_recorded_runs(self):

@@ -6,7 +6,7 @@ namespace clcompare {
 
 /// What some code does in one run of a job, as the simulator counted it. A *warp* is the work-items
 /// that a GPU runs in step, and each of them is a *lane*. A *request* is one access to memory by a
-/// whole warp. docs/inspect.md defines each count.
+/// whole warp. results/result.schema.json defines each count.
 struct Counts {
   double instructions = 0;       ///< each is issued once for a whole warp
   double busy_lanes = 0;         ///< summed over those

@@ -31,9 +31,8 @@ std::string cure_for(const std::string& function) {
     return "Make the divisor a constant (a macro, not an argument), best a power of two, or keep a "
            "counter that wraps round.";
   if (function == "/") return "Work out 1/x once, and multiply by it.";
-  return "Take what does not change out of the loop, or read it from a table. If about 5 right "
-         "digits are "
-         "enough, use the native_ form where there is one, such as native_sin.";
+  return "Take what does not change out of the loop, or read it from a table. If less accuracy "
+         "will do, use the native_ form where there is one, such as native_sin.";
 }
 
 Explanation explain_maths(const InspectedKernel& kernel, const InspectedLine& line) {

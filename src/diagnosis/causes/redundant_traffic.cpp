@@ -43,6 +43,17 @@ void keep_data(const InspectedKernel& /*kernel*/, InspectedLine& line) {
   }
 }
 
+/// The different elements that the whole kernel uses in the same way.
+double elements_needed(const Inspection& inspection, const ArrayUse& use) {
+  double bytes = 0;
+  for (const InspectedLine& line : inspection.lines) {
+    for (const ArrayUse& other : line.arrays) {
+      if (other.array == use.array && other.kind == use.kind) bytes += other.counts.needed_bytes;
+    }
+  }
+  return bytes / static_cast<double>(use.element_bytes);
+}
+
 Explanation explain_repeats(const InspectedKernel& kernel, const InspectedLine& line) {
   const ArrayUse& use = worst_use(line, [](const ArrayUse& one) {
     return avoidable_share(one) * (one.counts.global_passes + one.counts.fetched_segments);
@@ -51,13 +62,13 @@ Explanation explain_repeats(const InspectedKernel& kernel, const InspectedLine& 
   const bool reads = use.kind == UseKind::read;
   const bool by_item = 2 * counts.item_repeats >= avoidable_share(use) * counts.global_accesses;
   const char* verb = reads ? "reads" : "writes";
-  Explanation text{
-      fmt::format("`{}` {} the same elements of `{}` again and again.", kernel.inspection.kernel,
-                  verb, use.array),
-      fmt::format("It makes {} {} where {} would do, and {}.", format_count(counts.global_accesses),
-                  verb, format_count(counts.needed_bytes / static_cast<double>(use.element_bytes)),
-                  by_item ? "each work-item comes back to its own elements"
-                          : "many work-items use each element")};
+  Explanation text{fmt::format("`{}` {} the same elements of `{}` again and again.",
+                               kernel.inspection.kernel, verb, use.array),
+                   fmt::format("This line makes {} {} of {} different elements, and {}.",
+                               format_count(counts.global_accesses), verb,
+                               format_count(elements_needed(kernel.inspection, use)),
+                               by_item ? "each work-item comes back to its own elements"
+                                       : "many work-items use each element")};
   if (!by_item) {
     text.advice = fmt::format(
         "Let each work-group copy the part of `{}` that it needs into a __local array, call "

@@ -91,9 +91,9 @@ Explanation explain_order(const InspectedKernel& kernel, const InspectedLine& li
   if (runs_on_host(kernel.device)) return explain_jumps(inspection.kernel, line);
   const ArrayUse& use = worst_use(line, [](const ArrayUse& one) {
     const Counts& own = one.counts;
-    return could_be_ordered(one)
-               ? own.segments - own.ideal_segments + own.global_passes - own.global_requests
-               : -1;
+    return could_be_ordered(one) ? own.global_passes - own.global_requests +
+                                       std::max(0.0, own.fetched_segments - own.ideal_segments)
+                                 : -1;
   });
   const Counts& counts = use.counts;
   if (use.space == MemorySpace::constant) {

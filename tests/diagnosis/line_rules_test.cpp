@@ -1,0 +1,75 @@
+#include <doctest/doctest.h>
+
+#include "analysis/made_up.hpp"
+#include "clcompare/diagnosis/findings.hpp"
+
+using namespace clcompare;
+
+namespace {
+
+constexpr double requests = 1e8;
+
+/// Local memory at 1e13 B/s serves a pass in 12.8 ps.
+InspectedLine conflicting_line(std::int64_t number, double passes_each) {
+  const Counts counts{.local_requests = requests,
+                      .local_passes = passes_each * requests,
+                      .ideal_local_passes = requests};
+  return {
+      "k.cl", number, counts, {{.array = "tile", .space = MemorySpace::local, .counts = counts}}};
+}
+
+InspectedLine line_with_powers(std::int64_t number, double powers) {
+  return {"k.cl",
+          number,
+          {.instructions = powers, .busy_lanes = 32 * powers, .powers = powers},
+          {},
+          {"pow"}};
+}
+
+Result inspected(const Device& device, double kernel_s, const std::vector<InspectedLine>& lines) {
+  Result result{.devices = {device}, .cases = {made_up::plain_case(device.id, 1, kernel_s)}};
+  result.cases[0].launches = {{"k", {1 << 24}, {256}, 1, 32}};
+  result.inspections = {{.key = result.cases[0].key,
+                         .kernel = "k",
+                         .sample = {.global = {1 << 24}, .local = {256}},
+                         .lines = lines}};
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("a fault in a line has its stake, its estimate and its costliest lines") {
+  const auto findings = find_causes(
+      inspected(made_up::gpu(), 0.06272,
+                {conflicting_line(3, 1), conflicting_line(4, 16), conflicting_line(5, 32)}));
+  REQUIRE(findings.size() == 1);
+  CHECK(findings[0].code == FindingCode::bank_conflicts);
+  CHECK(findings[0].lines == std::vector<std::int64_t>{5, 4});
+  CHECK(*findings[0].estimated_gain == doctest::Approx(49.0 / 3).epsilon(0.01));
+  CHECK(*findings[0].seconds == doctest::Approx(46 * 1.28e-3).epsilon(0.01));
+  CHECK_FALSE(findings[0].gain);
+}
+
+TEST_CASE("a CPU gets only the causes that hold on a CPU") {
+  const auto findings = find_causes(
+      inspected(made_up::opencl_cpu(), 1, {conflicting_line(3, 32), line_with_powers(4, 1e7)}));
+  REQUIRE(findings.size() == 1);
+  CHECK(findings[0].code == FindingCode::expensive_maths);
+}
+
+TEST_CASE("two faults that hide each other are both named") {
+  const auto findings = find_causes(
+      inspected(made_up::gpu(), 0.05, {conflicting_line(3, 32), line_with_powers(4, 1.4e8)}));
+  REQUIRE(findings.size() == 2);
+  CHECK(findings[0].estimated_gain < 1.5);
+  CHECK(made_up::contains(findings[0].evidence, "with the kernel's other fixes"));
+}
+
+TEST_CASE("many short launches come before the job's small size") {
+  Result result = made_up::streaming_sweep({1000});
+  result.cases[0] = made_up::with_kernel_s(result.cases[0], 0.004);
+  result.cases[0].launches[0].count = 1000;
+  CHECK(find_causes(result).at(0).code == FindingCode::many_launches);
+  result.cases[0] = made_up::with_kernel_s(result.cases[0], 0.04);
+  CHECK(find_causes(result).at(0).code != FindingCode::many_launches);
+}

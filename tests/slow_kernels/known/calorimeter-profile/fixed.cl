@@ -1,0 +1,34 @@
+// Calibrated energy sum and largest single hit in each layer of a sampling calorimeter.
+#define LAYERS 20
+#define HITS_EACH 8
+
+inline int layer_at(float depth)
+{
+    return clamp((int)(depth * LAYERS), 0, LAYERS - 1);
+}
+
+__kernel void profile(__global const float *depth, __global const ushort *adc,
+                      __global const int *gain, __global int *energy, __global int *peak,
+                      int hits, int pedestal)
+{
+    int lid = get_local_id(0);
+    __local int sum[LAYERS], top[LAYERS];
+    if (lid < LAYERS)
+        sum[lid] = top[lid] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int first = get_group_id(0) * get_local_size(0) * HITS_EACH + lid;
+    for (int k = 0; k < HITS_EACH; k++) {
+        int h = first + k * get_local_size(0);
+        if (h >= hits || adc[h] <= pedestal)
+            continue;
+        int layer = layer_at(depth[h]);
+        int deposit = ((adc[h] - pedestal) * gain[layer]) >> 8;
+        atomic_add(&sum[layer], deposit);
+        atomic_max(&top[layer], deposit);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (lid < LAYERS) {
+        atomic_add(&energy[lid], sum[lid]);
+        atomic_max(&peak[lid], top[lid]);
+    }
+}

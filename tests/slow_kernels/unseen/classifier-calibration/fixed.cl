@@ -1,0 +1,34 @@
+// Reliability diagram of a four-class model: accuracy minus confidence, by winning margin.
+#define BINS 16
+
+__kernel void collect(__global const float4 *logits, __global const uchar *label,
+                      __global uint *bins, int samples)
+{
+    __local uint part[3 * BINS];
+    int lid = get_local_id(0);
+    if (lid < 3 * BINS)
+        part[lid] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = get_global_id(0); i < samples; i += get_global_size(0)) {
+        float4 z = logits[i];
+        float a = fmax(z.x, z.y), b = fmax(z.z, z.w), top = fmax(a, b);
+        float second = fmax(fmin(a, b), fmax(fmin(z.x, z.y), fmin(z.z, z.w)));
+        int guess = top == z.x ? 0 : top == z.y ? 1 : top == z.z ? 2 : 3;
+        float4 e = exp(z - top);
+        uint confidence = (uint)(255.0f / (e.x + e.y + e.z + e.w));
+        int bin = min((int)((top - second) * 4.0f), BINS - 1);
+        atomic_inc(&part[bin]);
+        atomic_add(&part[BINS + bin], confidence);
+        if (guess == label[i])
+            atomic_inc(&part[2 * BINS + bin]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (lid < 3 * BINS)
+        atomic_add(&bins[lid], part[lid]);
+}
+
+__kernel void gaps(__global const uint *bins, __global float *gap)
+{
+    int b = get_global_id(0);
+    gap[b] = (bins[2 * BINS + b] - bins[BINS + b] / 255.0f) / max(bins[b], 1u);
+}
