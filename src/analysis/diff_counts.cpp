@@ -74,7 +74,7 @@ Change change_of(const Device& device, const Inspection* before, const Inspectio
     change.reason =
         describe_doubt(is_whole(after) && before != nullptr ? *before : after).value_or("");
     change.lost_its_time = was_whole;
-    if (was_whole && !after.problem.empty()) change.verdict = ChangeVerdict::broken;
+    if (was_whole && !after.sample.lacks_data) change.verdict = ChangeVerdict::broken;
   }
   if (const KernelFault* fault = new_fault(before, after)) {
     change.verdict = ChangeVerdict::broken;

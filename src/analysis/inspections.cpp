@@ -38,6 +38,7 @@ void merge(Inspection& whole, const Inspection& launch, double weight) {
     sample.local = launch.sample.local;
     sample.lanes = launch.sample.lanes;
   }
+  if (sample.data_from.empty()) sample.data_from = launch.sample.data_from;
   sample.groups += launch.sample.groups;
   sample.instructions += launch.sample.instructions;
   for (const auto flag : {&Sample::skips_iterations, &Sample::is_cut_short, &Sample::lacks_data})
@@ -73,8 +74,7 @@ std::optional<std::string> describe_doubt(const Inspection& inspection) {
     return "The simulator cannot run " + name + ": " + inspection.problem + ".";
   if (inspection.sample.is_cut_short) {
     return "The work-items of " + name +
-           " did not end in the simulator, so only their start was counted. They may loop for "
-           "ever, or wait for each other.";
+           " run too long to simulate, or never end, so only their start was counted.";
   }
   if (!inspection.sample.lacks_data) return std::nullopt;
   return "What earlier launches write steers " + name +

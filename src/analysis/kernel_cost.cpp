@@ -219,7 +219,7 @@ std::string describe_cost(const InspectedLine& line, const LineCost& cost) {
   if (cost.main_resource == Resource::near_memory && counts.local_passes > counts.global_passes)
     return "local memory";
   if (std::ranges::any_of(line.arrays, is_scattered)) return "accesses that the data scatters";
-  return cost.main_resource == Resource::memory ? "global memory" : "cached global memory";
+  return "global memory";
 }
 
 std::vector<RoofField> roofs_that_matter(const Device& device, const Inspection& inspection) {

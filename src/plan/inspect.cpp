@@ -39,12 +39,12 @@ std::size_t candidate_for_gpu(const Job& job, const Task& task) {
 }
 
 /// Code that nothing has checked yet runs only on a CPU, where a stray write harms no one else.
-std::string cpu_for_data(const Job& job, const Task& task, Workers& workers) {
+std::optional<Device> cpu_for_data(const Job& job, const Task& task, Workers& workers) {
   for (const FoundDevice& found : workers.discover().devices) {
     if (found.device.type == DeviceType::cpu && !beyond_memory(job, found.device, task))
-      return found.device.id;
+      return found.device;
   }
-  return "";
+  return std::nullopt;
 }
 
 InspectionSetup setup_without_gpu(const RunPlan& plan, const Job& job, const Task& task,
@@ -61,8 +61,8 @@ InspectionSetup setup_without_gpu(const RunPlan& plan, const Job& job, const Tas
                 return budget * std::ranges::count(kernels, kernel);
               },
           .data_device =
-              [&, device = std::optional<std::string>()]() mutable {
-                if (!device) device = cpu_for_data(job, task, workers);
+              [&, device = std::optional<std::optional<Device>>()]() mutable {
+                if (!device) device.emplace(cpu_for_data(job, task, workers));
                 return *device;
               }};
 }
@@ -100,7 +100,11 @@ InspectionSetup setup_for_case(const RunPlan& plan, const Job& job, const Device
       .lanes = has_warps ? static_cast<int>(std::min<std::int64_t>(launch->simd_width, 64)) : 32,
       .budget_for =
           [&](const std::string& kernel) { return budget_by_time(plan, measured, kernel); },
-      .data_device = [&] { return is_timed(measured) || runs_on_host(device) ? device.id : ""; }};
+      .data_device =
+          [&] {
+            return is_timed(measured) || runs_on_host(device) ? std::optional(device)
+                                                              : std::nullopt;
+          }};
 }
 
 /// Native code does the same work, so its case gets the counts too.
@@ -153,6 +157,7 @@ void inspect_plan(const RunPlan& plan, Workers& workers, Result& result, const O
         throw InputError("--size: " + *problem);
       InspectionSetup setup = setup_without_gpu(plan, job, task, workers);
       setup.key = key_for(job, result.devices.front(), task);
+      setup.key.transfer = Transfer::none;
       setup.announce = [&](const std::string& kernel) {
         observer.progress(1.0 * (&series - all.data()) / all.size(), "simulating " + kernel);
       };

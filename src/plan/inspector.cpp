@@ -119,15 +119,16 @@ class KernelInspector {
     }
     Inspection inspection = workers_.simulate(simulation);
     inspection.sample.lacks_data = simulation.lacks_data;
+    if (!simulation.state.buffers.empty()) inspection.sample.data_from = data_from_;
     return inspection;
   }
 
   bool fetch_data(const StateRequest& state) {
     if (data_s_ >= data_budget_s) return false;
     const Stopwatch watch;
-    const std::string device = setup_.data_device();
-    const bool is_saved =
-        !device.empty() && workers_.save_state(device, state, data_budget_s - data_s_);
+    const auto device = setup_.data_device();
+    if (device) data_from_ = device->name;
+    const bool is_saved = device && workers_.save_state(device->id, state, data_budget_s - data_s_);
     data_s_ = is_saved ? data_s_ + watch.elapsed_s() : data_budget_s;
     return is_saved;
   }
@@ -137,6 +138,7 @@ class KernelInspector {
   Request request_;
   Instance instance_;
   double data_s_ = 0;
+  std::string data_from_;
 };
 
 }  // namespace

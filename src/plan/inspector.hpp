@@ -13,8 +13,8 @@ struct InspectionSetup {
   /// How many instructions to simulate for a kernel. 0 leaves it out.
   std::function<std::int64_t(const std::string& kernel)> budget_for;
 
-  /// The device that may run earlier launches, for the data that they leave. Empty for none.
-  std::function<std::string()> data_device;
+  /// The device that may run earlier launches, for the data that they leave.
+  std::function<std::optional<Device>()> data_device;
   std::function<void(const std::string& kernel)> announce;
 };
 

@@ -111,26 +111,31 @@ Listing listing_of(const ResultIndex& index, const Inspection& inspection) {
         fmt::format(", with about {} of the job's cost", format_share(cost.seconds / all_s));
   if (const auto doubt = describe_doubt(inspection)) listing.notes.push_back(*doubt);
   if (!inspection.problem.empty()) return listing;
-  listing.notes.push_back(
-      fmt::format("It does {:.3g} floating-point operations, and needs {} of global memory moved.",
-                  inspection.flops, format_bytes(inspection.bytes)));
+  listing.notes.push_back(fmt::format(
+      "It does {}{:.3g} floating-point operations, and needs {} of global memory moved.",
+      inspection.sample.is_cut_short ? "at least " : "", inspection.flops,
+      format_bytes(inspection.bytes)));
   if (const auto narrow = describe_narrow_launch(inspection)) listing.notes.push_back(*narrow);
   listing.notes.push_back(describe_sample(inspection.sample));
+  if (const std::string& source = inspection.sample.data_from; !source.empty())
+    listing.notes.push_back(
+        fmt::format("Its data is what the earlier launches left when they ran on {}.", source));
   return listing;
 }
 
 std::string inspection_answer(const ResultIndex& index) {
   const Result& result = index.result();
-  if (!result.findings.empty()) {
-    const auto fault =
-        std::ranges::find(result.findings, std::optional<double>(), &Finding::estimated_gain);
-    const Finding& first = fault == result.findings.end() ? result.findings.front() : *fault;
-    return first.message + (first.lines.empty() ? ""
-                                                : fmt::format(" See line {} of {}.",
-                                                              first.lines.front(), first.file));
+  auto first =
+      std::ranges::find(result.findings, std::optional<double>(), &Finding::estimated_gain);
+  if (first == result.findings.end()) {
+    const auto doubted = std::ranges::find_if_not(result.inspections, is_whole);
+    if (doubted != result.inspections.end()) return *describe_doubt(*doubted);
+    first = result.findings.begin();
   }
-  const auto doubted = std::ranges::find_if_not(result.inspections, is_whole);
-  if (doubted != result.inspections.end()) return *describe_doubt(*doubted);
+  if (first != result.findings.end())
+    return first->message + (first->lines.empty() ? ""
+                                                  : fmt::format(" See line {} of {}.",
+                                                                first->lines.front(), first->file));
   return "The sample shows no overrun, no race, and no line that wastes a GPU's time in a known "
          "way.";
 }

@@ -119,7 +119,10 @@ void write_findings(MarkdownWriter& out, const ResultIndex& index) {
   std::set<std::string> told;
   std::vector<std::string> items;
   for (const auto& finding : result.findings) {
-    const auto subject = series_name(finding.key) + " on " + finding.key.device;
+    const auto subject =
+        series_name(finding.key) + " on " +
+        (index.find(finding.key) != nullptr ? finding.key.device
+                                            : index.device(finding.key.device).name);
     if (!told.insert(subject).second && !in_full && finding.code.is_known()) continue;
     const std::string gain = describe_stake(index, finding);
     items.push_back(fmt::format("{}{} ({}{}): {}{} {}", subject, index.at_size(finding.key),

@@ -249,6 +249,7 @@ void visit_fields(auto& visitor, MaybeConst<Sample> auto& object) {
   FIELD(skips_iterations);
   FIELD(is_cut_short);
   FIELD(lacks_data);
+  FIELD(data_from);
 }
 
 void visit_fields(auto& visitor, MaybeConst<SourceLine> auto& object) {

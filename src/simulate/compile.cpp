@@ -27,6 +27,11 @@ constexpr const char* passes =
     "simplifycfg,"
     "loop-simplify)";
 
+// An optimiser deletes an access that it can see to be out of bounds. These leave it in place.
+constexpr const char* checking_passes =
+    "always-inline,globaldce,function(mem2reg,simplifycfg,loop-mssa(loop-rotate,licm),loop-"
+    "simplify)";
+
 void set_unrolling_once() {
   constexpr std::array options{"clcompare", "-unroll-threshold=1500", "-unroll-peel-max-count=0"};
   [[maybe_unused]] static const bool is_set =
@@ -35,7 +40,7 @@ void set_unrolling_once() {
 
 /// Other options tune a driver's compiler, and Oclgrind refuses those that it does not know.
 std::string front_end_options(const std::string& options) {
-  std::string kept = "-I . -O2 -disable-llvm-passes -w -Dasm=__asm__";
+  std::string kept = "-I . -O2 -disable-llvm-passes -w -D__asm__=asm -D__asm=asm";
   std::istringstream words(options);
   for (std::string word; words >> word;) {
     const bool is_tuning = word.starts_with("-cl-") && !word.starts_with("-cl-std=");
@@ -46,12 +51,14 @@ std::string front_end_options(const std::string& options) {
 
 /// Oclgrind's log counts lines from the first macro, so the line is quoted and not numbered.
 std::string first_error(const std::string& log) {
+  if (log.find("'asm'") != std::string::npos) return "it holds inline assembly, such as PTX";
   std::istringstream lines(log.substr(std::min(log.find("error: "), log.size())));
   std::string error;
   std::string line;
   std::getline(lines, error);
   std::getline(lines >> std::ws, line);
-  return line.empty() ? error : error + ", in the line `" + line + "`";
+  return "the code does not compile, with the " + error +
+         (line.empty() ? "" : " in `" + line + "`");
 }
 
 std::vector<unsigned char> unoptimised_bitcode(const std::string& source,
@@ -59,7 +66,7 @@ std::vector<unsigned char> unoptimised_bitcode(const std::string& source,
   const oclgrind::Context context;
   oclgrind::Program program(&context, source);
   if (!program.build(oclgrind::Program::BUILD, front_end_options(options).c_str()))
-    throw std::runtime_error("its compiler stops with the " + first_error(program.getBuildLog()));
+    throw std::runtime_error(first_error(program.getBuildLog()));
   std::vector<unsigned char> bitcode(program.getBinarySize());
   program.getBinary(bitcode.data());
   return bitcode;
@@ -92,7 +99,6 @@ void make_runnable(llvm::Function& kernel) {
       continue;
     }
     if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
-      if (call->isInlineAsm()) throw std::runtime_error("it holds inline assembly, such as PTX");
       const llvm::Function* callee = call->getCalledFunction();
       if (callee == nullptr || !callee->isDeclaration())
         throw std::runtime_error("it calls a function recursively, or with no prototype");
@@ -115,7 +121,7 @@ template <typename Object>
 using Owned = std::unique_ptr<Object, void (*)(Object*)>;
 
 Owned<LLVMOpaqueMemoryBuffer> optimised(const std::vector<unsigned char>& bitcode,
-                                        const std::string& name) {
+                                        const std::string& name, const char* pipeline) {
   set_unrolling_once();
   llvm::LLVMContext context;
   const Owned<LLVMOpaqueMemoryBuffer> input(
@@ -132,7 +138,7 @@ Owned<LLVMOpaqueMemoryBuffer> optimised(const std::vector<unsigned char>& bitcod
   prepare_for_passes(*module, *kernel);
   const Owned<LLVMOpaquePassBuilderOptions> options(LLVMCreatePassBuilderOptions(),
                                                     LLVMDisposePassBuilderOptions);
-  if (LLVMErrorRef error = LLVMRunPasses(parsed, passes, nullptr, options.get())) {
+  if (LLVMErrorRef error = LLVMRunPasses(parsed, pipeline, nullptr, options.get())) {
     const Owned<char> message(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage);
     throw std::runtime_error(message.get());
   }
@@ -149,14 +155,19 @@ std::unique_ptr<oclgrind::Kernel> make_kernel(oclgrind::Program& program, const 
   if (kernel) return kernel;
   std::string reason;
   for (int line = 0; line < 3; ++line) std::getline(complaint, reason);
-  throw std::runtime_error(reason);
+  const std::string undefined = "Undefined external function: ";
+  throw std::runtime_error(reason.starts_with(undefined)
+                               ? "it lacks the function " + reason.substr(undefined.size())
+                               : reason);
 }
 
 }  // namespace
 
 CompiledKernel compile(const std::string& source, const std::string& options,
-                       const std::string& kernel) {
-  const auto bitcode = optimised(unoptimised_bitcode(source, options), kernel);
+                       const std::string& kernel, Optimisation optimisation) {
+  const auto bitcode =
+      optimised(unoptimised_bitcode(source, options), kernel,
+                optimisation == Optimisation::like_a_gpu ? passes : checking_passes);
   CompiledKernel compiled{std::make_unique<oclgrind::Context>()};
   compiled.program.reset(oclgrind::Program::createFromBitcode(
       compiled.context.get(),

@@ -7,7 +7,9 @@
 
 namespace clcompare::simulate {
 
-/// A kernel as one function, optimised about as a GPU's compiler would.
+enum class Optimisation { like_a_gpu, keep_arrays };
+
+/// A kernel as one function.
 struct CompiledKernel {
   std::unique_ptr<oclgrind::Context> context;
   std::unique_ptr<oclgrind::Program> program;
@@ -16,6 +18,7 @@ struct CompiledKernel {
 
 /// Throws a std::runtime_error.
 CompiledKernel compile(const std::string& source, const std::string& options,
-                       const std::string& kernel);
+                       const std::string& kernel,
+                       Optimisation optimisation = Optimisation::like_a_gpu);
 
 }  // namespace clcompare::simulate

@@ -105,6 +105,7 @@ const llvm::Value* pointer_of(const llvm::Instruction& instruction, bool writes)
     return writes ? copy->getRawDest() : copy->getRawSource();
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   if (call == nullptr) return llvm::getLoadStorePointerOperand(&instruction);
+  if (builtin_name(instruction).starts_with("async_")) return call->getArgOperand(writes ? 0 : 1);
   const auto pointer = llvm::find_if(
       call->args(), [](const llvm::Use& argument) { return argument->getType()->isPointerTy(); });
   return pointer == call->arg_end() ? nullptr : pointer->get();

@@ -64,7 +64,8 @@ const llvm::Instruction& speaker_for(const llvm::Instruction& instruction) {
 MemoryStep read_memory_step(const llvm::Instruction& instruction, const DataFlow& flow) {
   const std::string_view name = builtin_name(instruction);
   MemoryStep step{.from_data = flow.steering(instruction).any(),
-                  .is_image = name.find("_image") != std::string_view::npos};
+                  .is_image = name.find("_image") != std::string_view::npos,
+                  .is_group_copy = name.starts_with("async_")};
   for (const bool writes : {false, true}) {
     const llvm::Value* pointer = pointer_of(instruction, writes);
     if (pointer == nullptr) continue;

@@ -29,6 +29,7 @@ struct MemoryStep {
   std::string written_array;
   bool from_data = false;
   bool is_image = false;
+  bool is_group_copy = false;  ///< async_work_group_copy and its like
   bool is_constant = false;
   bool is_in_private_memory = false;
   bool is_merged = false;  ///< an atomic operation that compilers do once for a whole warp

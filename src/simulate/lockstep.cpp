@@ -67,8 +67,9 @@ class GroupRunner {
         }
       }
       if (!group.hasBarrier()) return finish(1.0 * ended / warps.size(), true);
+      check_barrier(warps);
       group.clearBarrier();
-      watch_.discard();
+      watch_.count_group_copy(runner_, last_group_copy_, run_.tally.uses);
       ++runner_.barriers_passed;
     }
   }
@@ -98,6 +99,21 @@ class GroupRunner {
       warp.parted.resize(warp.items.size() * warp.items.size());
     }
     return warps;
+  }
+
+  void check_barrier(const std::vector<Warp>& warps) {
+    std::vector<std::size_t> waits;  // the stretch at whose end each waits
+    std::size_t items = 0;
+    for (const Warp& warp : warps) {
+      for (std::size_t lane = 0; lane < warp.items.size(); ++lane, ++items) {
+        if (warp.items[lane]->getState() == WorkItem::BARRIER) waits.push_back(warp.next[lane] - 1);
+      }
+    }
+    const auto line_of = [&](std::size_t stretch) {
+      return code_.stretches[stretch].steps.back().place.line;
+    };
+    const std::size_t together = std::ranges::count(waits, line_of(waits.front()), line_of);
+    if (together < items) watch_.add_split_barrier(waits.front(), together, items);
   }
 
   /// Finds the earliest stretch that a lane waits to run, and the lanes that do.
@@ -151,6 +167,7 @@ class GroupRunner {
     }
     runner_.warp = warp.index;
     runner_.weight = warp.weight;
+    if (stretch.memory && stretch.memory->is_group_copy) last_group_copy_ = index;
     if (stretch.memory) watch_.count(runner_, index, run_.tally.uses);
   }
 
@@ -245,6 +262,7 @@ class GroupRunner {
   std::int64_t extra_work_before_;
   std::vector<double> kept_iterations_;  ///< for each loop, by the last decision
   double warp_allowance_ = 0;
+  std::size_t last_group_copy_ = 0;
   std::vector<int> busy_;  ///< the lanes that run the current stretch, ascending
   GroupRun run_;
 };

@@ -107,6 +107,30 @@ void MemoryWatch::count(const Runner& runner, std::size_t stretch, std::vector<C
   }
 }
 
+void MemoryWatch::count_group_copy(const Runner& runner, std::size_t stretch,
+                                   std::vector<Counts>& counts) {
+  // Each element is read and then written, and a warp would take one for each lane.
+  const std::vector<Noted> all = std::exchange(noted_, {});
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    noted_.emplace_back(all[i]).touch.lane = static_cast<int>(i / 2 % runner.lanes);
+    if (std::ssize(noted_) == 2L * runner.lanes || i + 1 == all.size())
+      count(runner, stretch, counts);
+  }
+}
+
+void MemoryWatch::add_split_barrier(std::size_t stretch, std::size_t waiting, std::size_t items) {
+  const Place& place = code_.stretches[stretch].steps.back().place;
+  if (has_made_up_data || !known_faults_.emplace(FaultKind::split_barrier, place, place).second)
+    return;
+  faults.push_back({FaultKind::split_barrier,
+                    place.file,
+                    {place.line},
+                    "",
+                    "In one work-group, " + std::to_string(waiting) + " of the " +
+                        std::to_string(items) +
+                        " work-items wait here, and the others never come."});
+}
+
 void MemoryWatch::count_request(const MemoryRequest& request, const Noted& first, Counts& sum) {
   Counts counts;
   const bool is_local = request.space == MemorySpace::local;
@@ -166,7 +190,7 @@ std::string MemoryWatch::name_item(std::int64_t group, int item) const {
 
 void MemoryWatch::add_overrun(const Runner& runner, std::size_t stretch, const Noted& noted) {
   const Place& place = code_.stretches[stretch].steps.back().place;
-  if (faults.size() == most_faults ||
+  if (faults.size() >= most_faults ||
       !known_faults_.emplace(FaultKind::out_of_bounds, place, place).second)
     return;
   const std::string& array = array_of(*code_.stretches[stretch].memory, noted.kind);
@@ -193,7 +217,7 @@ void MemoryWatch::add_race(const DataRace& race, const MemoryRequest& request,
   const Place& earlier = code_.stretches[race.earlier.stretch].steps.back().place;
   const Place& later = code_.stretches[race.later.stretch].steps.back().place;
   const auto& [low, high] = std::minmax(earlier, later);
-  if (faults.size() == most_faults ||
+  if (faults.size() >= most_faults ||
       !known_faults_.emplace(FaultKind::data_race, low, high).second)
     return;
   const ArrayUse& use = uses[request.use].use;

@@ -33,8 +33,10 @@ class MemoryWatch {
   /// Counts what was noted since the last call, adding to `counts` for each use.
   void count(const Runner& runner, std::size_t stretch, std::vector<Counts>& counts);
 
-  /// Forgets what was noted: for the copies that a group makes as a whole.
-  void discard() { noted_.clear(); }
+  /// The same for the copies that a group makes as a whole, when it waits for them.
+  void count_group_copy(const Runner& runner, std::size_t stretch, std::vector<Counts>& counts);
+
+  void add_split_barrier(std::size_t stretch, std::size_t waiting, std::size_t items);
 
   int lane = 0;  ///< the one that runs now
   bool has_made_up_data =

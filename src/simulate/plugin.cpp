@@ -91,11 +91,9 @@ std::vector<std::size_t> steering_arguments(const std::string& source, const std
   return indices;
 }
 
-Inspection simulate_launch(const Simulation& simulation) {
+Inspection run_sample(const Simulation& simulation, const CompiledKernel& compiled) {
   const Program& program = simulation.instance.program;
   const Dispatch& dispatch = simulation.dispatch;
-  const CompiledKernel compiled = compile(simulation.source, program.options,
-                                          simulation.instance.launches[dispatch.launch].kernel);
   const KernelCode code =
       read_code(*compiled.kernel->getFunction(), maths_options(program.options));
   const BoundArguments bound = bind_arguments(simulation, compiled);
@@ -109,6 +107,35 @@ Inspection simulate_launch(const Simulation& simulation) {
                                   {0, 0, 0}, to_size3(dispatch.global), to_size3(simulation.local));
   context.unregisterPlugin(&plugin);
   return sum_by_line(plugin.outcome(), code, watch);
+}
+
+std::set<std::string> private_arrays(const CompiledKernel& compiled) {
+  std::set<std::string> names;
+  for (const llvm::Instruction& instruction : llvm::instructions(*compiled.kernel->getFunction())) {
+    const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (variable != nullptr && variable->getAllocatedType()->isArrayTy())
+      names.insert(array_name(*variable));
+  }
+  return names;
+}
+
+Inspection simulate_launch(const Simulation& simulation) {
+  const auto compiled = [&](Optimisation optimisation) {
+    return compile(simulation.source, simulation.instance.program.options,
+                   simulation.instance.launches[simulation.dispatch.launch].kernel, optimisation);
+  };
+  Inspection inspection = run_sample(simulation, compiled(Optimisation::like_a_gpu));
+  const CompiledKernel plain = compiled(Optimisation::keep_arrays);
+  const auto arrays = private_arrays(plain);
+  if (arrays.empty()) return inspection;
+
+  Simulation again = simulation;
+  again.budget /= 8;
+  again.lacks_data = true;  // The first sample has changed it.
+  for (const KernelFault& fault : run_sample(again, plain).faults) {
+    if (arrays.contains(fault.array)) inspection.faults.push_back(fault);
+  }
+  return inspection;
 }
 
 }  // namespace

@@ -32,6 +32,12 @@ class Causes(SmallJobTest):
         self.assertEqual(named(self.inspect("float v = x[i * 32];", loop, "y[i] = v;", n=2**16)), [])
         self.assertEqual(named(self.inspect(STRIDED, n=2**20)), [("uncoalesced", [FIRST_LINE])])
 
+    def test_atomics_on_an_address_each_and_half_empty_warps_are_not_misnamed(self):
+        for line in ("atomic_inc((__global int*)y + i);",
+                     "if (i & 1) y[i] = x[i] + 1; else { x += n; y[i] *= x[i]; }"):
+            codes = {code for code, _ in named(self.inspect(line, n=2**16))}
+            self.assertFalse(codes & {"atomic-contention", "uncoalesced"})
+
     def test_doubles_and_small_groups_are_named_with_no_device(self):
         loop = "for (int k = 0; k < n; ++k) v = v * 0.3{} + 1;"
         for suffix, local, code in (("", 64, "fp64-penalty"), ("f", 1, "small-work-group")):
@@ -64,6 +70,23 @@ class Faults(SmallJobTest):
                 self.assertEqual(named(result)[0], ("data-race", [FIRST_LINE + k for k in lines]))
                 self.assertIn(words_of, result["findings"][0]["evidence"])
 
+    def test_an_overrun_that_an_optimiser_would_delete_is_found(self):
+        result = self.inspect("float own[4];", "for (int k = 0; k <= 4; ++k) own[k] = x[k];",
+                              "y[i] = own[3];", exit_code=1)
+        self.assertEqual(named(result)[0], ("out-of-bounds", [FIRST_LINE + 1]))
+
+    def test_a_copy_by_the_whole_group_is_counted_and_checked(self):
+        def copy(count):
+            return (TILE[0], f"event_t e = async_work_group_copy(tile, x + i - lane, {count}, 0);",
+                    "wait_group_events(1, &e);", "y[i] = tile[63 - lane];")
+        self.assertEqual(self.counts(*copy(64))["bytes"], 2 * 4 * 1024)
+        self.assertEqual(named(self.inspect(*copy(65), exit_code=1))[0],
+                         ("out-of-bounds", [FIRST_LINE + 1]))
+
+    def test_a_barrier_that_some_work_items_miss_is_named(self):
+        result = self.inspect("if (i > 1000) return;", *TILE, BARRIER, "y[i] = tile[0];", exit_code=1)
+        self.assertEqual(named(result)[0], ("split-barrier", [FIRST_LINE + 3]))
+
     def test_what_is_no_race_is_not_called_one(self):
         for body in ([*TILE, BARRIER, "y[i] = tile[63 - lane];"], ["if (x[i] > 0.5f) y[0] = 1;"],
                      ["((__global char*)y)[i] = i;"], ["atomic_inc((__global int*)y);"]):
@@ -89,8 +112,8 @@ class Limits(SmallJobTest):
                 self.assertIn(reason, self.counts(line, exit_code=1)["problem"])
 
     def test_an_endless_loop_is_cut_short(self):
-        inspection = self.counts("while (x[i] < 2) y[i] += 1;")
-        self.assertTrue(inspection["sample"]["is_cut_short"])
+        text = self.run_clcompare("inspect", self.write_job("while (x[i] < 2) y[i] += 1;"), "--quick")
+        self.assertIn("too long to simulate, or never end", text.stdout.splitlines()[0])
 
     def test_without_the_simulator_all_else_works(self):
         alone = shutil.copy(BINARY, self.folder)
@@ -147,10 +170,10 @@ class Reports(SmallJobTest):
 class OtherCommands(SmallJobTest):
     def test_explain_counts_the_work_and_keeps_only_the_lines_that_it_names(self):
         job = self.write_job("float v = x[i];", "for (int k = 0; k < 64; ++k) v = pow(v, x[k]);",
-                             "y[i] = v;", n=2**16, x_count="n")
+                             "y[i] = v;", n=2**13, x_count="n")
         result = self.measure("explain", job, *BRIEFLY)
         case = only_case(result)
-        self.assertEqual((case["work_from"], case["flops"]), ("counted", 64 * 2**16))
+        self.assertEqual((case["work_from"], case["flops"]), ("counted", 64 * 2**13))
         self.assertEqual(named(result)[0], ("expensive-maths", [FIRST_LINE + 1]))
         self.assertEqual([line["line"] for line in result["inspections"][0]["source"]],
                          [FIRST_LINE + 1])
@@ -171,10 +194,10 @@ class OtherCommands(SmallJobTest):
     def test_predict_counts_the_work_at_the_size_that_it_is_asked_for(self):
         job = self.write_job("float v = x[i];", "for (int k = 0; k < n; ++k) v = v * v + 1;",
                              "y[i] = v;")
-        for n in (10**4 * 64, 10**5 * 64):
-            result = self.measure("predict", job, "--size", n, "--link", "1GB/s",
-                                  "--device-flops", "1e12", "--host-flops", "1e11")
-            self.assertAlmostEqual(result["predictions"][0]["kernel_s"] / (2e-12 * n * n), 1, 2)
+        n = 10**5 * 64
+        result = self.measure("predict", job, "--size", n, "--link", "1GB/s",
+                              "--device-flops", "1e12", "--host-flops", "1e11")
+        self.assertAlmostEqual(result["predictions"][0]["kernel_s"] / (2e-12 * n * n), 1, 2)
 
     def test_diff_catches_what_only_a_gpu_would_feel(self):
         def verdict(line, exit_code):

@@ -39,8 +39,10 @@ struct InspectedLine {
   std::vector<std::string> functions;  ///< its costly functions and operators, such as pow and %
 };
 
-enum class FaultKind { out_of_bounds, data_race };
-constexpr auto spellings(FaultKind /*tag*/) { return std::array{"out-of-bounds", "data-race"}; }
+enum class FaultKind { out_of_bounds, data_race, split_barrier };
+constexpr auto spellings(FaultKind /*tag*/) {
+  return std::array{"out-of-bounds", "data-race", "split-barrier"};
+}
 
 struct KernelFault {
   FaultKind kind = FaultKind::out_of_bounds;
@@ -63,6 +65,7 @@ struct Sample {
   bool skips_iterations = false;  ///< parts of a long loop were counted, and not run
   bool is_cut_short = false;      ///< no work-item ended, so the counts are too low
   bool lacks_data = false;        ///< what earlier launches wrote steers it, and could not be had
+  std::string data_from;          ///< the name of the device that ran those launches, if one did
 };
 
 struct SourceLine {

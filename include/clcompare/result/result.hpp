@@ -69,6 +69,7 @@ enum class FindingCode {
   expensive_maths,
   out_of_bounds,
   data_race,
+  split_barrier,
 };
 constexpr auto spellings(FindingCode /*tag*/) {
   return std::array{
@@ -77,7 +78,7 @@ constexpr auto spellings(FindingCode /*tag*/) {
       "compute-bound",     "slower-device",   "below-roof",        "implausible-timing",
       "many-launches",     "uncoalesced",     "redundant-traffic", "divergence",
       "atomic-contention", "bank-conflicts",  "private-memory",    "expensive-maths",
-      "out-of-bounds",     "data-race"};
+      "out-of-bounds",     "data-race",       "split-barrier"};
 }
 
 /// A `rerun` is the same work measured again with a change. A `ratio` divides two other measured

@@ -14,14 +14,17 @@ constexpr double share_left = 1.0 / 64;
 /// For one request.
 constexpr double many_local_turns = 4;
 
-/// With less on their busiest cache line, operations are spread too widely to be summed first.
-constexpr double hot_line_share = 1e-4;
+/// With fewer operations on each address, and no address that stands out, there is little to sum.
+constexpr double many_for_an_address = 8;
+constexpr double hot_line_share = 0.01;
 
 bool is_contended(const ArrayUse& use) {
   const Counts& counts = use.counts;
   if (use.space == MemorySpace::local)
     return counts.atomic_turns > many_local_turns * counts.local_requests;
-  return counts.atomic_queue > 0 && counts.atomic_queue >= hot_line_share * counts.atomic_turns;
+  return counts.atomics * static_cast<double>(use.element_bytes) >=
+             many_for_an_address * counts.needed_bytes ||
+         counts.atomic_queue >= std::max(100.0, hot_line_share * counts.atomic_turns);
 }
 
 void sum_before_atomics(const InspectedKernel& /*kernel*/, InspectedLine& line) {

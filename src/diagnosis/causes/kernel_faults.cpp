@@ -20,17 +20,25 @@ std::vector<Cause> faults_in(const Inspection& inspection) {
           fmt::format("`{}` goes outside the array `{}`, so its output cannot be trusted.",
                       inspection.kernel, fault.array);
       cause.advice =
-          "Test the index before this line, as in `if (i >= n) return;`, or make the array as long "
-          "as the kernel takes it to be.";
+          "Guard the access, as in `if (i < n)`, or make the array as long as the kernel takes it "
+          "to be.";
+    } else if (fault.kind == FaultKind::split_barrier) {
+      cause.code = FindingCode::split_barrier;
+      cause.message = fmt::format(
+          "Only some work-items of `{}` reach a barrier, so it may hang or give wrong results.",
+          inspection.kernel);
+      cause.advice =
+          "Every work-item of a group must reach each barrier. Move it out of the branch, and let "
+          "those "
+          "with nothing to do skip their work, and not return early.";
     } else {
       cause.code = FindingCode::data_race;
       cause.message = fmt::format(
           "Work-items of `{}` race for `{}`, so its output depends on which comes first.",
           inspection.kernel, fault.array);
       cause.advice =
-          "Within a work-group, put a barrier() between the two accesses. Otherwise write to a "
-          "second "
-          "buffer, give each work-item its own element, or use an atomic function.";
+          "Write to a second buffer, give each work-item its own element, or use an atomic "
+          "function. For two work-items of one group, a barrier() between the accesses will do.";
     }
   }
   return causes;

@@ -15,6 +15,8 @@ bool could_be_ordered(const ArrayUse& use) {
   constexpr std::int64_t table_bytes = 256 * kibi;
   if (use.kind == UseKind::atomic) return false;
   if (use.space == MemorySpace::constant) return true;
+  // Lanes that sit a request out leave gaps, but not because of the order.
+  if (use.stride_bytes == use.element_bytes && use.counts.line_jumps == 0) return false;
   return use.space == MemorySpace::global && !is_scattered(use) &&
          (use.stride_bytes || use.walks || use.array_bytes > table_bytes);
 }
@@ -40,7 +42,7 @@ void order_accesses(const InspectedKernel& /*kernel*/, InspectedLine& line) {
 std::string advice_for_order(const ArrayUse& use, const Sample& sample) {
   constexpr std::int64_t largest_record_bytes = 128;
   const std::int64_t stride = use.stride_bytes.value_or(0);
-  if (!use.walks && stride > 0 && stride <= largest_record_bytes) {
+  if (stride > 0 && stride <= largest_record_bytes) {
     return fmt::format(
         "Each work-item has a record of {} bytes in `{}`. Give each field an array of its own, so "
         "that "
