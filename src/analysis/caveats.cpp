@@ -148,6 +148,34 @@ void add_inspections(const ResultIndex& index, std::vector<std::string>& sentenc
   }
 }
 
+void add_guesses(const Result& result, std::vector<std::string>& sentences) {
+  std::map<std::string, std::vector<std::string>> by_workload;
+  for (const Case& measured : result.cases) by_workload[measured.key.workload] = measured.guesses;
+  for (const Inspection& inspection : result.inspections)
+    by_workload[inspection.key.workload] = inspection.guesses;
+  for (const Prediction& prediction : result.predictions)
+    by_workload[prediction.workload] = prediction.guesses;
+  for (const auto& [workload, guesses] : by_workload) {
+    if (guesses.empty()) continue;
+    sentences.push_back(
+        fmt::format("All that is said of {} rests on guesses: {}. Check each in the job file, then "
+                    "delete it from `guesses`.",
+                    workload, join(guesses, "; ")));
+  }
+}
+
+void add_unfinished_loops(const ResultIndex& index, std::vector<std::string>& sentences) {
+  std::set<std::string> workloads;
+  for (const Case& measured : index.result().cases) {
+    if (is_timed(measured) && measured.reached_most_passes) workloads.insert(measured.key.workload);
+  }
+  if (workloads.empty()) return;
+  sentences.push_back(
+      fmt::format("The loop of {} ran all the passes that `times` allows, and `until` never held. "
+                  "These are the times of an unfinished loop; raise `times` under [repeat].",
+                  name_some(workloads)));
+}
+
 }  // namespace
 
 std::vector<std::string> caveats(const ResultIndex& index) {
@@ -155,6 +183,8 @@ std::vector<std::string> caveats(const ResultIndex& index) {
   if (!index.result().complete) {
     sentences.emplace_back("This result is incomplete: the run was stopped before its end.");
   }
+  add_guesses(index.result(), sentences);
+  add_unfinished_loops(index, sentences);
   // `compare` holds two kernels against each other, in turns, and says itself what it has checked.
   if (!index.result().comparisons.empty()) return sentences;
   for (const auto add :

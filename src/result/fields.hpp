@@ -62,6 +62,9 @@ void visit_fields(auto& visitor, MaybeConst<Case> auto& object) {
   FIELD(check);
   FIELD(check_note);
   FIELD(tolerance);
+  FIELD(guesses);
+  FIELD(passes);
+  FIELD(reached_most_passes);
   FIELD(flops);
   FIELD(bytes);
   FIELD(work_from);
@@ -261,6 +264,7 @@ void visit_fields(auto& visitor, MaybeConst<SourceLine> auto& object) {
 void visit_fields(auto& visitor, MaybeConst<Inspection> auto& object) {
   visit_fields(visitor, object.key);
   FIELD(has_n);
+  FIELD(guesses);
   REQUIRED(kernel);
   FIELD(problem);
   FIELD(sample);
@@ -280,6 +284,7 @@ void visit_fields(auto& visitor, MaybeConst<Prediction> auto& object) {
   FIELD(kernel_s);
   FIELD(readback_s);
   FIELD(total_s);
+  FIELD(guesses);
   FIELD(arithmetic);
 }
 

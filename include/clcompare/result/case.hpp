@@ -95,6 +95,11 @@ struct Case {
       check_note;  ///< why it is not verified and what to do, unless it has no reference at all
   std::string tolerance;  ///< what the check allowed, and why
 
+  std::vector<std::string> guesses;  ///< the job's
+
+  std::optional<std::int64_t> passes;  ///< of a [repeat] with `until`, in one run
+  bool reached_most_passes = false;    ///< `times` ended those passes, and `until` never held
+
   std::optional<double> flops;  ///< empty where the job counts none
   std::optional<double> bytes;
   std::optional<WorkSource> work_from;

@@ -78,6 +78,7 @@ struct SourceLine {
 struct Inspection {
   CaseKey key;  ///< its fields stand directly in the JSON object. The device weighs the counts
   bool has_n = true;
+  std::vector<std::string> guesses;  ///< the job's
   std::string kernel;
   std::string problem;  ///< why the simulator could not run it
   Sample sample;

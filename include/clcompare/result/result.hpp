@@ -121,6 +121,7 @@ struct Prediction {
   double kernel_s = 0;
   double readback_s = 0;
   double total_s = 0;
+  std::vector<std::string> guesses;     ///< the job's
   std::vector<std::string> arithmetic;  ///< the sums behind the parts, a line each
 };
 
