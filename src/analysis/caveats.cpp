@@ -148,22 +148,6 @@ void add_inspections(const ResultIndex& index, std::vector<std::string>& sentenc
   }
 }
 
-void add_guesses(const Result& result, std::vector<std::string>& sentences) {
-  std::map<std::string, std::vector<std::string>> by_workload;
-  for (const Case& measured : result.cases) by_workload[measured.key.workload] = measured.guesses;
-  for (const Inspection& inspection : result.inspections)
-    by_workload[inspection.key.workload] = inspection.guesses;
-  for (const Prediction& prediction : result.predictions)
-    by_workload[prediction.workload] = prediction.guesses;
-  for (const auto& [workload, guesses] : by_workload) {
-    if (guesses.empty()) continue;
-    sentences.push_back(
-        fmt::format("All that is said of {} rests on guesses: {}. Check each in the job file, then "
-                    "delete it from `guesses`.",
-                    workload, join(guesses, "; ")));
-  }
-}
-
 void add_unfinished_loops(const ResultIndex& index, std::vector<std::string>& sentences) {
   std::set<std::string> workloads;
   for (const Case& measured : index.result().cases) {
@@ -178,12 +162,30 @@ void add_unfinished_loops(const ResultIndex& index, std::vector<std::string>& se
 
 }  // namespace
 
+std::vector<std::string> describe_guesses(const Result& result) {
+  std::vector<std::string> sentences;
+  std::map<std::string, std::vector<std::string>> by_workload;
+  for (const Case& measured : result.cases) by_workload[measured.key.workload] = measured.guesses;
+  for (const Inspection& inspection : result.inspections)
+    by_workload[inspection.key.workload] = inspection.guesses;
+  for (const Prediction& prediction : result.predictions)
+    by_workload[prediction.workload] = prediction.guesses;
+  for (const auto& [workload, guesses] : by_workload) {
+    if (guesses.empty()) continue;
+    sentences.push_back(
+        fmt::format("All that is said of {} rests on guesses: {}. Check each in the job file, then "
+                    "delete it from `guesses`.",
+                    workload, join(guesses, "; ")));
+  }
+  return sentences;
+}
+
 std::vector<std::string> caveats(const ResultIndex& index) {
   std::vector<std::string> sentences;
   if (!index.result().complete) {
     sentences.emplace_back("This result is incomplete: the run was stopped before its end.");
   }
-  add_guesses(index.result(), sentences);
+  std::ranges::move(describe_guesses(index.result()), std::back_inserter(sentences));
   add_unfinished_loops(index, sentences);
   // `compare` holds two kernels against each other, in turns, and says itself what it has checked.
   if (!index.result().comparisons.empty()) return sentences;

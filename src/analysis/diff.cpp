@@ -11,6 +11,7 @@
 
 #include "analysis/diff_counts.hpp"
 #include "analysis/diff_noise.hpp"
+#include "clcompare/analysis/caveats.hpp"
 #include "clcompare/analysis/comparison.hpp"
 #include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/roofline.hpp"
@@ -47,6 +48,7 @@ std::string describe(const std::map<std::string, std::string>& settings) {
 void warn_of_runs(Diff& diff, const Result& before, const Result& after) {
   if (!before.complete) diff.warnings.emplace_back("The old result is incomplete.");
   if (!after.complete) diff.warnings.emplace_back("The new result is incomplete.");
+  std::ranges::move(describe_guesses(after), std::back_inserter(diff.warnings));
   const auto describe_machine = [](const Machine& machine) {
     return fmt::format("{}, {} cores, {}", machine.cpu, machine.cores, machine.os);
   };

@@ -102,6 +102,8 @@ Demand demand_of_job(const Arguments& arguments, const Job& job) {
   if (!job.built_in && !instance.bytes && !instance.flops && !arguments.has("bytes") &&
       !arguments.has("flops"))
     count_work(job, choice, demand);
+  if (ends_on_data(instance) && (instance.bytes || instance.flops))
+    tell("only a run tells when this job's loop ends, so `passes` is taken to be all of `times`");
   if (instance.bytes && !instance.flops && !arguments.has("flops")) {
     if (job.built_in) {
       throw InputError(
@@ -230,6 +232,7 @@ int predict_time(const Arguments& arguments) {
       problems.push_back(describe(*missing, device) + ", or --from with a result that has roofs");
     } else {
       result.predictions.push_back(predict(device, demand));
+      if (job) result.predictions.back().guesses = job->guesses;
       if (const auto limit = likely_limit(device, demand)) {
         result.warnings.push_back("The comparison may be far off: " + describe(*limit, device) +
                                   ".");

@@ -89,6 +89,10 @@ std::size_t size_bytes(Scalar scalar) {
   return with_type(scalar, [](auto value) { return sizeof(value); });
 }
 
+bool same_but_for_sign(Scalar left, Scalar right) {
+  return size_bytes(left) == size_bytes(right) && is_floating(left) == is_floating(right);
+}
+
 int stored_lanes(ElementType type) { return type.lanes == 3 ? 4 : type.lanes; }
 
 std::size_t size_bytes(ElementType type) { return size_bytes(type.scalar) * stored_lanes(type); }

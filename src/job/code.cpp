@@ -52,14 +52,4 @@ std::set<std::string> words_in(std::string_view code) {
   return words;
 }
 
-std::string without_comments(std::string_view code) {
-  std::string kept;
-  while (!code.empty()) {
-    const auto skipped = comment_or_string_length(code);
-    kept += skipped > 0 ? ' ' : code.front();
-    code.remove_prefix(std::max<std::size_t>(skipped, 1));
-  }
-  return kept;
-}
-
 }  // namespace clcompare

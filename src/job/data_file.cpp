@@ -30,16 +30,57 @@ void read_part(const fs::path& path, std::int64_t offset_bytes, std::span<std::b
   if (!file) throw cannot_read(path, "it ends early");
 }
 
-DataLayout inspect_npy(std::string_view start, std::int64_t file_bytes, const Buffer& buffer) {
-  const auto header = parse_npy_header(start);
+bool is_foreign_order(bool big_endian) {
+  return big_endian != (std::endian::native == std::endian::big);
+}
+
+/// Fields are matched by name, so the array may have them in any order and with any padding.
+std::vector<NpyField> match_fields(const NpyHeader& header, const StructType& type) {
+  std::vector<NpyField> matched;
+  for (const Field& field : type.fields) {
+    const auto stored = std::ranges::find(header.fields, field.name, &NpyField::name);
+    if (stored == header.fields.end())
+      throw InputError(fmt::format("lacks the field \"{}\" of {}", field.name, type.name));
+    const std::int64_t length = length_of(field);
+    if (stored->scalar != field.type.scalar ||
+        (stored->count != length * field.type.lanes &&
+         stored->count != length * stored_lanes(field.type))) {
+      throw InputError(fmt::format("holds {} of {} in the field \"{}\", and {} has {}",
+                                   stored->count, numpy_name(stored->scalar), field.name, type.name,
+                                   declaration_of(field)));
+    }
+    matched.push_back(*stored);
+  }
+  return matched;
+}
+
+void require_same_type(const NpyHeader& header, const Buffer& buffer) {
   const auto type = buffer.type;
-  if (header.scalar != type.scalar) {
+  if (buffer.struct_type && header.fields.empty()) {
+    throw InputError(fmt::format(
+        "holds plain numbers, and buffer \"{}\" has the type {}; save a structured array, or write "
+        "the raw bytes with array.tofile(\"data.bin\")",
+        buffer.name, buffer.struct_type->name));
+  }
+  if (!buffer.struct_type && !header.fields.empty()) {
+    throw InputError(
+        fmt::format("holds a structured array, and buffer \"{}\" has the type {}; describe the "
+                    "struct under [structs], and give the buffer that type",
+                    buffer.name, name_of(type)));
+  }
+  if (!buffer.struct_type && header.scalar != type.scalar) {
     throw InputError(fmt::format(
         "holds {} ({}), and buffer \"{}\" has the type {}; change the type, or convert the array "
         "with astype(numpy.{})",
         numpy_name(header.scalar), name_of(header.scalar), buffer.name, name_of(type),
         numpy_name(type.scalar)));
   }
+}
+
+DataLayout inspect_npy(std::string_view start, std::int64_t file_bytes, const Buffer& buffer) {
+  const auto header = parse_npy_header(start);
+  const auto type = buffer.type;
+  require_same_type(header, buffer);
   // The two orders differ only with two real dimensions. Then either could be the one meant.
   if (header.fortran_order &&
       std::ranges::count_if(header.shape, [](std::int64_t extent) { return extent > 1; }) > 1) {
@@ -47,9 +88,11 @@ DataLayout inspect_npy(std::string_view start, std::int64_t file_bytes, const Bu
         "is in Fortran order; save numpy.ascontiguousarray(array) for a row-major kernel, or "
         "array.T for a column-major one");
   }
-  const DataLayout layout{static_cast<std::int64_t>(header.size_bytes),
-                          header.count * static_cast<std::int64_t>(size_bytes(type.scalar)),
-                          header.big_endian != (std::endian::native == std::endian::big)};
+  DataLayout layout{.offset_bytes = static_cast<std::int64_t>(header.size_bytes),
+                    .swap_bytes = is_foreign_order(header.big_endian)};
+  if (__builtin_mul_overflow(header.count, header.item_bytes, &layout.size_bytes))
+    throw InputError("has a shape that is beyond any memory");
+  if (buffer.struct_type) layout.fields = match_fields(header, *buffer.struct_type);
   const auto present_bytes = file_bytes - layout.offset_bytes;
   if (present_bytes != layout.size_bytes) {
     throw InputError(fmt::format("is {}: its shape needs {} bytes of data, and it has {}",
@@ -68,10 +111,36 @@ DataLayout inspect_npy(std::string_view start, std::int64_t file_bytes, const Bu
 DataLayout inspect_raw(std::int64_t file_bytes, const Buffer& buffer) {
   if (file_bytes != static_cast<std::int64_t>(size_bytes(buffer))) {
     throw InputError(fmt::format("has {} bytes, and buffer \"{}\" needs {} ({} of {})", file_bytes,
-                                 buffer.name, size_bytes(buffer), buffer.count,
-                                 name_of(buffer.type)));
+                                 buffer.name, size_bytes(buffer), buffer.count, type_name(buffer)));
   }
   return {0, file_bytes, false};
+}
+
+/// Makes a plain buffer's elements of the numbers in the first `stored_bytes` of its memory.
+void unpack_numbers(const Buffer& buffer, std::size_t stored_bytes, bool swap_bytes,
+                    std::span<std::byte> memory) {
+  const auto scalar_bytes = size_bytes(buffer.type.scalar);
+  for (std::size_t i = 0; swap_bytes && i < stored_bytes; i += scalar_bytes)
+    std::ranges::reverse(memory.subspan(i, scalar_bytes));
+  if (stored_bytes < size_bytes(buffer)) pad_three_lanes(buffer, memory);
+}
+
+void read_structured(const fs::path& path, const DataLayout& layout, const Buffer& buffer,
+                     std::span<std::byte> memory) {
+  std::vector<std::byte> data(layout.size_bytes);
+  read_part(path, layout.offset_bytes, data);
+  std::ranges::fill(memory, std::byte{0});
+  const StructType in_file{.size_bytes = layout.size_bytes / buffer.count};
+  auto stored = layout.fields.begin();
+  for (const Field& field : buffer.struct_type->fields) {
+    auto packed =
+        gather_field(in_file, {"", {stored->scalar}, {stored->count}, stored->offset_bytes}, data);
+    const Buffer plain = buffer_of_field(buffer, field);
+    const std::size_t stored_bytes = packed.size();
+    packed.resize(size_bytes(plain));
+    unpack_numbers(plain, stored_bytes, is_foreign_order(stored++->big_endian), packed);
+    scatter_field(*buffer.struct_type, field, packed, memory);
+  }
 }
 
 }  // namespace
@@ -107,21 +176,17 @@ void pad_three_lanes(const Buffer& buffer, std::span<std::byte> memory) {
 
 void read_data_file(const fs::path& path, const Buffer& buffer, std::span<std::byte> memory) {
   const auto layout = inspect_data_file(path, buffer);
-  const auto data = memory.first(layout.size_bytes);
-  read_part(path, layout.offset_bytes, data);
-  if (layout.swap_bytes) {
-    const auto scalar_bytes = size_bytes(buffer.type.scalar);
-    for (std::size_t i = 0; i < data.size(); i += scalar_bytes) {
-      std::ranges::reverse(data.subspan(i, scalar_bytes));
-    }
-  }
-  if (data.size() < size_bytes(buffer)) pad_three_lanes(buffer, memory);
+  if (!layout.fields.empty()) return read_structured(path, layout, buffer, memory);
+  read_part(path, layout.offset_bytes, memory.first(layout.size_bytes));
+  unpack_numbers(buffer, layout.size_bytes, layout.swap_bytes, memory);
 }
 
 void write_npy(const fs::path& path, const Buffer& buffer, std::span<const std::byte> memory) {
   std::vector<std::int64_t> shape{buffer.count};
+  if (buffer.image) shape.assign(buffer.image->size.rbegin(), buffer.image->size.rend());
   if (buffer.type.lanes > 1) shape.push_back(buffer.type.lanes);
-  auto contents = format_npy_header(buffer.type.scalar, shape);
+  auto contents = buffer.struct_type ? format_npy_header(*buffer.struct_type, buffer.count)
+                                     : format_npy_header(buffer.type.scalar, shape);
   const auto* data = reinterpret_cast<const char*>(memory.data());
   if (buffer.type.lanes == 3) {
     const auto lane_bytes = size_bytes(buffer.type.scalar);

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "clcompare/job/instance.hpp"
+#include "job/npy_header.hpp"
 
 namespace clcompare {
 
@@ -13,6 +14,7 @@ struct DataLayout {
   std::int64_t offset_bytes = 0;
   std::int64_t size_bytes = 0;
   bool swap_bytes = false;
+  std::vector<NpyField> fields;  ///< of a structured array: one for each of the buffer's
 };
 
 /// Throws an InputError unless the path names a regular file.

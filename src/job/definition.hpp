@@ -19,6 +19,7 @@ namespace clcompare {
 struct TypeName {
   std::optional<Scalar> scalar;
   int lanes = 1;
+  std::shared_ptr<const StructType> struct_type;  ///< with this, the scalar is uchar
 };
 
 /// The value of a fill or a scalar argument.
@@ -30,6 +31,7 @@ struct FillDefinition {
   Number second;
   std::filesystem::path file;
   std::string where;
+  std::vector<FillDefinition> of_fields;
 };
 
 struct BufferDefinition {
@@ -42,11 +44,12 @@ struct BufferDefinition {
 };
 
 struct ArgumentDefinition {
-  enum class Kind { buffer, local, scalar };
+  enum class Kind { buffer, local, scalar, fixed };
   Kind kind = Kind::buffer;
   std::size_t buffer = 0;
   TypeName type;
-  std::vector<Number> values;  ///< local's bytes; a scalar's one value, or one for each lane
+  std::vector<Number> values;  ///< local's bytes; a scalar's one value, or one for each number
+  Argument fixed;              ///< a sampler, or plain bytes
   std::string text;
   std::string where;
 };
@@ -60,6 +63,7 @@ struct LaunchDefinition {
   std::vector<ArgumentDefinition> arguments;
   std::vector<Expression> global;
   std::vector<Expression> local;
+  std::vector<Expression> offset;
 };
 
 struct Swap {
@@ -68,10 +72,19 @@ struct Swap {
   std::string where;
 };
 
+struct UntilDefinition {
+  std::size_t buffer = 0;
+  bool is_below = false;
+  Number value;
+  std::string where;
+};
+
 struct RepeatDefinition {
   Expression times;
   std::string index;  ///< empty if the passes are not numbered
   std::vector<Swap> swaps;
+  std::vector<std::size_t> resets;
+  std::optional<UntilDefinition> until;
 };
 
 struct Macro {
@@ -86,10 +99,14 @@ struct Param {
   Expression value;
 };
 
+struct ProgramDefinition {
+  std::shared_ptr<const Source> source;
+  std::string options;  ///< with -I folders relative to the source's
+};
+
 /// One [[variant]] table with all that it takes from the top level, or the top level alone.
 struct Recipe {
-  std::shared_ptr<const Source> source;
-  std::string options;
+  std::vector<ProgramDefinition> programs;  ///< those that its launches use, each once
   std::optional<std::string> split;
   std::vector<Macro> defines;
   std::vector<Param> params;  ///< each after those that it uses

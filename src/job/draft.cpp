@@ -77,7 +77,7 @@ std::optional<ElementType> value_type_of(const Parameter& parameter) {
 
 std::optional<std::string> why_not_launchable(const Signature& signature) {
   for (const auto& parameter : signature.parameters) {
-    if (parameter.kind == ParameterKind::other ||
+    if (parameter.kind >= ParameterKind::image ||
         (parameter.kind == ParameterKind::scalar && !value_type_of(parameter))) {
       return fmt::format(
           "{} takes \"{} {}\", and a job passes only buffers, local memory and numbers",

@@ -190,25 +190,50 @@ void generate(const Buffer& buffer, const Scalars& target) {
   if (fill.kind == FillKind::unit_vector) fill_unit_vector(target, random);
 }
 
+/// Fills whole elements, from the one at `first`, which must be a multiple of 4.
+void fill_elements(const Buffer& buffer, std::int64_t first, std::span<std::byte> memory) {
+  Buffer part = buffer;
+  part.count = static_cast<std::int64_t>(memory.size() / element_bytes(buffer));
+  if (!buffer.struct_type) {
+    const auto [scalar, lanes] = buffer.type;
+    generate(buffer, {scalar, part.count * lanes, memory.data(), first * lanes});
+    if (lanes == 3) pad_three_lanes(part, memory);
+    return;
+  }
+  std::ranges::fill(memory, std::byte{0});
+  auto fill = buffer.fill->of_fields.begin();
+  for (const Field& field : buffer.struct_type->fields) {
+    Buffer plain = buffer_of_field(part, field);
+    plain.fill = *fill++;
+    std::vector<std::byte> packed(size_bytes(plain));
+    fill_elements(plain, first * length_of(field), packed);
+    scatter_field(*buffer.struct_type, field, packed, memory);
+  }
+}
+
+bool can_make_in_parts(const Fill& fill) {
+  return std::ranges::all_of(fill.of_fields, can_make_in_parts) &&
+         (fill.kind == FillKind::constant || fill.kind == FillKind::ramp ||
+          fill.kind == FillKind::random);
+}
+
 }  // namespace
 
 void fill_buffer(const Buffer& buffer, std::span<std::byte> memory) {
   const auto& fill = buffer.fill.value();
   if (fill.kind == FillKind::file) return read_data_file(fill.file, buffer, memory);
-  generate(buffer, {buffer.type.scalar, buffer.count * buffer.type.lanes, memory.data()});
-  if (buffer.type.lanes == 3) pad_three_lanes(buffer, memory);
+  fill_elements(buffer, 0, memory.first(size_bytes(buffer)));
 }
 
-bool can_fill_in_parts(const Buffer& buffer) {
-  const FillKind kind = buffer.fill.value().kind;
-  return buffer.type.lanes != 3 &&
-         (kind == FillKind::constant || kind == FillKind::ramp || kind == FillKind::random);
-}
+bool can_fill_in_parts(const Buffer& buffer) { return can_make_in_parts(buffer.fill.value()); }
 
 void fill_part(const Buffer& buffer, std::size_t offset_bytes, std::span<std::byte> part) {
-  const std::size_t scalar_bytes = size_bytes(buffer.type.scalar);
-  generate(buffer, {buffer.type.scalar, static_cast<std::int64_t>(part.size() / scalar_bytes),
-                    part.data(), static_cast<std::int64_t>(offset_bytes / scalar_bytes)});
+  const std::size_t each_bytes = element_bytes(buffer);
+  const std::size_t first = offset_bytes / each_bytes / 4 * 4;
+  const std::size_t end = (offset_bytes + part.size() + each_bytes - 1) / each_bytes;
+  std::vector<std::byte> elements((end - first) * each_bytes);
+  fill_elements(buffer, static_cast<std::int64_t>(first), elements);
+  std::memcpy(part.data(), &elements[offset_bytes - first * each_bytes], part.size());
 }
 
 }  // namespace clcompare

@@ -75,10 +75,11 @@ Names work_out_names(const JobDefinition& definition, const Recipe& recipe,
 }
 
 Program make_program(const JobDefinition& definition, const CandidateDefinition& candidate,
-                     const std::vector<Macro>& macros, const Choice& choice) {
-  const auto& source = *candidate.recipe->source;
+                     const ProgramDefinition& own, const std::vector<Macro>& macros,
+                     const Choice& choice) {
+  const auto& source = *own.source;
   auto program = source.program;
-  program.options = trim(candidate.recipe->options + " " + choice.extra_options);
+  program.options = trim(own.options + " " + choice.extra_options);
   if (definition.has_real) {
     const std::string real = choice.precision == Precision::f64 ? "double" : "float";
     for (const std::string lanes : {"", "2", "4", "8", "16"}) {
@@ -111,11 +112,12 @@ void check_data_files(const BufferDefinition& definition, const Buffer& buffer) 
 void mark_swapped(const Swap& swap, std::vector<Buffer>& buffers) {
   auto& first = buffers[swap.first];
   auto& second = buffers[swap.second];
-  if (first.type != second.type || first.count != second.count) {
-    fail_at(swap.where,
-            "swapped buffers must be alike, and \"{}\" is {}[{}] while \"{}\" is {}[{}]",
-            first.name, name_of(first.type), first.count, second.name, name_of(second.type),
-            second.count);
+  if (first.image != second.image)
+    fail_at(swap.where, "an image can be swapped only with one of the same size and format");
+  if (type_name(first) != type_name(second) || first.count != second.count) {
+    fail_at(
+        swap.where, "swapped buffers must be alike, and \"{}\" is {}[{}] while \"{}\" is {}[{}]",
+        first.name, type_name(first), first.count, second.name, type_name(second), second.count);
   }
   first.swapped = second.swapped = true;
 }
@@ -136,6 +138,8 @@ std::optional<Dispatch> make_dispatch(const LaunchDefinition& launch, const Valu
   for (const auto& extent : launch.local) {
     dispatch.local.push_back(values.at_least(1, extent, "a local size"));
   }
+  for (const auto& extent : launch.offset)
+    dispatch.offset.push_back(values.at_least(0, extent, "an offset"));
   if (!forced.empty()) dispatch.local = forced_local(launch, forced);
   dispatch.arguments = values.arguments(launch.arguments, storage);
   return dispatch;
@@ -159,7 +163,8 @@ std::vector<std::size_t> own_storage(const Instance& instance) {
   return storage;
 }
 
-void unroll_launches(const Recipe& recipe, const Choice& choice, Instance& instance) {
+/// Gives the number of passes.
+std::int64_t unroll_launches(const Recipe& recipe, const Choice& choice, Instance& instance) {
   auto names = instance.names;
   const Values values{names, instance.precision};
   auto storage = own_storage(instance);
@@ -171,16 +176,24 @@ void unroll_launches(const Recipe& recipe, const Choice& choice, Instance& insta
       }
     }
   };
-  const auto passes = count_passes(recipe, values);
+  const RepeatDefinition& repeat = recipe.repeat;
+  const bool is_fixed = repeat.until && choice.passes;
+  const auto passes = is_fixed ? *choice.passes : count_passes(recipe, values);
   add_stage(Stage::before);
+  HostLoop loop{.bounds = {instance.dispatches.size()}, .resets = repeat.resets};
+  for (const auto& swap : repeat.swaps) loop.swaps.emplace_back(swap.first, swap.second);
+  if (repeat.until && !is_fixed)
+    loop.until = values.until(*repeat.until, instance.buffers[repeat.until->buffer]);
   for (std::int64_t pass = 0; pass < passes; ++pass) {
     names[recipe.repeat.index] = pass;
     add_stage(Stage::repeat);
-    for (const auto& swap : recipe.repeat.swaps)
-      std::swap(storage[swap.first], storage[swap.second]);
+    loop.bounds.push_back(instance.dispatches.size());
+    for (const auto& [first, second] : loop.swaps) std::swap(storage[first], storage[second]);
   }
+  if (loop.until || !loop.resets.empty()) instance.loop = std::move(loop);
   add_stage(Stage::after);
   for (std::size_t i = 0; i < storage.size(); ++i) instance.buffers[i].final_storage = storage[i];
+  return passes;
 }
 
 }  // namespace
@@ -196,10 +209,11 @@ Instance instantiate(const Job& job, const Choice& choice) {
                     .variant = choice.variant,
                     .precision = choice.precision,
                     .names = work_out_names(definition, recipe, macros, choice),
-                    .program = make_program(definition, candidate, macros, choice),
                     .tolerance = definition.tolerance,
                     .split = recipe.split};
   instance.n = instance.names.at("n");
+  for (const auto& program : recipe.programs)
+    instance.programs.push_back(make_program(definition, candidate, program, macros, choice));
   const Values values{instance.names, instance.precision};
   for (const auto& buffer : recipe.buffers) {
     instance.buffers.push_back(values.buffer(buffer));
@@ -208,7 +222,8 @@ Instance instantiate(const Job& job, const Choice& choice) {
   }
   for (const auto& swap : recipe.repeat.swaps) mark_swapped(swap, instance.buffers);
   for (const auto& launch : recipe.launches) instance.launches.push_back(launch.launch);
-  unroll_launches(recipe, choice, instance);
+  const auto passes = unroll_launches(recipe, choice, instance);
+  if (recipe.repeat.until) instance.names["passes"] = passes;
   if (definition.flops) instance.flops = values.at_least(0, *definition.flops, "flops");
   if (definition.bytes) instance.bytes = values.at_least(0, *definition.bytes, "bytes");
   if (const auto& native = definition.native) {

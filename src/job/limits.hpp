@@ -19,6 +19,11 @@ inline constexpr std::int64_t candidates = 1024;  ///< of one variant
 inline constexpr std::int64_t launch_tables = 256;
 inline constexpr std::int64_t arguments = 128;
 inline constexpr std::int64_t dispatches = 100'000;  ///< in one run, with [repeat] unrolled
+inline constexpr std::int64_t sources_in_list = 64;
+inline constexpr std::int64_t guesses = 256;
+inline constexpr std::int64_t struct_fields = 512;  ///< with nested structs taken apart
+inline constexpr std::int64_t struct_bytes = mebi;
+inline constexpr std::int64_t value_bytes = 4 * kibi;  ///< of an argument that is passed by value
 inline constexpr std::int64_t npy_header_bytes = 64 * kibi;
 
 /// Far beyond any memory, and low enough that a sum over all buffers cannot overflow.

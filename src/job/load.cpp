@@ -60,6 +60,10 @@ Job load_job(const std::string& name_or_path, const fs::path& copy_root) {
                                suggestion(name_or_path, built_in_workloads())));
 }
 
+Job job_from_text(const std::string& text, const fs::path& path) {
+  return parse_job(text, path.filename(), {fs::weakly_canonical(fs::absolute(path).parent_path())});
+}
+
 std::vector<fs::path> files_read_by(const Job& job) {
   auto paths = job.sources->paths();
   for (const auto& candidates : job.definition->candidates) {

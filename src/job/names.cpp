@@ -64,6 +64,13 @@ class KnownNames {
     check_arguments(launch.arguments);
     for (const auto& extent : launch.global) check(extent);
     for (const auto& extent : launch.local) check(extent);
+    for (const auto& extent : launch.offset) check(extent);
+  }
+
+  void check_fill(const FillDefinition& fill) const {
+    check_number(fill.first);
+    check_number(fill.second);
+    for (const FillDefinition& of_field : fill.of_fields) check_fill(of_field);
   }
 
  private:
@@ -126,12 +133,15 @@ void check_names(const JobDefinition& definition, const CandidateDefinition& can
   auto names = declare_names(definition, candidate);
   for (const auto& buffer : recipe.buffers) {
     names.check(buffer.count);
-    if (!buffer.fill) continue;
-    names.check_number(buffer.fill->first);
-    names.check_number(buffer.fill->second);
+    if (buffer.fill) names.check_fill(*buffer.fill);
   }
-  if (definition.flops) names.check(*definition.flops);
-  if (definition.bytes) names.check(*definition.bytes);
+  KnownNames names_for_work = names;
+  if (const auto& until = recipe.repeat.until) {
+    names.check_number(until->value);
+    names_for_work.declare("passes", until->where);
+  }
+  if (definition.flops) names_for_work.check(*definition.flops);
+  if (definition.bytes) names_for_work.check(*definition.bytes);
   if (definition.native) names.check_arguments(definition.native->arguments);
   names.check(recipe.repeat.times);
   for (const auto& launch : recipe.launches) {

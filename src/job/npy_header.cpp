@@ -70,25 +70,21 @@ class Reader {
     }
   }
 
+  bool is_at(std::string_view token) const { return trim(rest_).starts_with(token); }
   bool at_end() const { return trim(rest_).empty(); }
 
  private:
   std::string_view rest_;
 };
 
-void read_type(Reader& reader, NpyHeader& header) {
-  if (reader.take("[")) {
-    throw InputError(
-        "holds a structured array; write its raw bytes with array.tofile(\"data.bin\"), and give "
-        "the buffer the type uchar");
-  }
-  const auto description = reader.string();
+NpyField parse_number_type(std::string_view description, const std::string& name) {
   const bool has_order = description.find_first_of("<>|=") == 0;
-  header.big_endian =
-      description.starts_with('>') || (host_is_big_endian && !description.starts_with('<'));
+  NpyField field{.name = name,
+                 .big_endian = description.starts_with('>') ||
+                               (host_is_big_endian && !description.starts_with('<'))};
   for (const auto type : all_element_types()) {
-    header.scalar = type.scalar;
-    if (description.substr(has_order ? 1 : 0) == type_code(type.scalar)) return;
+    field.scalar = type.scalar;
+    if (description.substr(has_order ? 1 : 0) == type_code(type.scalar)) return field;
   }
   const auto kind = description.substr(has_order ? 1 : 0, 1);
   const char* advice = "convert it with astype";
@@ -98,14 +94,112 @@ void read_type(Reader& reader, NpyHeader& header) {
                                printable(description), advice));
 }
 
-void read_shape(Reader& reader, NpyHeader& header) {
+/// Gives the product of the extents.
+std::int64_t read_shape(Reader& reader, std::vector<std::int64_t>& shape) {
+  std::int64_t count = 1;
   reader.items("(", ")", [&] {
-    header.shape.push_back(reader.extent());
-    if (__builtin_mul_overflow(header.count, header.shape.back(), &header.count) ||
-        header.count > limits::buffer_bytes) {
+    shape.push_back(reader.extent());
+    if (__builtin_mul_overflow(count, shape.back(), &count) || count > limits::buffer_bytes)
       throw InputError("has a shape that is beyond any memory");
-    }
   });
+  return count;
+}
+
+/// The fields of a structured type, or of one field within it.
+struct Record {
+  std::vector<NpyField> fields;
+  std::int64_t size_bytes = 0;
+};
+
+void require_within_limits(bool is_within) {
+  if (!is_within) throw InputError("holds structs that are beyond the limits of a job");
+}
+
+void append_record(Record& whole, const Record& part, const std::string& prefix) {
+  for (NpyField field : part.fields) {
+    field.name.insert(0, prefix);
+    field.offset_bytes += whole.size_bytes;
+    whole.fields.push_back(std::move(field));
+  }
+  whole.size_bytes += part.size_bytes;
+  require_within_limits(whole.size_bytes <= limits::struct_bytes &&
+                        std::ssize(whole.fields) <= limits::struct_fields);
+}
+
+Record read_record(Reader& reader, int depth);
+
+/// Reads ('name', type) or ('name', type, shape), where the type may be a list of fields again.
+void read_field(Reader& reader, int depth, Record& whole) {
+  reader.require(reader.take("("));
+  const std::string name(reader.string());
+  reader.require(reader.take(","));
+  const bool is_nested = reader.is_at("[");
+  const Record nested = is_nested ? read_record(reader, depth + 1) : Record();
+  const std::string_view description = is_nested ? "" : reader.string();
+  std::vector<std::int64_t> shape;
+  const std::int64_t count = reader.take(",") ? read_shape(reader, shape) : 1;
+  reader.require(reader.take(")"));
+  require_within_limits(count <= (is_nested ? limits::struct_fields : limits::struct_bytes));
+
+  if (is_nested) {
+    for (std::int64_t i = 0; i < count; ++i)
+      append_record(whole, nested, name + subscripts_of(i, shape) + ".");
+  } else if (description.starts_with("|V")) {
+    const std::int64_t padding_bytes = Reader(description.substr(2)).extent();
+    require_within_limits(padding_bytes <= limits::struct_bytes);
+    append_record(whole, {{}, count * padding_bytes}, "");
+  } else {
+    NpyField field = parse_number_type(description, name);
+    field.count = count;
+    append_record(whole, {{field}, count * static_cast<std::int64_t>(size_bytes(field.scalar))},
+                  "");
+  }
+}
+
+Record read_record(Reader& reader, int depth) {
+  require_within_limits(depth <= limits::toml_nesting);
+  Record record;
+  reader.items("[", "]", [&] { read_field(reader, depth, record); });
+  reader.require(!record.fields.empty());
+  return record;
+}
+
+void read_type(Reader& reader, NpyHeader& header) {
+  if (reader.is_at("[")) {
+    Record record = read_record(reader, 0);
+    header.fields = std::move(record.fields);
+    header.item_bytes = record.size_bytes;
+    return;
+  }
+  const NpyField number = parse_number_type(reader.string(), "");
+  header.scalar = number.scalar;
+  header.big_endian = number.big_endian;
+  header.item_bytes = static_cast<std::int64_t>(size_bytes(number.scalar));
+}
+
+std::string tuple_of(const std::vector<std::int64_t>& shape) {
+  std::string extents;
+  for (const auto extent : shape) extents += fmt::format("{},", extent);
+  return "(" + extents + ")";
+}
+
+std::string quoted_type(Scalar scalar) {
+  return fmt::format("'{}{}'", host_is_big_endian ? '>' : '<', type_code(scalar));
+}
+
+std::string header_with(const std::string& type, const std::vector<std::int64_t>& shape) {
+  auto text =
+      fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}}}", type, tuple_of(shape));
+
+  // The format aligns the data, and ends the header with a line break.
+  constexpr std::size_t alignment = 64;
+  constexpr std::size_t text_start = magic.size() + 4;
+  text.append(alignment - 1 - (text_start + text.size()) % alignment, ' ') += '\n';
+  if (text_start + text.size() > limits::npy_header_bytes)
+    throw InputError("the names of a struct's fields are too long for a .npy file");
+  const std::string version_and_length{1, 0, static_cast<char>(text.size() & 0xFF),
+                                       static_cast<char>(text.size() >> 8)};
+  return std::string(magic) + version_and_length + text;
 }
 
 NpyHeader parse_dictionary(std::string_view text) {
@@ -118,7 +212,7 @@ NpyHeader parse_dictionary(std::string_view text) {
     if (key == "descr") {
       read_type(reader, header);
     } else if (key == "shape") {
-      read_shape(reader, header);
+      header.count = read_shape(reader, header.shape);
     } else {
       reader.require(key == "fortran_order");
       header.fortran_order = reader.take("True");
@@ -162,17 +256,26 @@ NpyHeader parse_npy_header(std::string_view file_start) {
 }
 
 std::string format_npy_header(Scalar scalar, const std::vector<std::int64_t>& shape) {
-  std::string extents;
-  for (const auto extent : shape) extents += fmt::format("{},", extent);
-  auto text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({})}}",
-                          host_is_big_endian ? '>' : '<', type_code(scalar), extents);
-  // The format aligns the data, and ends the header with a line break.
-  constexpr std::size_t alignment = 64;
-  constexpr std::size_t text_start = magic.size() + 4;
-  text.append(alignment - 1 - (text_start + text.size()) % alignment, ' ') += '\n';
-  const std::string version_and_length{1, 0, static_cast<char>(text.size() & 0xFF),
-                                       static_cast<char>(text.size() >> 8)};
-  return std::string(magic) + version_and_length + text;
+  return header_with(quoted_type(scalar), shape);
+}
+
+std::string format_npy_header(const StructType& type, std::int64_t count) {
+  std::string fields;
+  std::int64_t end_bytes = 0;
+  const auto pad_to = [&](std::int64_t offset_bytes) {
+    if (offset_bytes > end_bytes) fields += fmt::format("('', '|V{}'),", offset_bytes - end_bytes);
+  };
+  for (const Field& field : type.fields) {
+    pad_to(field.offset_bytes);
+    auto shape = field.extents;
+    if (field.type.lanes > 1) shape.push_back(stored_lanes(field.type));
+    fields += fmt::format("('{}', {}{}),", field.name, quoted_type(field.type.scalar),
+                          shape.empty() ? "" : ", " + tuple_of(shape));
+    end_bytes =
+        field.offset_bytes + length_of(field) * static_cast<std::int64_t>(size_bytes(field.type));
+  }
+  pad_to(type.size_bytes);
+  return header_with("[" + fields + "]", {count});
 }
 
 std::string numpy_name(Scalar scalar) {

@@ -9,8 +9,8 @@
 namespace clcompare {
 namespace {
 
-std::string name_for_compiler(const Program& program) {
-  std::string name = printable(program.file_name);
+std::string name_for_compiler(const std::string& file_name) {
+  std::string name = printable(file_name);
   std::erase_if(name, [](char letter) { return letter == '"' || letter == '\\'; });
   return name;
 }
@@ -22,7 +22,12 @@ std::string full_source(const Program& program) {
   std::string text;
   for (const auto& [name, value] : program.macros)
     text += fmt::format("#define {} {}\n", name, value);
-  return fmt::format("{}#line 1 \"{}\"\n{}\n", text, name_for_compiler(program), program.source);
+  const auto add = [&](const std::string& name, const std::string& part) {
+    text += fmt::format("#line 1 \"{}\"\n{}\n", name_for_compiler(name), part);
+  };
+  for (const SourcePart& part : program.earlier_parts) add(part.name, part.text);
+  add(program.file_name, program.source);
+  return text;
 }
 
 void enter_folder_of(const Program& program) {
@@ -31,7 +36,10 @@ void enter_folder_of(const Program& program) {
 }
 
 std::string text_of_file(const Program& program, const std::string& name) {
-  if (name == name_for_compiler(program)) return program.source;
+  if (name == name_for_compiler(program.file_name)) return program.source;
+  for (const SourcePart& part : program.earlier_parts) {
+    if (name == name_for_compiler(part.name)) return part.text;
+  }
   try {
     return std::filesystem::is_regular_file(name) ? read_text_file(name, limits::source_file_bytes)
                                                   : "";

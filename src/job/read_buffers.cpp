@@ -1,49 +1,10 @@
 #include <algorithm>
 
-#include "job/data_file.hpp"
+#include "job/limits.hpp"
 #include "job/reading.hpp"
 
 namespace clcompare {
 namespace {
-
-Number read_number(const Node& node) {
-  if (node.kind == Node::Kind::text) return parse_number(node.text(), node.where);
-  if (node.kind == Node::Kind::integer) return static_cast<long double>(node.integer());
-  return static_cast<long double>(node.decimal());
-}
-
-std::filesystem::path read_data_path(const Node& node, const JobContext& context) {
-  auto path = context.folder.path / node.text();
-  located(node.where, [&] { return data_file_bytes(path); });
-  return path;
-}
-
-FillDefinition read_fill(const Node& table, const JobContext& context) {
-  if (table.kind != Node::Kind::table || table.children.size() != 1) {
-    fail_at(table.where,
-            "fill must be one of {{ random = [0, 1] }}, {{ constant = 1 }}, {{ ramp = [0, 1] }} or "
-            "{{ file = \"data.npy\" }}");
-  }
-  const auto kinds = spellings(FillKind{});
-  table.allow_only({kinds.begin(), kinds.end()});
-  const auto& value = table.children.front();
-  FillDefinition fill{.kind = parse_enum<FillKind>(value.key, "fill"), .where = value.where};
-  if (fill.kind == FillKind::constant) {
-    fill.first = read_number(value);
-  } else if (fill.kind == FillKind::file) {
-    fill.file = read_data_path(value, context);
-  } else if (fill.kind == FillKind::unit_vector) {
-    if (!value.boolean()) fail_at(value.where, "unit_vector can only be true");
-  } else {
-    if (value.kind != Node::Kind::list || value.children.size() != 2) {
-      fail_at(value.where, "{} takes two values: {}", value.key,
-              fill.kind == FillKind::ramp ? "[start, step]" : "[lowest, end]");
-    }
-    fill.first = read_number(value.children[0]);
-    fill.second = read_number(value.children[1]);
-  }
-  return fill;
-}
 
 /// A name must read as a buffer in `args`, and be safe as a file name for --save-outputs.
 void check_buffer_name(const Node& table) {
@@ -57,26 +18,61 @@ void check_buffer_name(const Node& table) {
   }
 }
 
-/// Takes what the image probe needs, and no more: so far only built-in jobs may have the key.
-void read_image(const Node& image, BufferDefinition& buffer) {
-  image.allow_only({"size", "format"});
-  for (const auto& extent : image.at("size").items(2))
-    buffer.image_size.push_back(extent.expression());
-  const auto [scalar, lanes] = buffer.type;
-  if (buffer.image_size.size() != 2 || !buffer.fixed.resident || scalar != Scalar::u32 ||
-      (lanes != 1 && lanes != 2 && lanes != 4)) {
-    fail_at(image.where, "an image must be resident, of uint, uint2 or uint4, and have two sizes");
+ImageFormat read_image_format(const Node& image, Scalar scalar) {
+  std::vector<std::string> fitting;
+  for (std::size_t i = 0; i < image_formats.size(); ++i) {
+    if (image_formats.at(i).stored_as == scalar) fitting.push_back(name_of(ImageFormat(i)));
   }
-  buffer.count = parse_expression(
-      fmt::format("({})*({})", buffer.image_size[0].text, buffer.image_size[1].text), image.where);
-  buffer.fixed.image = {.format = read_enum<ImageFormat>(image.at("format"))};
+  if (fitting.empty()) fail_at(image.where, "OpenCL has no images of {}", name_of(scalar));
+  const Node* given = image.find("format");
+  if (given == nullptr && fitting.size() == 1) return parse_enum<ImageFormat>(fitting[0], "format");
+  if (given == nullptr || facts_of(read_enum<ImageFormat>(*given)).stored_as != scalar) {
+    fail_at(image.where, "an image of {} needs the format {}", name_of(scalar),
+            join(fitting, " or "));
+  }
+  return read_enum<ImageFormat>(*given);
+}
+
+ChannelOrder read_channel_order(const Node& image, int lanes) {
+  const Node* given = image.find("order");
+  if (given == nullptr)
+    return lanes == 1 ? ChannelOrder::r : (lanes == 2 ? ChannelOrder::rg : ChannelOrder::rgba);
+  const auto order = read_enum<ChannelOrder>(*given);
+  if (facts_of(order).channels != lanes) {
+    fail_at(given->where, "the order {} has {} channels, and the type has {}", given->text(),
+            facts_of(order).channels, lanes);
+  }
+  return order;
+}
+
+void read_image(const Node& image, BufferDefinition& buffer) {
+  image.allow_only({"size", "format", "order"});
+  const TypeName& type = buffer.type;
+  if (!type.scalar || type.struct_type || (type.lanes != 1 && type.lanes != 2 && type.lanes != 4))
+    fail_at(image.where, "an image needs a type of 1, 2 or 4 numbers, such as float or uchar4");
+  std::vector<std::string> factors;
+  for (const auto& extent : image.at("size").items(3))
+    factors.push_back("(" + buffer.image_size.emplace_back(extent.expression()).text + ")");
+  if (factors.empty()) fail_at(image.where, "an image needs one, two or three sizes");
+  buffer.count = parse_expression(join(factors, "*"), image.where);
+  buffer.fixed.image = {.format = read_image_format(image, *type.scalar),
+                        .order = read_channel_order(image, type.lanes)};
+}
+
+/// Puts the type that a macro stands for in the place of its name.
+std::string with_defined_type(const std::string& field, const JobContext& context) {
+  const std::string text(trim(field));
+  const std::string type = text.substr(0, text.find(' '));
+  const auto macro = std::ranges::find(context.defines, type, &Macro::name);
+  return macro == context.defines.end() ? text : macro->value + text.substr(type.size());
 }
 
 BufferDefinition read_buffer(const Node& table, const JobContext& context) {
   check_buffer_name(table);
-  const auto* image = context.folder.built_in ? table.find("image") : nullptr;
-  table.allow_only(
-      {"type", image != nullptr ? "image" : "count", "access", "fill", "expect", "resident"});
+  table.allow_only({"type", "count", "image", "access", "fill", "expect", "resident"});
+  const auto* image = table.find("image");
+  if (image != nullptr && table.find("count") != nullptr)
+    fail_at(image->where, "an image has its size in the place of count; remove count");
   const auto& type = table.at("type");
   BufferDefinition buffer{.type = parse_type_name(type.text(), context, type.where)};
   if (image == nullptr) buffer.count = table.at("count").expression();
@@ -84,7 +80,7 @@ BufferDefinition read_buffer(const Node& table, const JobContext& context) {
   fixed.name = table.key;
   fixed.access = read_enum<Access>(table.at("access"));
   if (const auto* fill = table.find("fill")) {
-    buffer.fill = read_fill(*fill, context);
+    buffer.fill = read_fill(*fill, buffer.type, context);
   } else if (fixed.access == Access::in || fixed.access == Access::inout) {
     fail_at(table.where, "the {} buffer \"{}\" needs a fill, such as fill = {{ random = [0, 1] }}",
             name_of(fixed.access), fixed.name);
@@ -106,6 +102,36 @@ BufferDefinition read_buffer(const Node& table, const JobContext& context) {
 
 }  // namespace
 
+std::vector<StructType> read_structs(const Node* table, const JobContext& context) {
+  std::vector<StructType> structs;
+  if (table == nullptr) return structs;
+  for (const Node& entry : table->entries()) {
+    require_identifier(entry.key, entry.where);
+    if (parse_element_type(entry.key) || entry.key == "local" || entry.key == "sampler" ||
+        entry.key == "bytes") {
+      fail_at(entry.where, "the name \"{}\" is taken already; choose another", entry.key);
+    }
+    entry.allow_only({"fields"});
+    const Node& list = entry.at("fields");
+    std::vector<std::string> fields;
+    for (const Node& field : list.items(limits::struct_fields))
+      fields.push_back(with_defined_type(field.text(), context));
+    structs.push_back(
+        located(list.where, [&] { return lay_out_struct(entry.key, fields, structs); }));
+  }
+  return structs;
+}
+
+std::size_t find_buffer(const std::string& name, const std::vector<BufferDefinition>& buffers,
+                        const std::string& where, std::string_view advice) {
+  std::vector<std::string> names;
+  for (const auto& buffer : buffers) {
+    if (buffer.fixed.name == name) return names.size();
+    names.push_back(buffer.fixed.name);
+  }
+  fail_at(where, "unknown buffer \"{}\"{}{}", printable(name), suggestion(name, names), advice);
+}
+
 std::vector<BufferDefinition> read_buffers(const Node* table, const JobContext& context) {
   std::vector<BufferDefinition> buffers;
   if (table == nullptr) return buffers;
@@ -117,6 +143,9 @@ TypeName parse_type_name(std::string_view text, const JobContext& context,
                          const std::string& where) {
   const auto macro = std::ranges::find(context.defines, text, &Macro::name);
   const std::string name(macro == context.defines.end() ? text : macro->value);
+  const auto record = std::ranges::find(context.structs, name, &StructType::name);
+  if (record != context.structs.end())
+    return {Scalar::u8, 1, std::make_shared<const StructType>(*record)};
   constexpr std::string_view real = "real";
   const bool is_real = name.starts_with(real);
   if (const auto type = parse_element_type(is_real ? "float" + name.substr(real.size()) : name)) {
@@ -125,8 +154,9 @@ TypeName parse_type_name(std::string_view text, const JobContext& context,
     fail_at(where, "the type {} needs precision = [\"f32\", \"f64\"] at the top of the job", name);
   }
   const auto scalars = spellings(Scalar{});
-  fail_at(where, "unknown type \"{}\"{}", printable(name),
-          suggestion(name, {scalars.begin(), scalars.end()}));
+  std::vector<std::string> names(scalars.begin(), scalars.end());
+  for (const StructType& other : context.structs) names.push_back(other.name);
+  fail_at(where, "unknown type \"{}\"{}", printable(name), suggestion(name, names));
 }
 
 }  // namespace clcompare

@@ -55,12 +55,17 @@ SizeLimits read_size_limits(const Node& table) {
   return size;
 }
 
+bool holds_doubles(const BufferDefinition& buffer) {
+  const auto is_double = [](const Field& field) { return field.type.scalar == Scalar::f64; };
+  const auto& record = buffer.type.struct_type;
+  return record ? std::ranges::any_of(record->fields, is_double)
+                : buffer.type.scalar == Scalar::f64;
+}
+
 std::vector<Precision> read_precisions(const Node* list,
                                        const std::vector<BufferDefinition>& buffers) {
   if (list == nullptr) {
-    const bool has_doubles = std::ranges::any_of(
-        buffers, [](const BufferDefinition& buffer) { return buffer.type.scalar == Scalar::f64; });
-    return {has_doubles ? Precision::f64 : Precision::f32};
+    return {std::ranges::any_of(buffers, holds_doubles) ? Precision::f64 : Precision::f32};
   }
   std::vector<Precision> precisions;
   for (const auto& item : list->items(2)) precisions.push_back(read_enum<Precision>(item));
@@ -115,6 +120,11 @@ NativeDefinition read_native(const Node& table, const JobContext& context,
     if (argument.kind == ArgumentDefinition::Kind::local) {
       fail_at(argument.where, "a native function has no local memory; pass it a scratch buffer");
     }
+    if (argument.kind == ArgumentDefinition::Kind::fixed) {
+      fail_at(argument.where,
+              "a native function takes no sampler or bytes; it reads an image as "
+              "an array of pixels, and a struct needs a [structs] table");
+    }
     if (argument.type.lanes > 1 || argument.type.scalar == Scalar::f16) {
       fail_at(argument.where, "C has no vectors or halves; pass each number as a float or an int");
     }
@@ -137,9 +147,9 @@ Job read_job(const Node& root, const JobFolder& folder, const std::string& defau
   root.allow_only({"format",  "name",   "description", "order",   "precision", "source",
                    "options", "size",   "params",      "defines", "tune",      "candidates",
                    "suits",   "split",  "work",        "buffers", "launch",    "repeat",
-                   "check",   "native", "variant"});
-  const JobContext context{folder, root.find("precision") != nullptr,
-                           read_macros(root.find("defines"))};
+                   "check",   "native", "variant",     "structs", "guesses"});
+  JobContext context{folder, root.find("precision") != nullptr, read_macros(root.find("defines"))};
+  context.structs = read_structs(root.find("structs"), context);
   const auto buffers = read_buffers(root.find("buffers"), context);
   const auto* size = root.find("size");
   Job job{.built_in = folder.built_in,
@@ -149,6 +159,9 @@ Job read_job(const Node& root, const JobFolder& folder, const std::string& defau
           .precisions = read_precisions(root.find("precision"), buffers)};
   if (job.name.empty()) fail_at(root.at("name").where, "the name is empty");
 
+  if (const auto* guesses = root.find("guesses")) {
+    for (const Node& guess : guesses->items(limits::guesses)) job.guesses.push_back(guess.text());
+  }
   JobDefinition definition{.has_size = size != nullptr, .has_real = context.has_real};
   if (const auto* work = root.find("work")) {
     work->allow_only({"flops", "bytes"});

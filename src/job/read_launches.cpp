@@ -1,83 +1,10 @@
 #include <algorithm>
-#include <charconv>
 
 #include "job/limits.hpp"
 #include "job/reading.hpp"
 
 namespace clcompare {
 namespace {
-
-template <typename Value>
-std::optional<Value> parse_whole_text(std::string_view text) {
-  Value value{};
-  const auto read = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (read.ec != std::errc{} || read.ptr != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
-std::size_t find_buffer(const std::string& name, const std::vector<BufferDefinition>& buffers,
-                        const std::string& where, std::string_view advice = "") {
-  std::vector<std::string> names;
-  for (const auto& buffer : buffers) {
-    if (buffer.fixed.name == name) return names.size();
-    names.push_back(buffer.fixed.name);
-  }
-  fail_at(where, "unknown buffer \"{}\"{}{}", printable(name), suggestion(name, names), advice);
-}
-
-std::vector<std::string_view> split_outside_brackets(std::string_view text) {
-  std::vector<std::string_view> parts;
-  int depth = 0;
-  std::size_t start = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '(') ++depth;
-    if (text[i] == ')') --depth;
-    if (text[i] != ',' || depth != 0) continue;
-    parts.push_back(text.substr(start, i - start));
-    start = i + 1;
-  }
-  parts.push_back(text.substr(start));
-  return parts;
-}
-
-ArgumentDefinition read_argument(const Node& node, const JobContext& context,
-                                 const std::vector<BufferDefinition>& buffers) {
-  if (node.kind != Node::Kind::text) {
-    fail_at(node.where,
-            "an argument is a buffer's name or a value with its type, in quotes: "
-            "\"x\", \"int(4)\", \"float(0.5)\" or \"local(256)\"");
-  }
-  ArgumentDefinition argument{.text = std::string(trim(node.text())), .where = node.where};
-  const std::string_view text = argument.text;
-  const auto open = text.find('(');
-  if (open == std::string_view::npos) {
-    const bool may_be_a_value = text.size() <= 1 || !is_identifier(text);
-    argument.buffer = find_buffer(argument.text, buffers, node.where,
-                                  may_be_a_value ? "; a value needs its type, as in int(n)" : "");
-    return argument;
-  }
-  if (!text.ends_with(')')) {
-    fail_at(node.where, "the argument \"{}\" must have the form TYPE(VALUE)", printable(text));
-  }
-  const auto head = trim(text.substr(0, open));
-  const auto inside = text.substr(open + 1, text.size() - open - 2);
-  if (head == "local") {
-    argument.kind = ArgumentDefinition::Kind::local;
-    argument.values.emplace_back(parse_expression(inside, node.where));
-    return argument;
-  }
-  argument.kind = ArgumentDefinition::Kind::scalar;
-  argument.type = parse_type_name(head, context, node.where);
-  for (const auto part : split_outside_brackets(inside)) {
-    argument.values.push_back(parse_number(part, node.where));
-  }
-  const int lanes = argument.type.lanes;
-  if (argument.values.size() != 1 && std::ssize(argument.values) != lanes) {
-    fail_at(node.where, "{} takes one value{}, not {}", head,
-            lanes == 1 ? "" : fmt::format(" or {}", lanes), argument.values.size());
-  }
-  return argument;
-}
 
 std::vector<Expression> read_range(const Node& list) {
   constexpr int most_dimensions = 3;
@@ -89,20 +16,22 @@ std::vector<Expression> read_range(const Node& list) {
 
 LaunchDefinition read_launch(const Node& table, const JobContext& context,
                              const std::vector<BufferDefinition>& buffers) {
-  table.allow_only({"kernel", "args", "global", "local", "stage"});
+  table.allow_only({"kernel", "args", "global", "local", "offset", "stage", "source", "options"});
   const auto& kernel = table.at("kernel");
   require_identifier(kernel.text(), kernel.where);
   LaunchDefinition launch{.launch = {kernel.text(), table.where},
                           .arguments = read_arguments(table.find("args"), context, buffers),
                           .global = read_range(table.at("global"))};
   if (const auto* stage = table.find("stage")) launch.stage = read_enum<Stage>(*stage);
-  if (const auto* local = table.find("local")) {
-    launch.local = read_range(*local);
-    if (launch.local.size() != launch.global.size()) {
-      fail_at(local->where, "local and global need the same number of dimensions, not {} and {}",
-              launch.local.size(), launch.global.size());
-    }
-  }
+  const auto read_like_global = [&](const char* key) {
+    const Node* list = table.find(key);
+    auto range = list == nullptr ? std::vector<Expression>() : read_range(*list);
+    if (list == nullptr || range.size() == launch.global.size()) return range;
+    fail_at(list->where, "{} and global need the same number of dimensions, not {} and {}", key,
+            range.size(), launch.global.size());
+  };
+  launch.local = read_like_global("local");
+  launch.offset = read_like_global("offset");
   return launch;
 }
 
@@ -116,33 +45,39 @@ Swap read_swap(const Node& pair, const std::vector<BufferDefinition>& buffers) {
   return swap;
 }
 
+/// A buffer that the host reads or writes between passes.
+std::size_t read_loop_buffer(const Node& name, const RepeatDefinition& repeat,
+                             const std::vector<BufferDefinition>& buffers) {
+  const std::size_t index = find_buffer(name.text(), buffers, name.where);
+  const auto is_swapped = [&](const Swap& swap) {
+    return swap.first == index || swap.second == index;
+  };
+  if (buffers[index].fixed.access == Access::in || std::ranges::any_of(repeat.swaps, is_swapped)) {
+    fail_at(name.where,
+            "until and reset need a buffer that the kernels write and that is not "
+            "swapped, and \"{}\" is not one",
+            name.text());
+  }
+  return index;
+}
+
+UntilDefinition read_until(const Node& table, const RepeatDefinition& repeat,
+                           const std::vector<BufferDefinition>& buffers) {
+  table.allow_only({"buffer", "equals", "below"});
+  const Node* equals = table.find("equals");
+  const Node* below = table.find("below");
+  if ((equals == nullptr) == (below == nullptr)) {
+    fail_at(table.where,
+            "until needs either equals or below, as in until = "
+            "{{ buffer = \"changed\", equals = 0 }}");
+  }
+  const std::size_t index = read_loop_buffer(table.at("buffer"), repeat, buffers);
+  if (buffers[index].type.struct_type || buffers[index].fixed.image)
+    fail_at(table.where, "until needs a buffer of numbers, and not of structs or pixels");
+  return {index, below != nullptr, read_number(below != nullptr ? *below : *equals), table.where};
+}
+
 }  // namespace
-
-Number parse_number(std::string_view text, const std::string& where) {
-  text = trim(text);
-  if (const auto integer = parse_whole_text<std::int64_t>(text)) {
-    return static_cast<long double>(*integer);
-  }
-  if (const auto large = parse_whole_text<std::uint64_t>(text)) {
-    return static_cast<long double>(*large);
-  }
-  auto digits = text.substr(text.starts_with('+') ? 1 : 0);
-  if (digits.ends_with('f') || digits.ends_with('F')) digits.remove_suffix(1);
-  if (const auto decimal = parse_whole_text<double>(digits); decimal && !is_identifier(text)) {
-    return static_cast<long double>(*decimal);
-  }
-  return parse_expression(text, where);
-}
-
-std::vector<ArgumentDefinition> read_arguments(const Node* list, const JobContext& context,
-                                               const std::vector<BufferDefinition>& buffers) {
-  std::vector<ArgumentDefinition> arguments;
-  if (list == nullptr) return arguments;
-  for (const auto& item : list->items(limits::arguments)) {
-    arguments.push_back(read_argument(item, context, buffers));
-  }
-  return arguments;
-}
 
 std::vector<LaunchDefinition> read_launches(const Node& list, const JobContext& context,
                                             const std::vector<BufferDefinition>& buffers) {
@@ -155,12 +90,19 @@ std::vector<LaunchDefinition> read_launches(const Node& list, const JobContext& 
 }
 
 RepeatDefinition read_repeat(const Node& table, const std::vector<BufferDefinition>& buffers) {
-  table.allow_only({"times", "index", "swap"});
+  table.allow_only({"times", "index", "swap", "until", "reset"});
   RepeatDefinition repeat{table.at("times").expression(), table.text_or("index")};
   if (const auto* index = table.find("index")) require_identifier(repeat.index, index->where);
   if (const auto* swaps = table.find("swap")) {
     for (const auto& pair : swaps->items(limits::names_in_table)) {
       repeat.swaps.push_back(read_swap(pair, buffers));
+    }
+  }
+  if (const auto* until = table.find("until")) repeat.until = read_until(*until, repeat, buffers);
+  if (const auto* resets = table.find("reset")) {
+    for (const auto& name : resets->items(limits::names_in_table)) {
+      if (!buffers[repeat.resets.emplace_back(read_loop_buffer(name, repeat, buffers))].fill)
+        fail_at(name.where, "\"{}\" needs a fill to be reset to", name.text());
     }
   }
   return repeat;

@@ -88,27 +88,51 @@ void add_own_buffers(const Node* table, const JobContext& context, Recipe& recip
   }
 }
 
+ProgramDefinition read_program(const Node& sources, const Node* options, const JobFolder& folder) {
+  const std::string own_options = options != nullptr ? options->text() : "";
+  std::vector<Source> parts;
+  for (const Node& path : sources.items(limits::sources_in_list)) {
+    const std::string& text = path.text();
+    parts.push_back(located(path.where, [&] { return load_source(folder, text, own_options); }));
+  }
+  if (parts.empty()) fail_at(sources.where, "the list of sources is empty");
+  const auto& last_folder = parts.back().program.folder;
+  return {std::make_shared<const Source>(join_sources(parts)),
+          rebase_includes(own_options, folder.path, last_folder) +
+              includes_of_parts(parts, last_folder)};
+}
+
+/// A launch's own `source` and `options` take the place of the job's.
+void read_programs(const Scope& scope, const JobFolder& folder, Recipe& recipe) {
+  std::map<std::pair<const Node*, const Node*>, std::size_t> places;
+  const auto tables = scope.at("launch").items(limits::launch_tables);
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    const Node* sources = tables[i].find("source");
+    const Node* options = tables[i].find("options");
+    if (sources == nullptr) sources = &scope.at("source");
+    if (options == nullptr) options = scope.find("options");
+    const auto [place, is_new] = places.try_emplace({sources, options}, recipe.programs.size());
+    if (is_new) recipe.programs.push_back(read_program(*sources, options, folder));
+    recipe.launches[i].launch.program = place->second;
+  }
+}
+
 Recipe read_recipe(const Scope& scope, const JobContext& context,
                    const std::vector<BufferDefinition>& shared_buffers) {
-  const auto* options = scope.find("options");
-  const auto own_options = options != nullptr ? options->text() : "";
-  const auto& source = scope.at("source");
-  const auto& source_path = source.text();
-  Recipe recipe{
-      .source = std::make_shared<const Source>(located(
-          source.where, [&] { return load_source(context.folder, source_path, own_options); })),
-      .defines = merged(context.defines, read_macros(scope.own.find("defines"))),
-      .params = in_dependency_order(
-          merged(read_params(scope.root.find("params")), read_params(scope.own.find("params")))),
-      .buffers = shared_buffers};
-  recipe.options = rebase_includes(own_options, context.folder.path, recipe.source->program.folder);
+  Recipe recipe{.defines = merged(context.defines, read_macros(scope.own.find("defines"))),
+                .params = in_dependency_order(merged(read_params(scope.root.find("params")),
+                                                     read_params(scope.own.find("params")))),
+                .buffers = shared_buffers};
   if (!scope.is_top_level()) add_own_buffers(scope.own.find("buffers"), context, recipe);
   recipe.launches = read_launches(scope.at("launch"), context, recipe.buffers);
+  read_programs(scope, context.folder, recipe);
   const auto* repeat = scope.find("repeat");
   recipe.repeat = repeat != nullptr ? read_repeat(*repeat, recipe.buffers)
                                     : RepeatDefinition{constant_expression(1, scope.own.where)};
   if (const auto* split = scope.find("split")) {
     recipe.split = split->text();
+    if (recipe.repeat.until)
+      fail_at(split->where, "a job that loops until its data says so cannot be split");
     if (split->text() != "n" &&
         std::ranges::count(recipe.params, split->text(), &Param::name) == 0) {
       fail_at(split->where, "split must be n or a param, not \"{}\"", printable(split->text()));
@@ -187,7 +211,7 @@ std::string read_variant_name(const Node& table) {
 /// that would still look alike.
 void tell_candidates_apart(Variant& variant, const std::vector<CandidateDefinition>& definitions) {
   const auto file_name = [&](std::size_t i) {
-    return definitions[i].recipe->source->program.file_name;
+    return definitions[i].recipe->programs.front().source->program.file_name;
   };
   bool has_several = false;
   for (std::size_t i = 0; i < definitions.size(); ++i) has_several |= file_name(i) != file_name(0);
@@ -224,7 +248,7 @@ void read_variants(const Node& root, const JobContext& context,
       definition.candidates.emplace_back();
     }
     const auto recipe = std::make_shared<const Recipe>(read_recipe(scope, context, shared_buffers));
-    job.hash += recipe->source->program.hash;
+    for (const auto& program : recipe->programs) job.hash += program.source->program.hash;
     std::optional<DeviceType> suits;
     if (const auto* node = scope.find("suits")) suits = read_enum<DeviceType>(*node);
     for (auto& tuning : read_tunings(scope)) {

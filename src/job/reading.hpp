@@ -15,12 +15,19 @@ struct JobContext {
   JobFolder folder;
   bool has_real = false;
   std::vector<Macro> defines;  ///< the top level's; one that names a type may stand for it
+  std::vector<StructType> structs;
 };
 
 /// Fills in all of a Job but its locator. The hash covers the sources, and not yet the job file.
 Job read_job(const Node& root, const JobFolder& folder, const std::string& default_name);
 
 std::vector<Macro> read_macros(const Node* table);
+std::vector<StructType> read_structs(const Node* table, const JobContext& context);
+FillDefinition read_fill(const Node& table, const TypeName& type, const JobContext& context);
+std::filesystem::path read_data_path(const Node& node, const JobContext& context);
+Number read_number(const Node& node);
+std::size_t find_buffer(const std::string& name, const std::vector<BufferDefinition>& buffers,
+                        const std::string& where, std::string_view advice = "");
 std::vector<BufferDefinition> read_buffers(const Node* table, const JobContext& context);
 
 /// Sets job.variants and definition.candidates, and adds the sources' hashes to job.hash.

@@ -11,45 +11,55 @@ std::string declaration(const Parameter& parameter) {
   if (parameter.kind == ParameterKind::buffer) return "a buffer of " + type;
   if (parameter.kind == ParameterKind::local) return "local memory";
   if (parameter.kind == ParameterKind::scalar) return "a scalar " + type;
-  return "of type " + type + ", which a job cannot pass";
+  if (parameter.kind == ParameterKind::sampler) return "a sampler, such as sampler(clamp, linear)";
+  return "an " + type + (image_dimensions(parameter) == 0 ? ", which a job cannot pass" : "");
 }
 
 std::string description(const Argument& argument, const Instance& instance) {
   if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
     const auto& given = instance.buffers[buffer->storage];
-    return fmt::format("the {} buffer \"{}\"", name_of(given.type), given.name);
+    if (given.image)
+      return fmt::format("the {}D image \"{}\"", given.image->size.size(), given.name);
+    return fmt::format("the {} buffer \"{}\"", type_name(given), given.name);
   }
   if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) {
-    return name_of(scalar->type) + "(...)";
+    if (scalar->struct_type) return scalar->struct_type->name + "(...)";
+    return scalar->type ? name_of(*scalar->type) + "(...)"
+                        : fmt::format("{} bytes", scalar->bytes.size());
   }
-  return "local(...)";
-}
-
-/// Programs pass an int for a uint freely, and both have the same bits.
-bool same_but_for_sign(Scalar left, Scalar right) {
-  return size_bytes(left) == size_bytes(right) && is_floating(left) == is_floating(right);
+  return std::holds_alternative<LocalArgument>(argument) ? "local(...)" : "a sampler";
 }
 
 bool fits(const Parameter& parameter, const Argument& argument, const Instance& instance) {
   const auto wanted = parse_element_type(parameter.type.value_or(""));
   if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
-    if (instance.buffers[buffer->storage].image) return parameter.declared_type == "image2d_t";
+    const Buffer& given = instance.buffers[buffer->storage];
+    if (given.image) return image_dimensions(parameter) == std::ssize(given.image->size);
     // A kernel may read floats as float4, and a struct's bytes may come as any type.
-    const auto given = instance.buffers[buffer->storage].type;
     return parameter.kind == ParameterKind::buffer &&
-           (!wanted || same_but_for_sign(wanted->scalar, given.scalar));
+           (!wanted || same_but_for_sign(wanted->scalar, given.type.scalar));
   }
   if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) {
     if (parameter.kind != ParameterKind::scalar) return false;
-    if (!wanted)
+    if (scalar->struct_type) return !wanted;  // Its layout has a check of its own.
+    if (!wanted || !scalar->type)
       return parameter.size_bytes == 0 || parameter.size_bytes == std::ssize(scalar->bytes);
-    return wanted->lanes == scalar->type.lanes &&
-           same_but_for_sign(wanted->scalar, scalar->type.scalar);
+    return wanted->lanes == scalar->type->lanes &&
+           same_but_for_sign(wanted->scalar, scalar->type->scalar);
   }
-  return parameter.kind == ParameterKind::local;
+  return parameter.kind == (std::holds_alternative<LocalArgument>(argument)
+                                ? ParameterKind::local
+                                : ParameterKind::sampler);
 }
 
 }  // namespace
+
+int image_dimensions(const Parameter& parameter) {
+  for (const int dimensions : {1, 2, 3}) {
+    if (parameter.declared_type == fmt::format("image{}d_t", dimensions)) return dimensions;
+  }
+  return 0;
+}
 
 std::optional<std::string> argument_mismatch(const Signature& signature, const Instance& instance,
                                              const Dispatch& dispatch) {

@@ -1,6 +1,7 @@
 #include "job/source.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -111,6 +112,34 @@ Source load_source(const JobFolder& folder, const std::string& path, std::string
   source.words = words_in(source.program.source);
   source.hides_words = source.words.contains("include") || source.words.contains("##");
   return source;
+}
+
+Source join_sources(const std::vector<Source>& parts) {
+  Source whole = parts.back();
+  if (parts.size() == 1) return whole;
+  whole.parts = parts;
+  Program& program = whole.program;
+  for (const Source& part : std::span(parts).first(parts.size() - 1)) {
+    const fs::path path = part.program.folder / part.program.file_name;
+    program.earlier_parts.push_back(
+        {program.folder.empty() ? path : path.lexically_relative(program.folder),
+         part.program.source});
+    program.hash = fingerprint(program.hash + part.program.hash);
+    if (part.program.copy_root.empty()) program.copy_root.clear();
+    whole.words.insert(part.words.begin(), part.words.end());
+    whole.hides_words |= part.hides_words;
+  }
+  return whole;
+}
+
+std::string includes_of_parts(const std::vector<Source>& parts, const fs::path& from) {
+  std::string options;
+  for (const Source& part : parts) {
+    const std::string way = part.program.folder.lexically_relative(from);
+    const bool can_name_way = way.find(' ') == std::string::npos;  // no quoting of -I works
+    if (part.program.folder != from && part.hides_words && can_name_way) options += " -I" + way;
+  }
+  return options;
 }
 
 std::string rebase_includes(std::string_view options, const fs::path& from, const fs::path& to) {

@@ -27,11 +27,18 @@ struct JobFolder {
 struct Source {
   Program program;  ///< with no macros or options yet
   std::set<std::string> words;
-  bool hides_words = false;  ///< #include or ## may bring in names that `words` lacks
+  bool hides_words = false;   ///< #include or ## may bring in names that `words` lacks
+  std::vector<Source> parts;  ///< that it was joined from, if there are several
 };
 
 /// `options` are the build's, whose -I folders are searched for includes. Throws an InputError.
 Source load_source(const JobFolder& folder, const std::string& path, std::string_view options);
+
+/// Joins sources in order, in the folder of the last.
+Source join_sources(const std::vector<Source>& parts);
+
+/// The -I options by which each part of a list finds the headers beside it, from `from`.
+std::string includes_of_parts(const std::vector<Source>& parts, const std::filesystem::path& from);
 
 /// Rewrites the -I folders in `options`, which are absolute or relative to `from`, to be relative
 /// to `to`.

@@ -91,13 +91,39 @@ void check_fill(const Fill& fill, const Buffer& buffer, const std::string& where
   }
 }
 
+Fill make_fill(const FillDefinition& definition, const Buffer& buffer, const Names& names) {
+  Fill fill{definition.kind, value_of(definition.first, names), value_of(definition.second, names),
+            definition.file};
+  check_fill(fill, buffer, definition.where);
+  for (std::size_t i = 0; i < definition.of_fields.size(); ++i) {
+    const Field& field = buffer.struct_type->fields[i];
+    FillDefinition of_field = definition.of_fields[i];
+    of_field.where += ": the field " + field.name;
+    fill.of_fields.push_back(make_fill(of_field, buffer_of_field(buffer, field), names));
+  }
+  return fill;
+}
+
 ScalarArgument scalar_argument(const ArgumentDefinition& definition, const Values& values) {
+  const auto& record = definition.type.struct_type;
   const auto type = resolve(definition.type, values.precision);
-  ScalarArgument argument{type, std::vector<std::byte>(size_bytes(type))};
-  for (int lane = 0; lane < type.lanes; ++lane) {
-    const auto value = value_of(definition.values[lane % definition.values.size()], values.names);
-    require_fit(value, type.scalar, definition.where, definition.text);
-    store_scalar(type.scalar, value, &argument.bytes[lane * size_bytes(type.scalar)]);
+  ScalarArgument argument{record ? std::nullopt : std::optional(type),
+                          std::vector<std::byte>(record ? record->size_bytes : size_bytes(type)),
+                          record};
+  const std::vector<Field> alone{{.type = type}};
+  const auto& fields = record ? record->fields : alone;
+  const bool is_one_for_each_field = definition.values.size() == fields.size();
+  auto given = definition.values.begin();
+  for (const Field& field : fields) {
+    const auto [scalar, lanes] = field.type;
+    for (std::int64_t i = 0; i < length_of(field) * lanes; ++i) {
+      const auto value = value_of(is_one_for_each_field ? *given : *given++, values.names);
+      require_fit(value, scalar, definition.where,
+                  record ? record->name + "." + field.name : definition.text);
+      const auto place = i / lanes * stored_lanes(field.type) + i % lanes;
+      store_scalar(scalar, value, &argument.bytes[field.offset_bytes + place * size_bytes(scalar)]);
+    }
+    if (is_one_for_each_field) ++given;
   }
   return argument;
 }
@@ -107,18 +133,15 @@ ScalarArgument scalar_argument(const ArgumentDefinition& definition, const Value
 Buffer Values::buffer(const BufferDefinition& definition) const {
   auto result = definition.fixed;
   result.type = resolve(definition.type, precision);
+  if (definition.type.struct_type) result.struct_type = *definition.type.struct_type;
+  for (const auto& extent : definition.image_size)
+    result.image->size.push_back(at_least(1, extent, "an image's size"));
   result.count = at_least(1, definition.count, "a buffer's count");
-  if (result.count > limits::buffer_bytes / static_cast<std::int64_t>(size_bytes(result.type))) {
+  if (result.count > limits::buffer_bytes / static_cast<std::int64_t>(element_bytes(result))) {
     fail_at(definition.count.where, "{} elements put \"{}\" beyond any memory: the limit is {}",
             result.count, result.name, format_bytes(limits::buffer_bytes));
   }
-  for (const auto& extent : definition.image_size)
-    result.image->size.push_back(at_least(1, extent, "an image's size"));
-  if (const auto& fill = definition.fill) {
-    result.fill = {fill->kind, value_of(fill->first, names), value_of(fill->second, names),
-                   fill->file};
-    check_fill(*result.fill, result, fill->where);
-  }
+  if (definition.fill) result.fill = make_fill(*definition.fill, result, names);
   return result;
 }
 
@@ -132,11 +155,21 @@ std::vector<Argument> Values::arguments(const std::vector<ArgumentDefinition>& d
     } else if (definition.kind == ArgumentDefinition::Kind::local) {
       const auto& bytes = std::get<Expression>(definition.values.front());
       result.emplace_back(LocalArgument{at_least(1, bytes, "a local argument's size")});
+    } else if (definition.kind == ArgumentDefinition::Kind::fixed) {
+      result.push_back(definition.fixed);
     } else {
       result.emplace_back(scalar_argument(definition, *this));
     }
   }
   return result;
+}
+
+Until Values::until(const UntilDefinition& definition, const Buffer& buffer) const {
+  const Scalar scalar = buffer.type.scalar;
+  long double value = value_of(definition.value, names);
+  require_fit(value, scalar, definition.where, "the value of until");
+  if (is_floating(scalar)) value = rounded_to(scalar, value);
+  return {definition.buffer, definition.is_below, value};
 }
 
 std::int64_t Values::at_least(std::int64_t least, const Expression& expression,

@@ -18,6 +18,8 @@ struct Values {
   std::vector<Argument> arguments(const std::vector<ArgumentDefinition>& definitions,
                                   const std::vector<std::size_t>& storage) const;
 
+  Until until(const UntilDefinition& definition, const Buffer& buffer) const;
+
   /// `what` names the value in the error.
   std::int64_t at_least(std::int64_t least, const Expression& expression,
                         std::string_view what) const;

@@ -11,13 +11,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The files that a recipe's programs are made of.
+std::vector<const Source*> files_of(const Recipe& recipe) {
+  std::vector<const Source*> files;
+  for (const auto& [source, options] : recipe.programs) {
+    if (source->parts.empty()) files.push_back(source.get());
+    for (const Source& part : source->parts) files.push_back(&part);
+  }
+  return files;
+}
+
 std::string source_to_replace(const Job& job, const std::vector<CandidateDefinition>& candidates,
                               const fs::path& edited) {
   std::set<std::string> names;
-  for (const auto& candidate : candidates)
-    names.insert(candidate.recipe->source->program.file_name);
+  std::set<std::string> with_kernels;
+  for (const auto& candidate : candidates) {
+    for (const Source* file : files_of(*candidate.recipe)) {
+      names.insert(file->program.file_name);
+      if (file->words.contains("kernel") || file->words.contains("__kernel"))
+        with_kernels.insert(file->program.file_name);
+    }
+  }
   if (names.size() == 1) return *names.begin();
   if (names.contains(edited.filename())) return edited.filename();
+  if (with_kernels.size() == 1) return *with_kernels.begin();
   throw InputError(fmt::format(
       "{} has several sources ({}), and {} could replace any: give it the name of one, or choose a "
       "variant with --variant",
@@ -25,19 +42,22 @@ std::string source_to_replace(const Job& job, const std::vector<CandidateDefinit
 }
 
 /// The copy may lie in another folder, and still include the original's headers.
-Recipe with_edited_source(Recipe recipe, const fs::path& edited,
-                          const std::shared_ptr<SourceFiles>& files) {
-  const fs::path original_folder = recipe.source->program.folder;
-  const fs::path folder = fs::weakly_canonical(edited.parent_path());
+void replace_source(ProgramDefinition& program, const std::string& replaced, const fs::path& edited,
+                    const std::shared_ptr<SourceFiles>& files) {
+  const Source& original = *program.source;
+  auto parts = original.parts.empty() ? std::vector{original} : original.parts;
+  const auto part =
+      std::ranges::find(parts, replaced, [](const Source& one) { return one.program.file_name; });
+  if (part == parts.end()) return;
+  const fs::path& original_folder = original.program.folder;
+  const fs::path folder =
+      &*part == &parts.back() ? fs::weakly_canonical(edited.parent_path()) : original_folder;
   if (!original_folder.empty() && original_folder != folder) {
-    const auto way_back = original_folder.lexically_relative(folder).string();
-    const bool can_name_way = way_back.find(' ') == std::string::npos;  // no quoting of -I works
-    recipe.options = rebase_includes(recipe.options, original_folder, folder);
-    if (can_name_way && recipe.source->hides_words) recipe.options += " -I" + way_back;
+    program.options = rebase_includes(program.options, original_folder, folder) +
+                      includes_of_parts({original}, folder);
   }
-  recipe.source =
-      std::make_shared<const Source>(load_source({folder, false, files}, edited, recipe.options));
-  return recipe;
+  *part = load_source({folder, false, files}, edited, program.options);
+  program.source = std::make_shared<const Source>(join_sources(parts));
 }
 
 }  // namespace
@@ -57,12 +77,18 @@ Job with_source(const Job& job, const std::string& variant, const fs::path& path
   std::map<const Recipe*, std::shared_ptr<const Recipe>> recipes;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     const Recipe& original = *candidates[i].recipe;
-    if (original.source->program.file_name != replaced) continue;
+    const auto is_replaced = [&](const Source* file) {
+      return file->program.file_name == replaced;
+    };
+    if (std::ranges::none_of(files_of(original), is_replaced)) continue;
     auto& recipe = recipes[&original];
     if (!recipe) {
-      recipe = std::make_shared<const Recipe>(
-          with_edited_source(original, edited.replaced_source, files));
-      edited.hash = fingerprint(edited.hash + recipe->source->program.hash);
+      Recipe changed = original;
+      for (ProgramDefinition& program : changed.programs) {
+        replace_source(program, replaced, edited.replaced_source, files);
+        edited.hash = fingerprint(edited.hash + program.source->program.hash);
+      }
+      recipe = std::make_shared<const Recipe>(std::move(changed));
     }
     definition.candidates[0].push_back({recipe, candidates[i].tuned});
     edited.variants[0].candidates.push_back(job.variants[place].candidates[i]);

@@ -51,7 +51,7 @@ void copy_memory(std::span<const std::byte> from, std::span<std::byte> to) {
 Mismatch describe_overrun(const Buffer& buffer, std::span<const std::byte> before,
                           std::span<const std::byte> after) {
   const auto is_damaged = [](std::byte value) { return value != guard_byte; };
-  const auto element_bytes = static_cast<std::int64_t>(size_bytes(buffer.type));
+  const auto each_bytes = static_cast<std::int64_t>(element_bytes(buffer));
   const auto describe = [&](const char* side, std::int64_t index) {
     return fmt::format(
         "wrote {} of buffer \"{}\", at index {} of its {} elements: check the index against the "
@@ -59,11 +59,11 @@ Mismatch describe_overrun(const Buffer& buffer, std::span<const std::byte> befor
         side, buffer.name, index, buffer.count);
   };
   if (const auto at = std::ranges::find_if(after, is_damaged); at != after.end()) {
-    return describe("past the end", buffer.count + (at - after.begin()) / element_bytes);
+    return describe("past the end", buffer.count + (at - after.begin()) / each_bytes);
   }
   if (const auto at = std::find_if(before.rbegin(), before.rend(), is_damaged);
       at != before.rend()) {
-    return describe("before the start", -1 - (at - before.rbegin()) / element_bytes);
+    return describe("before the start", -1 - (at - before.rbegin()) / each_bytes);
   }
   return std::nullopt;
 }

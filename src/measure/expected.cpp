@@ -37,22 +37,38 @@ std::string show(Scalar scalar, long double value) {
   return fmt::format("{}", static_cast<float>(value));
 }
 
+std::optional<Scalar> first_floating_output(const Instance& instance) {
+  for (const Buffer& buffer : instance.buffers) {
+    if (!is_read_back(buffer)) continue;
+    if (is_floating(buffer.type.scalar)) return buffer.type.scalar;
+    for (const Field& field : buffer.struct_type.value_or(StructType()).fields) {
+      if (is_floating(field.type.scalar)) return field.type.scalar;
+    }
+  }
+  return std::nullopt;
+}
+
+/// OpenCL lets a device round a float to either of the two nearest steps of such a pixel.
+bool has_rounded_pixels(const Buffer& buffer) {
+  return is_read_back(buffer) && buffer.image && is_normalized(buffer.image->format);
+}
+
 std::string describe_tolerance(const Instance& instance) {
   const auto& [rtol, atol] = instance.tolerance;
-  const auto buffer = std::ranges::find_if(instance.buffers, [](const Buffer& candidate) {
-    return is_read_back(candidate) && is_floating(candidate.type.scalar);
-  });
-  if (buffer == instance.buffers.end()) {
-    return atol ? fmt::format("atol {}, from [check]", *atol)
-                : "exact, as the outputs are integers";
+  const auto floating = first_floating_output(instance);
+  if (!floating && atol) return fmt::format("atol {}, from [check]", *atol);
+  if (!floating) {
+    return std::ranges::any_of(instance.buffers, has_rounded_pixels)
+               ? "one step of a normalized pixel, which a device may round either way"
+               : "exact, as the outputs are integers";
   }
-  return fmt::format("{}; {}",
-                     rtol ? fmt::format("rtol {}, from [check]", *rtol)
-                          : fmt::format("rtol {}, for rounding in another order",
-                                        default_rtol(buffer->type.scalar)),
-                     atol ? fmt::format("atol {}, from [check]", *atol)
-                          : "atol of rtol times the median magnitude less any huge markers, for "
-                            "results that cancel");
+  return fmt::format(
+      "{}; {}",
+      rtol ? fmt::format("rtol {}, from [check]", *rtol)
+           : fmt::format("rtol {}, for rounding in another order", default_rtol(*floating)),
+      atol ? fmt::format("atol {}, from [check]", *atol)
+           : "atol of rtol times the median magnitude less any huge markers, for "
+             "results that cancel");
 }
 
 fs::path saved_path(const fs::path& folder, const Buffer& buffer) {
@@ -65,11 +81,10 @@ std::vector<std::byte> load(const fs::path& path, const Buffer& buffer) {
   return contents;
 }
 
-}  // namespace
-
-BufferDifference buffer_difference(const Buffer& buffer, Bytes got, Bytes expected,
-                                   const Tolerance& tolerance) {
-  if (got.empty() || std::memcmp(got.data(), expected.data(), got.size()) == 0) return {};
+/// Compares a buffer of numbers. `name_element` gives such names as "bodies[3].mass".
+BufferDifference numbers_difference(const Buffer& buffer, Bytes got, Bytes expected,
+                                    const Tolerance& tolerance,
+                                    const std::function<std::string(std::int64_t)>& name_element) {
   const Scalar scalar = buffer.type.scalar;
   const bool floating = is_floating(scalar);
   const double rtol = floating ? tolerance.rtol.value_or(default_rtol(scalar)) : 0;
@@ -109,8 +124,8 @@ BufferDifference buffer_difference(const Buffer& buffer, Bytes got, Bytes expect
   const auto right = value(expected, first_wrong);
   const bool may_be_rounding = floating && is_close(ours, right, 0.01, 100 * atol_at(right));
   return {.mismatch = fmt::format(
-              "buffer \"{}\" differs in {} of {} values: {}[{}]{} is {}, not {}{}", buffer.name,
-              wrong, buffer.count * buffer.type.lanes, buffer.name, first_wrong / lanes,
+              "buffer \"{}\" differs in {} of {} values: {}{} is {}, not {}{}", buffer.name, wrong,
+              buffer.count * buffer.type.lanes, name_element(first_wrong / lanes),
               lanes == 1 ? "" : fmt::format(".s{:x}", first_wrong % lanes), show(scalar, ours),
               show(scalar, right),
               may_be_rounding
@@ -118,6 +133,49 @@ BufferDifference buffer_difference(const Buffer& buffer, Bytes got, Bytes expect
                   : ""),
           .largest = largest,
           .only_where_nan_is_expected = wrong_at_nan == wrong};
+}
+
+BufferDifference structs_difference(const Buffer& buffer, Bytes got, Bytes expected,
+                                    const Tolerance& tolerance) {
+  const StructType& type = *buffer.struct_type;
+  BufferDifference whole{.only_where_nan_is_expected = true};
+  for (const Field& field : type.fields) {
+    const std::int64_t length = length_of(field);
+    const auto part = numbers_difference(
+        buffer_of_field(buffer, field), gather_field(type, field, got),
+        gather_field(type, field, expected), tolerance, [&](std::int64_t index) {
+          return fmt::format("{}[{}].{}{}", buffer.name, index / length, field.name,
+                             subscripts_of(index % length, field.extents));
+        });
+    whole.largest = std::max(whole.largest, part.largest);
+    if (!whole.mismatch) whole.mismatch = part.mismatch;
+    if (part.mismatch) whole.only_where_nan_is_expected &= part.only_where_nan_is_expected;
+  }
+  return whole;
+}
+
+bool holds_mostly_nan(Scalar scalar, Bytes values) {
+  if (!is_floating(scalar)) return false;
+  const std::size_t count = values.size() / size_bytes(scalar);
+  std::int64_t lead = 0;
+  for (std::size_t i = 0; i < count; i += (count / most_probes) | 1)
+    lead += std::isnan(load_scalar(scalar, &values[i * size_bytes(scalar)])) ? 1 : -1;
+  return lead > 0;
+}
+
+}  // namespace
+
+BufferDifference buffer_difference(const Buffer& buffer, Bytes got, Bytes expected,
+                                   const Tolerance& tolerance) {
+  if (got.empty() || std::memcmp(got.data(), expected.data(), got.size()) == 0) return {};
+  if (buffer.struct_type) return structs_difference(buffer, got, expected, tolerance);
+  Tolerance own = tolerance;
+  if (has_rounded_pixels(buffer) && !own.atol) own.atol = 1;
+  return numbers_difference(buffer, got, expected, own, [&](std::int64_t index) {
+    if (!buffer.image) return fmt::format("{}[{}]", buffer.name, index);
+    const auto& size = buffer.image->size;
+    return buffer.name + subscripts_of(index, {size.rbegin(), size.rend()});
+  });
 }
 
 Mismatch compare_buffer(const Buffer& buffer, Bytes got, Bytes expected,
@@ -174,14 +232,13 @@ void save_outputs(const Instance& instance, const Arrays& outputs, const fs::pat
 
 bool is_mostly_nan(const Instance& instance, const fs::path& folder) {
   return std::ranges::any_of(instance.buffers, [&](const Buffer& buffer) {
-    const Scalar scalar = buffer.type.scalar;
-    if (!is_read_back(buffer) || !is_floating(scalar)) return false;
+    if (!is_read_back(buffer) || (!is_floating(buffer.type.scalar) && !buffer.struct_type))
+      return false;
     const auto values = load(saved_path(folder, buffer), buffer);
-    const std::size_t count = values.size() / size_bytes(scalar);
-    std::int64_t lead = 0;
-    for (std::size_t i = 0; i < count; i += (count / most_probes) | 1)
-      lead += std::isnan(load_scalar(scalar, &values[i * size_bytes(scalar)])) ? 1 : -1;
-    return lead > 0;
+    if (!buffer.struct_type) return holds_mostly_nan(buffer.type.scalar, values);
+    return std::ranges::any_of(buffer.struct_type->fields, [&](const Field& field) {
+      return holds_mostly_nan(field.type.scalar, gather_field(*buffer.struct_type, field, values));
+    });
   });
 }
 

@@ -31,7 +31,7 @@ Flags flag_words_of(std::span<const std::byte> memory, std::byte repeated) {
 
 Flags flag_poison(const Buffer& buffer, std::span<const std::byte> memory, Poison poison) {
   if (!is_poisoned(buffer)) return {};
-  const auto repeated = poison_byte(poison, buffer.type.scalar);
+  const auto repeated = poison_byte(poison, buffer.type.scalar);  // A struct is flagged by bytes.
   const auto width = size_bytes(buffer.type.scalar);
   if (width == 1) return flag_words_of<std::uint8_t>(memory, repeated);
   if (width == 2) return flag_words_of<std::uint16_t>(memory, repeated);
@@ -39,7 +39,28 @@ Flags flag_poison(const Buffer& buffer, std::span<const std::byte> memory, Poiso
   return flag_words_of<std::uint64_t>(memory, repeated);
 }
 
+Mismatch describe_unwritten_field(const Buffer& buffer, const Flags& first, const Flags& second) {
+  if (first.empty() || second.empty()) return std::nullopt;
+  for (std::int64_t element = 0; element < buffer.count; ++element) {
+    for (const Field& field : buffer.struct_type->fields) {
+      const int lanes = field.type.lanes;
+      for (std::int64_t i = 0; i < length_of(field) * lanes; ++i) {
+        const std::size_t at =
+            element * element_bytes(buffer) + field.offset_bytes +
+            (i / lanes * stored_lanes(field.type) + i % lanes) * size_bytes(field.type.scalar);
+        if (!first[at] || !second[at]) continue;
+        return fmt::format(
+            "{}[{}].{} was never written: check the range, or give the buffer a fill if that is "
+            "meant",
+            buffer.name, element, field.name);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 Mismatch describe_unwritten(const Buffer& buffer, const Flags& first, const Flags& second) {
+  if (buffer.struct_type) return describe_unwritten_field(buffer, first, second);
   const std::size_t lanes = stored_lanes(buffer.type);
   std::int64_t unwritten = 0;
   std::size_t first_index = 0;

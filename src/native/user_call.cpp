@@ -35,7 +35,33 @@ struct clcompare_buffer {
 };
 extern "C")";
 
+/// C aligns an array of four floats to 4 bytes, and OpenCL a float4 to 16.
+std::string layout_checks(const StructType& type, const std::string& spelling, Language language) {
+  std::string code;
+  const auto require = [&](const std::string& value, std::int64_t bytes, const std::string& what) {
+    code += fmt::format(
+        "{}({} == {}, \"{} in OpenCL; align a vector's array with alignas, as in "
+        "alignas(16) float position[4]\");\n",
+        language == Language::c ? "_Static_assert" : "static_assert", value, bytes, what);
+  };
+  for (const Field& field : type.fields) {
+    require(fmt::format("__builtin_offsetof({}, {})", spelling, field.name), field.offset_bytes,
+            fmt::format("{}.{} starts at byte {}", type.name, field.name, field.offset_bytes));
+  }
+  require("sizeof(" + spelling + ")", type.size_bytes,
+          fmt::format("{} has {} bytes", type.name, type.size_bytes));
+  return code;
+}
+
 }  // namespace
+
+std::map<std::string, StructType> structs_of_call(const Instance& instance) {
+  std::map<std::string, StructType> structs;
+  for (const Argument& argument : instance.native->arguments) {
+    if (const StructType* type = struct_of(argument, instance)) structs[type->name] = *type;
+  }
+  return structs;
+}
 
 std::string c_type(Scalar scalar) {
   constexpr std::array names{
@@ -44,16 +70,22 @@ std::string c_type(Scalar scalar) {
   return names.at(static_cast<std::size_t>(scalar));
 }
 
-std::string call_source(const Instance& instance, Language language, const PointerTypes& pointers) {
+std::string call_source(const Instance& instance, Language language, const PointerTypes& pointers,
+                        const StructSpellings& spellings) {
   const auto& call = instance.native.value();
   std::string declarations;
+  for (const auto& [name, type] : structs_of_call(instance)) {
+    if (spellings.contains(name)) declarations += layout_checks(type, spellings.at(name), language);
+  }
   std::vector<std::string> names;
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
     const auto& name = names.emplace_back(fmt::format("argument_{}", i + 1));
     const auto address = fmt::format("clcompare_arguments[{}]", i);
     if (const auto* scalar = std::get_if<ScalarArgument>(&call.arguments[i])) {
-      declarations +=
-          fmt::format("  {0} {1} = *({0}*){2};\n", c_type(scalar->type.scalar), name, address);
+      const std::string type =
+          scalar->type ? c_type(scalar->type->scalar) : spellings.at(scalar->struct_type->name);
+      declarations += fmt::format("  {0} {1};\n  __builtin_memcpy(&{1}, {2}, sizeof({1}));\n", type,
+                                  name, address);
     } else if (language == Language::cpp && pointers.at(i) == "void") {
       const auto& buffer = instance.buffers[std::get<BufferArgument>(call.arguments[i]).storage];
       declarations += fmt::format("  clcompare_buffer<{}> {} = {{{}}};\n",

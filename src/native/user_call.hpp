@@ -24,6 +24,13 @@ using PointerTypes = std::map<std::size_t, std::string>;
 /// The C type of one lane. A half is its 16 bits.
 std::string c_type(Scalar scalar);
 
-std::string call_source(const Instance& instance, Language language, const PointerTypes& pointers);
+/// How the user's file spells each of the job's structs that it declares: "struct Body".
+using StructSpellings = std::map<std::string, std::string>;
+
+/// The structs that the call passes, by name.
+std::map<std::string, StructType> structs_of_call(const Instance& instance);
+
+std::string call_source(const Instance& instance, Language language, const PointerTypes& pointers,
+                        const StructSpellings& spellings);
 
 }  // namespace clcompare::native

@@ -74,6 +74,28 @@ class Compiler {
 
   Language language() const { return language_; }
 
+  /// Looks for the job's structs in the user's file, so that their layout can be checked.
+  void find_structs() {
+    for (const auto& [name, type] : structs_of_call(instance_)) {
+      for (const std::string& spelling : {"struct " + name, name}) {
+        if (!run(fmt::format("char clcompare_size[sizeof({})];\n", spelling), {"-fsyntax-only"}))
+          spellings_[name] = spelling;
+      }
+    }
+    for (const Argument& argument : call_.arguments) {
+      const StructType* type = struct_of(argument, instance_);
+      if (type != nullptr && std::holds_alternative<ScalarArgument>(argument) &&
+          !spellings_.contains(type->name))
+        fail(fmt::format("it declares no struct named {}, as the job does", type->name));
+    }
+  }
+
+  std::string pointee_of(const Buffer& buffer) const {
+    if (!buffer.struct_type) return c_type(buffer.type.scalar);
+    const auto spelling = spellings_.find(buffer.struct_type->name);
+    return spelling == spellings_.end() ? "void" : spelling->second;
+  }
+
   /// Results are posted in public, so folders are left out.
   std::string describe() const {
     auto words = command_;
@@ -89,11 +111,14 @@ class Compiler {
   /// Gives the compiler's log if it fails. Hidden symbols keep a function named `step` from
   /// resolving to the C library's, and let the linker drop a main() with all that only it needs.
   std::optional<std::string> link(const PointerTypes& pointers, const fs::path& library) const {
-    return run(pointers, {"-shared", "-fPIC", "-fvisibility=hidden", "-ffunction-sections",
-                          "-Wl,--gc-sections,--no-undefined,--as-needed", "-o", library, "-lm"});
+    return run(call_with(pointers),
+               {"-shared", "-fPIC", "-fvisibility=hidden", "-ffunction-sections",
+                "-Wl,--gc-sections,--no-undefined,--as-needed", "-o", library, "-lm"});
   }
 
-  bool accepts(const PointerTypes& pointers) const { return !run(pointers, {"-fsyntax-only"}); }
+  bool accepts(const PointerTypes& pointers) const {
+    return !run(call_with(pointers), {"-fsyntax-only"});
+  }
 
   [[noreturn]] void fail(const std::string& cause) const {
     throw CaseFailure(Status::build_failed,
@@ -132,10 +157,14 @@ class Compiler {
     return words;
   }
 
-  std::optional<std::string> run(const PointerTypes& pointers, const Words& flags) const {
+  std::string call_with(const PointerTypes& pointers) const {
+    return call_source(instance_, language_, pointers, spellings_);
+  }
+
+  std::optional<std::string> run(const std::string& code, const Words& flags) const {
     const auto caller =
         scratch_folder_ / (language_ == Language::c ? "generated-call.c" : "generated-call.cpp");
-    write_file_atomically(caller, call_source(instance_, language_, pointers));
+    write_file_atomically(caller, code);
     auto words = command_;
     words.insert(words.end(), {"-include", copied(call_.source), caller});
     std::ranges::copy(options_on_copy(), std::back_inserter(words));
@@ -160,6 +189,7 @@ class Compiler {
   Language language_;
   Words command_;
   Words options_;
+  StructSpellings spellings_;
 };
 
 const Buffer& buffer_at(const Instance& instance, std::size_t position) {
@@ -182,8 +212,7 @@ void refuse_other_number_types(const Compiler& compiler, const Instance& instanc
          {Scalar::f64, Scalar::f32, Scalar::i32, Scalar::i64, Scalar::i16, Scalar::i8}) {
       if (!takes(other)) continue;
       compiler.fail(fmt::format("argument {} is the {} buffer \"{}\", and the function takes {}*",
-                                entry.first + 1, name_of(buffer.type), buffer.name,
-                                name_of(other)));
+                                entry.first + 1, type_name(buffer), buffer.name, name_of(other)));
     }
   }
 }
@@ -195,7 +224,7 @@ void link_library(const Compiler& compiler, const Instance& instance, const fs::
   PointerTypes untyped;
   for (std::size_t i = 0; i < instance.native->arguments.size(); ++i) {
     if (!std::holds_alternative<BufferArgument>(instance.native->arguments[i])) continue;
-    exact[i] = c_type(buffer_at(instance, i).type.scalar);
+    exact[i] = compiler.pointee_of(buffer_at(instance, i));
     untyped[i] = "void";
   }
   if (!compiler.link(exact, library)) return;
@@ -234,7 +263,8 @@ void find_thread_controls(void* library, UserFunction& function) {
 }  // namespace
 
 UserFunction build_user_function(const Instance& instance, const fs::path& scratch_folder) {
-  const Compiler compiler(instance, scratch_folder);
+  Compiler compiler(instance, scratch_folder);
+  compiler.find_structs();
   // dlopen takes a path that it has seen for the same library, so each build gets its own.
   static int builds = 0;
   const auto library = fs::absolute(scratch_folder) / fmt::format("native-{}.so", ++builds);

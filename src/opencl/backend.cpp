@@ -57,8 +57,11 @@ class DeviceBackend : public Backend {
                                      const Setup& setup) override {
     return or_fail([&] {
       require_image_support(device_, instance);
-      setup.heartbeat(Step::building);
-      auto& built = programs_.get(device_, instance.program);
+      BuiltPrograms built;
+      for (const Program& program : instance.programs) {
+        setup.heartbeat(Step::building);
+        built.push_back(&programs_.get(device_, program));
+      }
       setup.heartbeat(Step::building);
       return make_execution(device_, built, instance, data, setup);
     });

@@ -33,7 +33,7 @@ std::vector<HostSide> take_host_side(const Instance& slice, const HostData& data
 
 class DeviceExecution : public Execution {
  public:
-  DeviceExecution(const OpenDevice& device, BuiltProgram& built, const Instance& instance,
+  DeviceExecution(const OpenDevice& device, const BuiltPrograms& built, const Instance& instance,
                   const HostData& data, const Setup& setup)
       : device_(device),
         built_(built),
@@ -85,7 +85,7 @@ class DeviceExecution : public Execution {
     }
     return or_fail([&] {
       for (auto& slice : slices_)
-        slice.launches.enqueue(device_.profiled_queue, slice.storage.buffers(), events_, true);
+        slice.launches.enqueue(device_.profiled_queue, slice.storage, events_, true);
       device_.profiled_queue.finish();
       std::vector<double> times_s;
       for (const auto& slice : slices_) slice.launches.add_times(times_s);
@@ -119,9 +119,13 @@ class DeviceExecution : public Execution {
   }
 
   void describe(Case& measured) const override {
-    measured.build_s = built_.build_s;
-    measured.build_options = built_.options;
-    measured.source_hash = instance_.program.hash;
+    measured.build_s = 0;
+    for (const BuiltProgram* built : std::set(built_.begin(), built_.end()))
+      measured.build_s += built->build_s;
+    measured.build_options = built_.front()->options;
+    measured.source_hash = instance_.programs.front().hash;
+    for (const Program& program : std::span(instance_.programs).subspan(1))
+      measured.source_hash = fingerprint(measured.source_hash + program.hash + program.options);
     measured.zero_copy = transfer_ == Transfer::mapped && device_.description.shares_host_memory;
     measured.launches = slices_.front().launches.shapes();
     for (auto& shape : measured.launches) shape.count *= std::ssize(slices_);
@@ -129,9 +133,13 @@ class DeviceExecution : public Execution {
     measured.readback_copies *= std::ssize(slices_);
   }
 
+  void describe_last_run(Case& measured) const override {
+    slices_.front().launches.describe_last_run(measured);
+  }
+
  private:
   void enqueue_kernels(Slice& slice) {
-    slice.launches.enqueue(slice.queue, slice.storage.buffers(), events_, watches_every_launch_);
+    slice.launches.enqueue(slice.queue, slice.storage, events_, watches_every_launch_);
   }
 
   /// Enqueues for each slice, then waits for all of them.
@@ -152,7 +160,7 @@ class DeviceExecution : public Execution {
   }
 
   const OpenDevice& device_;
-  const BuiltProgram& built_;
+  BuiltPrograms built_;
   const Instance& instance_;
   Transfer transfer_;
   std::vector<cl::CommandQueue> queues_;
@@ -163,7 +171,7 @@ class DeviceExecution : public Execution {
 
 }  // namespace
 
-std::unique_ptr<Execution> make_execution(const OpenDevice& device, BuiltProgram& built,
+std::unique_ptr<Execution> make_execution(const OpenDevice& device, const BuiltPrograms& built,
                                           const Instance& instance, const HostData& data,
                                           const Setup& setup) {
   return std::make_unique<DeviceExecution>(device, built, instance, data, setup);

@@ -8,7 +8,7 @@
 namespace clcompare::opencl {
 
 /// Checks the launches and allocates the buffers. All arguments must outlive the execution.
-std::unique_ptr<Execution> make_execution(const OpenDevice& device, BuiltProgram& built,
+std::unique_ptr<Execution> make_execution(const OpenDevice& device, const BuiltPrograms& built,
                                           const Instance& instance, const HostData& data,
                                           const Setup& setup);
 

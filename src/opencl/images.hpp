@@ -11,7 +11,9 @@ namespace clcompare::opencl {
 /// comes before the build, which a driver with no images may fail.
 void require_image_support(const OpenDevice& device, const Instance& instance);
 
-/// An image that holds `pixels`. It comes in a buffer's wrapper, since kernels take both alike.
-cl::Buffer make_image(const OpenDevice& device, const Buffer& buffer, std::span<std::byte> pixels);
+/// It comes in a buffer's wrapper, since kernels take both alike.
+cl::Buffer make_image(const OpenDevice& device, const Buffer& buffer, cl_mem_flags more_flags);
+
+cl::Sampler make_sampler(const cl::Context& context, const SamplerArgument& sampler);
 
 }  // namespace clcompare::opencl

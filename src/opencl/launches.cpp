@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/core/units.hpp"
+#include "opencl/images.hpp"
 
 namespace clcompare::opencl {
 namespace {
@@ -110,20 +111,44 @@ void check_constant_memory(const OpenDevice& device, const cl::Kernel& kernel,
 cl::Kernel find_kernel(const BuiltProgram& built, const Instance& instance, const Launch& launch) {
   const auto names = kernel_names(built);
   if (std::ranges::count(names, launch.kernel) == 0) {
-    throw CaseFailure(
-        Status::build_failed,
-        fmt::format("{}: {} has no kernel \"{}\"{}", launch.where, instance.program.file_name,
-                    launch.kernel, suggestion(launch.kernel, names)));
+    throw CaseFailure(Status::build_failed,
+                      fmt::format("{}: {} has no kernel \"{}\"{}", launch.where,
+                                  instance.programs[launch.program].file_name, launch.kernel,
+                                  suggestion(launch.kernel, names)));
   }
   return {built.program, launch.kernel.c_str()};
 }
 
+void check_structs(const OpenDevice& device, BuiltProgram& built, const Signature& signature,
+                   const Instance& instance, const Dispatch& dispatch) {
+  for (std::size_t i = 0; i < dispatch.arguments.size(); ++i) {
+    const Parameter& parameter = signature.parameters[i];
+    const StructType* type = struct_of(dispatch.arguments[i], instance);
+    if (type == nullptr || parameter.type || parameter.declared_type == "void") continue;
+    std::string key = parameter.declared_type;
+    for (const Field& field : type->fields)
+      key += fmt::format(" {}@{}", declaration_of(field), field.offset_bytes);
+    if (built.matching_structs.contains(key)) continue;
+    if (const auto mismatch = struct_mismatch(device, program_of(instance, dispatch),
+                                              parameter.declared_type, *type)) {
+      throw CaseFailure(
+          Status::launch_failed,
+          fmt::format("{}: [structs.{}] does not match the type {} of \"{}\" in kernel \"{}\": {}",
+                      instance.launches[dispatch.launch].where, type->name, parameter.declared_type,
+                      parameter.name, signature.kernel, *mismatch));
+    }
+    built.matching_structs.insert(key);
+  }
+}
+
 }  // namespace
 
-Launches::Launches(const OpenDevice& device, BuiltProgram& built, const Instance& instance)
+Launches::Launches(const OpenDevice& device, const BuiltPrograms& programs,
+                   const Instance& instance)
     : instance_(&instance), bound_(instance.launches.size()) {
   std::vector<Limits> limits;
   for (const auto& launch : instance.launches) {
+    BuiltProgram& built = *programs[launch.program];
     const auto& kernel = kernels_.emplace_back(find_kernel(built, instance, launch));
     limits.push_back(limits_of(device, kernel));
     const auto width =
@@ -131,18 +156,17 @@ Launches::Launches(const OpenDevice& device, BuiltProgram& built, const Instance
     shapes_.push_back(
         {.kernel = launch.kernel, .count = 0, .simd_width = static_cast<std::int64_t>(width)});
     if (built.signatures.contains(launch.kernel)) continue;
-    if (const auto signature = read_signature(device, instance.program, kernel)) {
+    if (const auto signature = read_signature(device, instance.programs[launch.program], kernel)) {
       built.signatures[launch.kernel] = *signature;
     }
   }
   for (const auto& dispatch : instance.dispatches) {
     const auto& launch = instance.launches[dispatch.launch];
-    if (const auto signature = built.signatures.find(launch.kernel);
-        signature != built.signatures.end()) {
-      if (const auto mismatch = argument_mismatch(signature->second, instance, dispatch)) {
-        throw CaseFailure(Status::launch_failed, launch.where + ": " + *mismatch);
-      }
-      check_constant_memory(device, kernels_[dispatch.launch], instance, dispatch);
+    check(device, *programs[launch.program], dispatch);
+    for (const Argument& argument : dispatch.arguments) {
+      const auto* sampler = std::get_if<SamplerArgument>(&argument);
+      if (sampler != nullptr && std::ranges::count(samplers_, *sampler, &Sampler::first) == 0)
+        samplers_.emplace_back(*sampler, make_sampler(device.context, *sampler));
     }
     check_limits(limits[dispatch.launch], launch, dispatch);
     auto& shape = shapes_[dispatch.launch];
@@ -156,6 +180,17 @@ Launches::Launches(const OpenDevice& device, BuiltProgram& built, const Instance
   std::erase_if(shapes_, [](const LaunchShape& shape) { return shape.count == 0; });
 }
 
+void Launches::check(const OpenDevice& device, BuiltProgram& built, const Dispatch& dispatch) {
+  const Launch& launch = instance_->launches[dispatch.launch];
+  const auto signature = built.signatures.find(launch.kernel);
+  if (signature == built.signatures.end()) return;
+  if (const auto mismatch = argument_mismatch(signature->second, *instance_, dispatch))
+    throw CaseFailure(Status::launch_failed, launch.where + ": " + *mismatch);
+  check_constant_memory(device, kernels_[dispatch.launch], *instance_, dispatch);
+  if (shapes_[dispatch.launch].count == 0)
+    check_structs(device, built, signature->second, *instance_, dispatch);
+}
+
 void Launches::bind(const Dispatch& dispatch, const std::vector<cl::Buffer>& storage) {
   const auto* before = bound_[dispatch.launch];
   if (before == &dispatch) return;
@@ -167,6 +202,8 @@ void Launches::bind(const Dispatch& dispatch, const std::vector<cl::Buffer>& sto
       kernel.setArg(i, storage[buffer->storage]);
     } else if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) {
       kernel.setArg(i, scalar->bytes.size(), scalar->bytes.data());
+    } else if (const auto* sampler = std::get_if<SamplerArgument>(&argument)) {
+      kernel.setArg(i, std::ranges::find(samplers_, *sampler, &Sampler::first)->second);
     } else {
       kernel.setArg(i, cl::Local(std::get<LocalArgument>(argument).size_bytes));
     }
@@ -174,45 +211,81 @@ void Launches::bind(const Dispatch& dispatch, const std::vector<cl::Buffer>& sto
   bound_[dispatch.launch] = &dispatch;
 }
 
-void Launches::enqueue(const cl::CommandQueue& queue, const std::vector<cl::Buffer>& storage,
-                       Events& events, bool watch_every) {
-  events_.clear();
-  for (const auto& dispatch : instance_->dispatches) {
-    bind(dispatch, storage);
-    const auto& launch = instance_->launches[dispatch.launch];
-    cl::Event* event = nullptr;
-    if (watch_every || &dispatch == &instance_->dispatches.back())
-      events_.push_back(event = events.of_kernel(launch.kernel));
-    try {
-      queue.enqueueNDRangeKernel(kernels_[dispatch.launch], cl::NullRange,
-                                 to_nd_range(dispatch.global), to_nd_range(dispatch.local), nullptr,
-                                 event);
-    } catch (const cl::Error& error) {
-      if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_OUT_OF_RESOURCES) throw;
-      // A kernel's own limit is left to the driver to enforce: NVIDIA's reports 256 for kernels
-      // that run well with 1024.
-      const auto device = queue.getInfo<CL_QUEUE_DEVICE>();
-      const auto limit =
-          kernels_[dispatch.launch].getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
-      if (item_count(dispatch.local) <= limit) throw;
-      throw CaseFailure(
-          Status::unsupported,
-          fmt::format("{}: kernel \"{}\" has a work-group of {}, beyond its limit of {} "
-                      "work-items on this device: {}",
-                      launch.where, launch.kernel, format_range(dispatch.local), limit,
-                      describe(error)));
-    }
+void Launches::enqueue_one(const cl::CommandQueue& queue, const Dispatch& dispatch,
+                           cl::Event* event) {
+  const cl::Kernel& kernel = kernels_[dispatch.launch];
+  try {
+    queue.enqueueNDRangeKernel(kernel, to_nd_range(dispatch.offset), to_nd_range(dispatch.global),
+                               to_nd_range(dispatch.local), nullptr, event);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_OUT_OF_RESOURCES) throw;
+    // A kernel's own limit is left to the driver to enforce: NVIDIA's reports 256 for kernels
+    // that run well with 1024.
+    const auto limit =
+        kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue.getInfo<CL_QUEUE_DEVICE>());
+    if (item_count(dispatch.local) <= limit) throw;
+    const Launch& launch = instance_->launches[dispatch.launch];
+    throw CaseFailure(
+        Status::unsupported,
+        fmt::format("{}: kernel \"{}\" has a work-group of {}, beyond its limit of {} "
+                    "work-items on this device: {}",
+                    launch.where, launch.kernel, format_range(dispatch.local), limit,
+                    describe(error)));
   }
+}
+
+void Launches::enqueue(const cl::CommandQueue& queue, Storage& storage, Events& events,
+                       bool watch_every) {
+  events_.clear();
+  const auto& dispatches = instance_->dispatches;
+  const auto enqueue_between = [&](std::size_t first, std::size_t end,
+                                   const std::vector<cl::Buffer>& buffers) {
+    for (std::size_t i = first; i < std::min(end, dispatches.size()); ++i) {
+      const Dispatch& dispatch = dispatches[i];
+      bind(dispatch, buffers);
+      cl::Event* event = nullptr;
+      if (watch_every || i + 1 == dispatches.size()) {
+        event = events.of_kernel(instance_->launches[dispatch.launch].kernel);
+        events_.emplace_back(dispatch.launch, event);
+      }
+      enqueue_one(queue, dispatch, event);
+    }
+  };
+  if (!instance_->loop) return enqueue_between(0, dispatches.size(), storage.buffers());
+
+  const auto& [bounds, swaps, resets, until] = *instance_->loop;
+  enqueue_between(0, bounds.front(), storage.buffers());
+  has_met_until_ = false;
+  // An instance that was cut off, to save its state, has fewer dispatches than its loop names.
+  for (passes_ = 0;
+       !has_met_until_ && passes_ + 1 < bounds.size() && bounds[passes_] <= dispatches.size();
+       ++passes_) {
+    for (const std::size_t buffer : resets) storage.reset(queue, buffer);
+    enqueue_between(bounds[passes_], bounds[passes_ + 1], storage.buffers());
+    has_met_until_ = until && storage.holds(queue, *until);
+  }
+  if (!until) return enqueue_between(bounds.back(), dispatches.size(), storage.buffers());
+  for (std::size_t i = bounds.back(); i < dispatches.size(); ++i)
+    bound_[dispatches[i].launch] = nullptr;
+  enqueue_between(bounds.back(), dispatches.size(), storage.end_loop(passes_));
+}
+
+void Launches::describe_last_run(Case& measured) const {
+  if (!ends_on_data(*instance_)) return;
+  measured.passes = passes_;
+  measured.reached_most_passes = !has_met_until_;
+  measured.launches = shapes_;
+  const auto& bounds = instance_->loop->bounds;
+  for (std::size_t i = bounds[passes_]; i < bounds.back(); ++i)
+    --measured.launches[shape_of_[instance_->dispatches[i].launch]].count;
 }
 
 void Launches::add_times(std::vector<double>& times_s) const {
   times_s.resize(std::max(times_s.size(), shapes_.size()));
-  for (std::size_t i = 0; i < events_.size(); ++i) {
-    const cl::Event& event = *events_[i];
-    if (event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() < 0) continue;  // It has no stamps.
-    times_s[shape_of_[instance_->dispatches[i].launch]] +=
-        1e-9 * (event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+  for (const auto& [launch, event] : events_) {
+    if (event->getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() < 0) continue;  // It has no stamps.
+    times_s[shape_of_[launch]] += 1e-9 * (event->getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                          event->getProfilingInfo<CL_PROFILING_COMMAND_START>());
   }
 }
 

@@ -17,8 +17,13 @@ Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
                                   space == CL_KERNEL_ARG_ADDRESS_CONSTANT,
                       .declared_type = split(type_name, '*').front()};
   const auto& declared = parameter.declared_type;
-  if (declared == "sampler_t" || (declared.starts_with("image") && declared.ends_with("_t"))) {
-    parameter.kind = ParameterKind::other;
+  if (declared == "sampler_t") {
+    parameter.kind = ParameterKind::sampler;
+  } else if (declared.starts_with("image") && declared.ends_with("_t") &&
+             !type_name.ends_with('*')) {
+    parameter.kind = ParameterKind::image;
+    parameter.is_const =
+        kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index) == CL_KERNEL_ARG_ACCESS_READ_ONLY;
   } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
     parameter.kind = ParameterKind::local;
   } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
@@ -31,43 +36,22 @@ Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
   return parameter;
 }
 
-/// A kernel that writes, for each type, its size and its place (from 1) in `known`, else 0.
-std::string type_probe(const std::vector<Parameter*>& unresolved,
-                       const std::vector<ElementType>& known) {
-  std::string text = "\n__kernel void clcompare_types(__global int* clcompare_out) {\n";
+/// Drivers report a typedef by its own name, so the compiler is asked what stands behind it.
+void resolve_typedefs(const OpenDevice& device, const Program& program,
+                      const std::vector<Parameter*>& unresolved) {
+  std::string code;
   for (std::size_t i = 0; i < unresolved.size(); ++i) {
     const auto& type = unresolved[i]->declared_type;
-    text += fmt::format("clcompare_out[{}] = sizeof({});\nclcompare_out[{}] = 0", 2 * i, type,
-                        2 * i + 1);
-    for (std::size_t k = 0; k < known.size(); ++k) {
-      text += fmt::format(" + {} * __builtin_types_compatible_p({}, {})", k + 1, type,
-                          name_of(known[k]));
-    }
-    text += ";\n";
+    code += fmt::format("clcompare_answers[{}] = sizeof({});\nclcompare_answers[{}] = {};\n", 2 * i,
+                        type, 2 * i + 1, place_of_type(device, type));
   }
-  return text + "}\n";
-}
-
-/// Drivers report a typedef by its own name, so the compiler is asked what stands behind it.
-void resolve_typedefs(const OpenDevice& device, Program program,
-                      const std::vector<Parameter*>& unresolved) {
-  auto known = all_element_types();
-  std::erase_if(known, [&](ElementType type) {
-    return type.scalar == Scalar::f16 ||
-           (type.scalar == Scalar::f64 && !device.description.has_fp64);
-  });
-  program.source += type_probe(unresolved, known);
-  std::vector<cl_int> answers(2 * unresolved.size());
-  const auto answer_bytes = answers.size() * sizeof(cl_int);
+  std::vector<cl_int> answers;
   try {
-    cl::Kernel probe(build(device, program).program, "clcompare_types");
-    const cl::Buffer buffer(device.context, CL_MEM_WRITE_ONLY, answer_bytes);
-    probe.setArg(0, buffer);
-    device.queue.enqueueNDRangeKernel(probe, cl::NullRange, cl::NDRange(1));
-    device.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, answer_bytes, answers.data());
+    answers = ask_compiler(device, program, code, 2 * unresolved.size());
   } catch (const CaseFailure&) {
     return;  // The built-in is Clang's. With another compiler these types go unchecked.
   }
+  const auto known = all_element_types();
   for (std::size_t i = 0; i < unresolved.size(); ++i) {
     const auto place = answers[2 * i + 1];
     unresolved[i]->size_bytes = answers[2 * i];
@@ -76,6 +60,32 @@ void resolve_typedefs(const OpenDevice& device, Program program,
 }
 
 }  // namespace
+
+std::string place_of_type(const OpenDevice& device, const std::string& type) {
+  std::string sum = "0";
+  int place = 0;
+  for (const ElementType known : all_element_types()) {
+    ++place;
+    if (known.scalar == Scalar::f16 ||
+        (known.scalar == Scalar::f64 && !device.description.has_fp64))
+      continue;
+    sum += fmt::format(" + {} * __builtin_types_compatible_p({}, {})", place, type, name_of(known));
+  }
+  return sum;
+}
+
+std::vector<cl_int> ask_compiler(const OpenDevice& device, Program program, const std::string& code,
+                                 std::size_t count) {
+  program.source +=
+      "\n__kernel void clcompare_types(__global int* clcompare_answers) {\n" + code + "}\n";
+  std::vector<cl_int> answers(count);
+  cl::Kernel probe(build(device, program).program, "clcompare_types");
+  const cl::Buffer buffer(device.context, CL_MEM_WRITE_ONLY, count * sizeof(cl_int));
+  probe.setArg(0, buffer);
+  device.queue.enqueueNDRangeKernel(probe, cl::NullRange, cl::NDRange(1));
+  device.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, count * sizeof(cl_int), answers.data());
+  return answers;
+}
 
 std::optional<Signature> read_signature(const OpenDevice& device, const Program& program,
                                         const cl::Kernel& kernel) {
@@ -92,8 +102,9 @@ std::optional<Signature> read_signature(const OpenDevice& device, const Program&
   }
   std::vector<Parameter*> unresolved;
   for (auto& parameter : signature.parameters) {
-    const bool has_values =
-        parameter.kind != ParameterKind::other && parameter.declared_type != "void";
+    const bool has_values = parameter.kind != ParameterKind::image &&
+                            parameter.kind != ParameterKind::sampler &&
+                            parameter.declared_type != "void";
     if (!parameter.type && has_values) unresolved.push_back(&parameter);
   }
   if (!unresolved.empty()) resolve_typedefs(device, program, unresolved);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "clcompare/measure/expected.hpp"
@@ -42,15 +43,16 @@ Storage::Storage(const OpenDevice& device, cl::CommandQueue queue, Events& event
   }
   const std::vector<std::byte> guard(guard_bytes_, guard_byte);
   for (const auto& buffer : instance.buffers) {
+    final_storage_.push_back(buffer.final_storage);
     if (const cl::Buffer* alike = shared != nullptr ? shared->find_alike(buffer) : nullptr) {
       buffers_.push_back(*alike);
       continue;
     }
+    const bool is_mapped = mapped_ && (is_uploaded(buffer) || is_read_back(buffer));
     if (buffer.image) {
-      buffers_.push_back(make_image(device, buffer, host_[buffers_.size()].input));
+      buffers_.push_back(make_image(device, buffer, is_mapped ? CL_MEM_ALLOC_HOST_PTR : 0));
       continue;
     }
-    const bool is_mapped = mapped_ && (is_uploaded(buffer) || is_read_back(buffer));
     // OpenCL has no empty buffers.
     const cl_buffer_region region{guard_bytes_, std::max<std::size_t>(size_bytes(buffer), 1)};
     const cl_mem_flags flags = CL_MEM_READ_WRITE | (is_mapped ? CL_MEM_ALLOC_HOST_PTR : 0);
@@ -69,7 +71,7 @@ Storage::Storage(const OpenDevice& device, cl::CommandQueue queue, Events& event
         whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region));
   }
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (instance.buffers[i].resident && !instance.buffers[i].image) write(i);
+    if (instance.buffers[i].resident) write(i);
   }
   queue_.finish();
 }
@@ -84,19 +86,32 @@ const cl::Buffer* Storage::find_alike(Buffer buffer) const {
   return nullptr;
 }
 
+DeviceMemory Storage::memory(std::size_t index) const {
+  return {queue_, instance_->buffers[index], buffers_[index]};
+}
+
 void Storage::write(std::size_t index) {
   const auto input = host_[index].input;
-  if (!input.empty())
-    queue_.enqueueWriteBuffer(buffers_[index], CL_FALSE, 0, input.size(), input.data(), nullptr,
-                              events_->of_copy());
+  if (!input.empty()) enqueue_write(memory(index), input.data(), events_->of_copy());
+}
+
+/// A fill takes a colour, which the driver converts. The poison must be exact bytes.
+void Storage::poison_image(std::size_t index, std::byte value) {
+  const std::vector<std::byte> pixels(size_bytes(instance_->buffers[index]), value);
+  enqueue_write(memory(index), pixels.data(), events_->of_copy());
+  queue_.finish();
 }
 
 void Storage::poison(Poison poison) {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const auto& buffer = instance_->buffers[i];
-    if (is_poisoned(buffer))
-      fill(queue_, *events_, buffers_[i], poison_byte(poison, buffer.type.scalar),
-           size_bytes(buffer));
+    if (!is_poisoned(buffer)) continue;
+    const std::byte value = poison_byte(poison, buffer.type.scalar);
+    if (buffer.image) {
+      poison_image(i, value);
+    } else {
+      fill(queue_, *events_, buffers_[i], value, size_bytes(buffer));
+    }
   }
 }
 
@@ -112,16 +127,17 @@ void Storage::before_upload() {
     const auto input = host_[i].input;
     if (!is_uploaded(buffer) && needs_restoring(buffer)) write(i);
     if (!mapped_ || !is_uploaded(buffer) || input.empty()) continue;
-    mappings_[i] = queue_.enqueueMapBuffer(buffers_[i], CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
-                                           input.size());
-    std::memcpy(mappings_[i], input.data(), input.size());
+    mappings_[i] = enqueue_map(memory(i), CL_MAP_WRITE_INVALIDATE_REGION, nullptr);
+    for_each_row(buffer, mappings_[i], [&](std::span<std::byte> row, std::size_t offset) {
+      std::memcpy(row.data(), &input[offset], row.size());
+    });
   }
 }
 
 void Storage::upload() {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (mappings_[i] != nullptr) {
-      queue_.enqueueUnmapMemObject(buffers_[i], std::exchange(mappings_[i], nullptr), nullptr,
+    if (mappings_[i].start != nullptr) {
+      queue_.enqueueUnmapMemObject(buffers_[i], std::exchange(mappings_[i], {}).start, nullptr,
                                    events_->of_copy());
     } else if (is_uploaded(instance_->buffers[i])) {
       write(i);
@@ -133,23 +149,48 @@ void Storage::read_back() {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const auto output = host_[i].output;
     if (output.empty()) continue;
-    const auto& source = buffers_[instance_->buffers[i].final_storage];
     if (mapped_) {
-      mappings_[i] = queue_.enqueueMapBuffer(source, CL_FALSE, CL_MAP_READ, 0, output.size(),
-                                             nullptr, events_->of_copy());
+      mappings_[i] = enqueue_map(memory(final_storage_[i]), CL_MAP_READ, events_->of_copy());
     } else {
-      queue_.enqueueReadBuffer(source, CL_FALSE, 0, output.size(), output.data(), nullptr,
-                               events_->of_copy());
+      enqueue_read(memory(final_storage_[i]), output.data(), events_->of_copy());
     }
   }
 }
 
+void Storage::reset(const cl::CommandQueue& queue, std::size_t index) {
+  enqueue_write({queue, instance_->buffers[index], buffers_[index]}, host_[index].input.data(),
+                nullptr);
+}
+
+bool Storage::holds(const cl::CommandQueue& queue, const Until& until) {
+  const Scalar scalar = instance_->buffers[until.buffer].type.scalar;
+  std::array<std::byte, sizeof(double)> first{};
+  queue.enqueueReadBuffer(buffers_[until.buffer], CL_TRUE, 0, size_bytes(scalar), first.data());
+  const long double value = load_scalar(scalar, first.data());
+  return until.is_below ? value < until.value : value == until.value;
+}
+
+std::vector<cl::Buffer> Storage::end_loop(std::size_t passes) {
+  std::iota(final_storage_.begin(), final_storage_.end(), 0);
+  for (std::size_t pass = 0; pass < passes; ++pass) {
+    for (const auto& [first, second] : instance_->loop->swaps)
+      std::swap(final_storage_[first], final_storage_[second]);
+  }
+  std::vector<cl::Buffer> ordered(buffers_.size());
+  for (std::size_t i = 0; i < buffers_.size(); ++i)
+    ordered[instance_->buffers[i].final_storage] = buffers_[final_storage_[i]];
+  return ordered;
+}
+
 void Storage::drain_mappings() {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (mappings_[i] == nullptr) continue;
-    std::memcpy(host_[i].output.data(), mappings_[i], host_[i].output.size());
-    queue_.enqueueUnmapMemObject(buffers_[instance_->buffers[i].final_storage],
-                                 std::exchange(mappings_[i], nullptr));
+    if (mappings_[i].start == nullptr) continue;
+    for_each_row(instance_->buffers[i], mappings_[i],
+                 [&](std::span<std::byte> row, std::size_t offset) {
+                   std::memcpy(&host_[i].output[offset], row.data(), row.size());
+                 });
+    queue_.enqueueUnmapMemObject(buffers_[final_storage_[i]],
+                                 std::exchange(mappings_[i], {}).start);
     queue_.finish();
   }
 }
@@ -165,12 +206,13 @@ Mismatch Storage::damaged_guard() {
     if (auto overrun = describe_overrun(buffer, before, after)) return overrun;
   }
   // Reading the inputs back costs time, and the built-in kernels declare theirs const.
-  const bool is_users_trial = guard_bytes_ > 0 && !instance_->program.folder.empty();
+  const bool is_users_trial = guard_bytes_ > 0 && !instance_->programs.front().folder.empty();
   for (std::size_t i = 0; is_users_trial && i < buffers_.size(); ++i) {
     const auto input = host_[i].input;
     if (input.empty() || needs_restoring(instance_->buffers[i])) continue;
     std::vector<std::byte> now(input.size());
-    queue_.enqueueReadBuffer(buffers_[i], CL_TRUE, 0, now.size(), now.data());
+    enqueue_read(memory(i), now.data(), nullptr);
+    queue_.finish();
     if (std::memcmp(now.data(), input.data(), now.size()) != 0)
       return describe_changed_input(instance_->buffers[i]);
   }

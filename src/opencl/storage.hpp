@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "clcompare/measure/backend.hpp"
+#include "opencl/copies.hpp"
 #include "opencl/devices.hpp"
 #include "opencl/events.hpp"
 
@@ -31,6 +32,15 @@ class Storage {
   void upload();
   void read_back();
 
+  // A loop's part between passes. `queue` is the one that its kernels are in.
+  void reset(const cl::CommandQueue& queue, std::size_t index);
+  bool holds(const cl::CommandQueue& queue, const Until& until);  ///< waits
+
+  /// Notes after how many passes a loop ended, which decides where its swapped buffers are. Gives
+  /// the buffers in the order that suits the launches after the loop, which were worked out for all
+  /// its passes.
+  std::vector<cl::Buffer> end_loop(std::size_t passes);
+
   // A program that maps its buffers makes and uses its data in the mapping, so these copy between
   // the mapping and our own arrays, outside any transfer. The first also restores what no upload
   // will.
@@ -43,6 +53,8 @@ class Storage {
  private:
   const cl::Buffer* find_alike(Buffer buffer) const;
   void write(std::size_t index);
+  DeviceMemory memory(std::size_t index) const;
+  void poison_image(std::size_t index, std::byte value);
 
   cl::CommandQueue queue_;
   Events* events_;
@@ -52,7 +64,8 @@ class Storage {
   std::size_t guard_bytes_ = 0;
   std::map<std::size_t, cl::Buffer> guarded_;  ///< the allocation that a buffer lies within
   std::vector<cl::Buffer> buffers_;
-  std::vector<void*> mappings_;
+  std::vector<Mapping> mappings_;
+  std::vector<std::size_t> final_storage_;  ///< as in Buffer, but after the last run
 };
 
 }  // namespace clcompare::opencl

@@ -68,6 +68,7 @@ Case Bench::measure(const Job& job, const Device& device, const Task& task) {
   }
   measured->key = key_for(job, device, task);
   measured->has_n = job.size.has_n;
+  measured->guesses = job.guesses;
   return *measured;
 }
 

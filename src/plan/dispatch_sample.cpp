@@ -14,7 +14,7 @@ double items_of(const Dispatch& dispatch) {
 }
 
 bool differs_only_in_buffers(const Dispatch& a, const Dispatch& b) {
-  return a.global == b.global && a.local == b.local &&
+  return a.global == b.global && a.local == b.local && a.offset == b.offset &&
          std::ranges::equal(a.arguments, b.arguments,
                             [](const Argument& one, const Argument& other) {
                               return std::holds_alternative<BufferArgument>(one) || one == other;

@@ -33,7 +33,7 @@ void EarlyBuildList::add(const Job& job, const Device& device, const Task& task,
   request.transfer = Transfer::pageable;
   Request first = request;
   first.choice.n = std::min(task.size, job.size.sweep_from.value_or(job.size.default_size));
-  const Program program = instantiate(job, first.choice).program;
+  const Program program = instantiate(job, first.choice).programs.front();
   Entry& entry = by_program_[program_key(device, program)];
   entry.source_bytes = program.source.size();
   EarlyBuild& build = entry.build;
@@ -48,7 +48,7 @@ void EarlyBuildList::add(const Job& job, const Device& device, const Task& task,
   if (device.type != DeviceType::cpu || task.size == first.choice.n) return;
   const Instance instance = instantiate(job, request.choice);
   const bool is_same_program =
-      program_key(device, instance.program) == program_key(device, program);
+      program_key(device, instance.programs.front()) == program_key(device, program);
   if (!is_same_program || data_bytes(instance) > largest_early_run_bytes) return;
   request.rule = {.warm_up_s = 0, .min_samples = 1, .max_samples = 1};
   build.larger_runs.push_back(request);

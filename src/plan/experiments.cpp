@@ -176,11 +176,6 @@ class CaseExperimenter : public Experimenter {
     return widths;
   }
 
-  bool may_have_double_literals() const override {
-    const auto instance = instance_for(setup_.job, setup_.task);
-    return instance && clcompare::may_have_double_literals(instance->program);
-  }
-
  private:
   Task changed(const Alteration& change) const {
     Task task = setup_.task;

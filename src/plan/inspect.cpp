@@ -98,6 +98,7 @@ InspectionSetup setup_for_case(const RunPlan& plan, const Job& job, const Device
       .key = measured.key,
       .candidate = candidate_with(job, task_to_repeat(plan, measured), measured.tuning).value_or(0),
       .lanes = has_warps ? static_cast<int>(std::min<std::int64_t>(launch->simd_width, 64)) : 32,
+      .passes = measured.passes,
       .budget_for =
           [&](const std::string& kernel) { return budget_by_time(plan, measured, kernel); },
       .data_device =

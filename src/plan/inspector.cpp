@@ -46,7 +46,13 @@ class KernelInspector {
       : setup_(setup),
         workers_(workers),
         request_(trial_request(job, {.type = DeviceType::gpu}, task, setup.candidate)),
-        instance_(instantiate(job, request_.choice)) {}
+        instance_(instantiate(job, request_.choice)) {
+    if (!ends_on_data(instance_)) return;
+    const auto passes = setup.passes ? setup.passes : count_passes();
+    lacks_passes_ = !passes;
+    request_.choice.passes = passes.value_or(1);
+    instance_ = instantiate(job, request_.choice);
+  }
 
   const Instance& instance() const { return instance_; }
 
@@ -62,6 +68,7 @@ class KernelInspector {
       if (failure.status == Status::skipped) throw NoSimulatorError(failure.what());
       whole = {.kernel = kernel, .problem = why_not_simulated(failure)};
     }
+    whole.sample.lacks_data |= lacks_passes_;
     whole.key = setup_.key;
     for (const Buffer& buffer : instance_.buffers) whole.working_set_bytes += size_bytes(buffer);
     return whole;
@@ -72,6 +79,14 @@ class KernelInspector {
     SampledDispatch dispatch;
     std::vector<std::size_t> needs;  ///< the buffers that must hold what earlier launches wrote
   };
+
+  /// Only a real run tells when a loop with `until` ends.
+  std::optional<std::int64_t> count_passes() {
+    const auto device = setup_.data_device();
+    Request once = request_;
+    once.rule = {.max_samples = 0};
+    return device ? workers_.run(device->id, once).passes : std::nullopt;
+  }
 
   /// Also counts the launches and groups that the sample stands for.
   std::vector<Planned> plan_samples(const std::string& kernel, Sample& sample) {
@@ -137,6 +152,7 @@ class KernelInspector {
   Workers& workers_;
   Request request_;
   Instance instance_;
+  bool lacks_passes_ = false;
   double data_s_ = 0;
   std::string data_from_;
 };
@@ -162,6 +178,7 @@ std::vector<Inspection> inspect_kernels(const Job& job, const Task& task,
     if (setup.announce) setup.announce(kernel);
     inspections.push_back(inspector.inspect(kernel, budget));
     inspections.back().has_n = job.size.has_n;
+    inspections.back().guesses = job.guesses;
   }
   return inspections;
 }

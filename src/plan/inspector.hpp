@@ -9,6 +9,7 @@ struct InspectionSetup {
   CaseKey key;
   std::size_t candidate = 0;
   int lanes = 32;
+  std::optional<std::int64_t> passes;  ///< of a loop with `until`, if a run has shown them
 
   /// How many instructions to simulate for a kernel. 0 leaves it out.
   std::function<std::int64_t(const std::string& kernel)> budget_for;

@@ -28,12 +28,13 @@ std::vector<Shape> shapes_for(std::size_t dimensions) {
 
 /// Whether the code can tell how its work-items are grouped, and so could index past an array that
 /// was sized for smaller groups. What it includes or pastes together is out of sight.
-bool may_depend_on_groups(const Instance& changed, const Instance& original) {
-  std::string code = changed.program.source + "\n" + changed.program.options;
-  for (const auto& macro : changed.program.macros) code += "\n" + macro.second;
+bool may_depend_on_groups(const Program& changed, const Program& original) {
+  std::string code = changed.source + "\n" + changed.options;
+  for (const auto& part : changed.earlier_parts) code += "\n" + part.text;
+  for (const auto& macro : changed.macros) code += "\n" + macro.second;
   const auto words = words_in(code);
-  for (const auto& macro : changed.program.macros) {
-    const bool is_new = std::ranges::count(original.program.macros, macro) == 0;
+  for (const auto& macro : changed.macros) {
+    const bool is_new = std::ranges::count(original.macros, macro) == 0;
     if (is_new && words.contains(macro.first)) return true;
   }
   constexpr std::array telling{"get_local_id",   "get_local_linear_id",
@@ -52,7 +53,7 @@ bool differs_only_in_groups(const Instance& changed, const Instance& original) {
     const auto divides = [](std::int64_t global, std::int64_t local) {
       return global % local == 0;
     };
-    return a.global == b.global && a.arguments == b.arguments &&
+    return a.global == b.global && a.offset == b.offset && a.arguments == b.arguments &&
            std::ranges::equal(a.global, a.local, divides);
   };
   return std::ranges::equal(changed.buffers, original.buffers, same_buffer) &&
@@ -66,14 +67,8 @@ bool is_safe(const Job& job, const Device& device, const Task& task, const Shape
   const auto changed = instance_for(job, forced);
   if (!original || !changed || !differs_only_in_groups(*changed, *original)) return false;
   // On a CPU a stray access costs only a worker, and validation rejects its outcome.
-  return runs_on_host(device) || !may_depend_on_groups(*changed, *original);
-}
-
-/// `number` is a preprocessing number, such as 0.5f, 1e-3 or 0xff.
-bool is_double_literal(const std::string& number) {
-  const bool is_floating =
-      number.find_first_of(number.starts_with("0x") ? "p" : ".e") != std::string::npos;
-  return is_floating && !number.ends_with('f') && !number.ends_with('h');
+  return runs_on_host(device) || std::ranges::equal(changed->programs, original->programs,
+                                                    std::not_fn(may_depend_on_groups));
 }
 
 }  // namespace
@@ -119,33 +114,6 @@ std::vector<Task> with_larger_groups(const Job& job, const Device& device, const
   std::vector<Task> chosen = here.empty() ? nearby : here;
   chosen.resize(std::min(chosen.size(), most_shapes));
   return chosen;
-}
-
-bool may_have_double_literals(const Program& program) {
-  if (program.options.find("-cl-single-precision-constant") != std::string::npos) return false;
-  std::string code = without_comments(program.source);
-  for (const auto& macro : program.macros) code += " " + macro.second;
-  const auto words = words_in(code);
-  const auto is_double_constant = [](const std::string& word) {
-    return word.starts_with("M_") && !word.ends_with("_F");
-  };
-  if (words.contains("include") || std::ranges::any_of(words, is_double_constant)) return true;
-
-  std::string token;
-  for (const char letter : lower_case(code) + " ") {
-    const bool is_number = token.find_first_of("0123456789") == (token.starts_with('.') ? 1U : 0U);
-    const bool is_exponent_sign = (letter == '+' || letter == '-') && is_number &&
-                                  token.ends_with(token.starts_with("0x") ? 'p' : 'e');
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '.' ||
-        is_exponent_sign) {
-      token += letter;
-    } else if (is_number && is_double_literal(token)) {
-      return true;
-    } else {
-      token.clear();
-    }
-  }
-  return false;
 }
 
 }  // namespace clcompare

@@ -18,7 +18,4 @@ std::optional<Instance> instance_for(const Job& job, const Task& task);
 std::vector<Task> with_larger_groups(const Job& job, const Device& device, const Task& task,
                                      std::int64_t group_items);
 
-/// Whether a program may hold a literal such as 0.5, which is a double.
-bool may_have_double_literals(const Program& program);
-
 }  // namespace clcompare

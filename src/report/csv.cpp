@@ -126,6 +126,8 @@ CsvRow row_of(const std::string& machine, const ResultIndex& index, const Device
   row.figure("cores_used", measured.cores_used);
   row.figure("contention", measured.contention);
   add_edit(row, index.result(), measured.key);
+  row.text("guesses", join(measured.guesses, "; "));
+  row.figure("passes", measured.passes);
   return row;
 }
 

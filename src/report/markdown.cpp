@@ -247,6 +247,7 @@ std::string render_markdown(const std::vector<LabelledResult>& runs) {
     out.heading(2, runs.size() > 1 ? runs[run].label : "clcompare");
     if (const auto notice = source_notice(result); !notice.empty()) out.paragraph(notice);
     if (has_inspections_alone(result)) {
+      for (const auto& caveat : describe_guesses(result)) out.paragraph("Note: " + caveat);
       write_inspections(out, indexes[run]);
       continue;
     }

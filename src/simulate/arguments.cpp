@@ -15,6 +15,9 @@ void set_bytes(oclgrind::Kernel& kernel, unsigned index, const void* bytes,
 
 bool fits(const oclgrind::Kernel& kernel, unsigned index, const Argument& argument) {
   const unsigned space = kernel.getArgumentAddressQualifier(index);
+  const bool takes_sampler = kernel.getArgumentTypeName(index) == "sampler_t";
+  if (takes_sampler || std::holds_alternative<SamplerArgument>(argument))
+    return takes_sampler && std::holds_alternative<SamplerArgument>(argument);
   if (const auto* scalar = std::get_if<ScalarArgument>(&argument))
     return space == CL_KERNEL_ARG_ADDRESS_PRIVATE &&
            scalar->bytes.size() == kernel.getArgumentSize(index);
@@ -22,18 +25,24 @@ bool fits(const oclgrind::Kernel& kernel, unsigned index, const Argument& argume
          std::holds_alternative<LocalArgument>(argument) == (space == CL_KERNEL_ARG_ADDRESS_LOCAL);
 }
 
-oclgrind::Image image_at(std::size_t address, const Buffer& buffer) {
-  const int lanes = buffer.type.lanes;
+oclgrind::Image image_at(std::size_t address, const ImageShape& shape) {
   oclgrind::Image image{address};
-  image.format = {cl_channel_order(lanes == 1   ? CL_R
-                                   : lanes == 2 ? CL_RG
-                                                : CL_RGBA),
-                  CL_UNSIGNED_INT32};
-  image.desc.image_type = CL_MEM_OBJECT_IMAGE2D;
-  image.desc.image_width = buffer.image->size[0];
-  image.desc.image_height = buffer.image->size[1];
-  image.desc.image_depth = image.desc.image_array_size = 1;
+  image.format = {facts_of(shape.order).code, facts_of(shape.format).code};
+  image.desc.image_type = image_type_codes.at(shape.size.size() - 1);
+  auto size = shape.size;
+  size.resize(3, 1);
+  image.desc.image_width = size[0];
+  image.desc.image_height = size[1];
+  image.desc.image_depth = size[2];
+  image.desc.image_array_size = 1;
   return image;
+}
+
+/// As the CLK_ constants of OpenCL C make it up.
+std::uint32_t sampler_bits(const SamplerArgument& sampler) {
+  return (sampler.is_normalized ? CLK_NORMALIZED_COORDS_TRUE : 0) |
+         (sampler.is_linear ? CLK_FILTER_LINEAR : CLK_FILTER_NEAREST) |
+         static_cast<std::uint32_t>(sampler.addressing) * CLK_ADDRESS_CLAMP_TO_EDGE;
 }
 
 }  // namespace
@@ -62,12 +71,16 @@ BoundArguments bind_arguments(const Simulation& simulation, const CompiledKernel
       set_bytes(kernel, i, scalar->bytes.data(), scalar->bytes.size());
     } else if (const auto* local = std::get_if<LocalArgument>(&arguments[i])) {
       set_bytes(kernel, i, nullptr, local->size_bytes);
+    } else if (const auto* sampler = std::get_if<SamplerArgument>(&arguments[i])) {
+      const std::uint32_t bits = sampler_bits(*sampler);
+      set_bytes(kernel, i, &bits, sizeof(bits));
     } else {
       const std::size_t index = std::get<BufferArgument>(arguments[i]).storage;
       const Buffer& buffer = simulation.instance.buffers[index];
       std::size_t value = addresses[index];
       if (buffer.image)
-        value = reinterpret_cast<std::size_t>(&bound.images.emplace_back(image_at(value, buffer)));
+        value = reinterpret_cast<std::size_t>(
+            &bound.images.emplace_back(image_at(value, *buffer.image)));
       set_bytes(kernel, i, &value, sizeof(value));
     }
   }

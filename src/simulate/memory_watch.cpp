@@ -181,7 +181,9 @@ std::string MemoryWatch::name_item(std::int64_t group, int item) const {
   for (std::size_t axis = 0; axis < global.size(); ++axis) {
     const std::int64_t items = simulation_.local[axis];
     const std::int64_t groups = global[axis] / items;
-    ids += (axis > 0 ? ", " : "") + std::to_string(group % groups * items + item % items);
+    const auto& offset = simulation_.dispatch.offset;
+    const std::int64_t first = offset.empty() ? 0 : offset[axis];
+    ids += (axis > 0 ? ", " : "") + std::to_string(first + group % groups * items + item % items);
     group /= groups;
     item /= items;
   }

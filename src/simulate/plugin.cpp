@@ -66,8 +66,8 @@ class SamplingPlugin : public oclgrind::Plugin {
   std::exception_ptr failure_;
 };
 
-oclgrind::Size3 to_size3(std::vector<std::int64_t> range) {
-  range.resize(3, 1);
+oclgrind::Size3 to_size3(std::vector<std::int64_t> range, std::int64_t missing = 1) {
+  range.resize(3, missing);
   return oclgrind::Size3(range[0], range[1], range[2]);
 }
 
@@ -92,7 +92,7 @@ std::vector<std::size_t> steering_arguments(const std::string& source, const std
 }
 
 Inspection run_sample(const Simulation& simulation, const CompiledKernel& compiled) {
-  const Program& program = simulation.instance.program;
+  const Program& program = program_of(simulation.instance, simulation.dispatch);
   const Dispatch& dispatch = simulation.dispatch;
   const KernelCode code =
       read_code(*compiled.kernel->getFunction(), maths_options(program.options));
@@ -104,7 +104,8 @@ Inspection run_sample(const Simulation& simulation, const CompiledKernel& compil
   SamplingPlugin plugin(context, simulation, code, watch);
   context.registerPlugin(&plugin);
   oclgrind::KernelInvocation::run(&context, compiled.kernel.get(), dispatch.global.size(),
-                                  {0, 0, 0}, to_size3(dispatch.global), to_size3(simulation.local));
+                                  to_size3(dispatch.offset, 0), to_size3(dispatch.global),
+                                  to_size3(simulation.local));
   context.unregisterPlugin(&plugin);
   return sum_by_line(plugin.outcome(), code, watch);
 }
@@ -121,7 +122,7 @@ std::set<std::string> private_arrays(const CompiledKernel& compiled) {
 
 Inspection simulate_launch(const Simulation& simulation) {
   const auto compiled = [&](Optimisation optimisation) {
-    return compile(simulation.source, simulation.instance.program.options,
+    return compile(simulation.source, program_of(simulation.instance, simulation.dispatch).options,
                    simulation.instance.launches[simulation.dispatch.launch].kernel, optimisation);
   };
   Inspection inspection = run_sample(simulation, compiled(Optimisation::like_a_gpu));

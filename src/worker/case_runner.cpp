@@ -20,15 +20,20 @@ std::string job_key(const Request& request) {
   return request.job.string() + " " + request.copy_root.string();
 }
 
+std::string fill_key(const Fill& fill) {
+  auto key = fmt::format("{} {} {}", name_of(fill.kind), fill.first, fill.second);
+  for (const Fill& of_field : fill.of_fields) key += " " + fill_key(of_field);
+  return key;
+}
+
 /// What the host's copy of the data depends on.
 std::string data_key(const Instance& instance, const Request& request) {
   auto key = job_key(request) + " " + name_of(request.transfer);
   for (std::size_t i = 0; i < instance.buffers.size(); ++i) {
     const auto& buffer = instance.buffers[i];
     if (!buffer.fill && !is_read_back(buffer)) continue;
-    const auto fill = buffer.fill.value_or(Fill{});
-    key += fmt::format(" {} {} {} {} {} {} {}", i, buffer.name, name_of(buffer.type), buffer.count,
-                       name_of(fill.kind), fill.first, fill.second);
+    key += fmt::format(" {} {} {} {} {}", i, buffer.name, type_name(buffer), buffer.count,
+                       fill_key(buffer.fill.value_or(Fill{})));
   }
   return key;
 }
@@ -72,6 +77,17 @@ void count_work(const Instance& instance, Transfer transfer, Case& measured) {
       ++measured.readback_copies;
     }
   }
+}
+
+/// [work] may go by the passes that the loop took. Native code does not tell its own.
+void count_work_of_passes(const Job& job, Choice choice, Case& measured) {
+  choice.passes = measured.passes.value_or(1);
+  const Instance instance = instantiate(job, choice);
+  const bool is_known =
+      measured.passes || (instance.flops == measured.flops && instance.bytes == measured.bytes);
+  measured.flops = is_known ? instance.flops : std::nullopt;
+  measured.bytes = is_known ? instance.bytes : std::nullopt;
+  if (!is_known) measured.work_from.reset();
 }
 
 double time_round_trip(const Subject& subject) {
@@ -253,6 +269,8 @@ void CaseRunner::measure(const Job& job, const Instance& instance, const Request
   Subject subject{instance, data_, reference_, *execution, request.transfer, heartbeat_};
   subject.runs_on_host = device().type == DeviceType::cpu || device().type == DeviceType::native;
   subject.run_s = validate(subject);
+  execution->describe_last_run(measured);
+  if (ends_on_data(instance)) count_work_of_passes(job, request.choice, measured);
   if (request.save_folder) save_outputs(instance, data_.outputs, *request.save_folder);
 
   const auto candidate = fmt::format("{} {} {} {}", job_key(request), instance.variant,

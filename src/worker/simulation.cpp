@@ -46,12 +46,13 @@ const Simulator& load_simulator() {
 }
 
 template <typename Action>
-auto with_simulator(const Request& request, Action action) {
-  const Instance instance = instantiate(load_job_of(request), request.choice);
+auto with_simulator(const StateRequest& state, Action action) {
+  const Instance instance = instantiate(load_job_of(state.request), state.request.choice);
+  const Dispatch& dispatch = instance.dispatches.at(state.dispatch);
   const Simulator& simulator = load_simulator();
-  enter_folder_of(instance.program);
+  enter_folder_of(program_of(instance, dispatch));
   try {
-    return action(simulator, instance);
+    return action(simulator, instance, dispatch);
   } catch (const std::bad_alloc&) {
     throw CaseFailure(Status::unsupported, "one work-group needs more than its limit of 1 GiB");
   } catch (const InputError&) {
@@ -96,27 +97,29 @@ void drop_folders(Inspection& inspection) {
 }  // namespace
 
 std::vector<std::size_t> find_steering_arguments(const StateRequest& state) {
-  return with_simulator(state.request, [&](const Simulator& simulator, const Instance& instance) {
-    return simulator.steering_arguments(
-        full_source(instance.program), instance.program.options,
-        instance.launches[instance.dispatches.at(state.dispatch).launch].kernel);
-  });
+  return with_simulator(
+      state, [&](const Simulator& simulator, const Instance& instance, const Dispatch& dispatch) {
+        return simulator.steering_arguments(full_source(program_of(instance, dispatch)),
+                                            program_of(instance, dispatch).options,
+                                            instance.launches[dispatch.launch].kernel);
+      });
 }
 
 Inspection run_simulation(const SimulationRequest& request) {
   const StateRequest& state = request.state;
-  return with_simulator(state.request, [&](const Simulator& simulator, const Instance& instance) {
+  return with_simulator(state, [&](const Simulator& simulator, const Instance& instance,
+                                   const Dispatch& dispatch) {
     std::vector<Buffer> buffers = instance.buffers;
     for (const std::size_t index : state.buffers) {
       buffers[index].fill = {.kind = FillKind::file,
                              .file = *state.request.save_folder / (buffers[index].name + ".npy")};
     }
     SparseBuffers sparse(std::move(buffers));
-    Inspection inspection = simulator.simulate(
-        {instance, instance.dispatches.at(state.dispatch), full_source(instance.program),
-         request.local, request.lanes, request.budget, request.lacks_data, sparse.memory(),
-         std::bind_front(&SparseBuffers::supply, &sparse)});
-    add_source_text(instance.program, inspection);
+    Inspection inspection =
+        simulator.simulate({instance, dispatch, full_source(program_of(instance, dispatch)),
+                            request.local, request.lanes, request.budget, request.lacks_data,
+                            sparse.memory(), std::bind_front(&SparseBuffers::supply, &sparse)});
+    add_source_text(program_of(instance, dispatch), inspection);
     drop_folders(inspection);
     return inspection;
   });

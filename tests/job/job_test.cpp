@@ -111,15 +111,16 @@ TEST_CASE_FIXTURE(TestJobFolder, "scalar arguments hold their exact bytes") {
 }
 
 TEST_CASE_FIXTURE(TestJobFolder, "a tuned macro is passed only if the source may use it") {
-  CHECK(first_instance(heat).program.macros == Macros{{"REAL", "float"}, {"TILE", "16"}});
+  CHECK(first_instance(heat).programs[0].macros == Macros{{"REAL", "float"}, {"TILE", "16"}});
   write("k.cl", "// GROUP\n/* GROUP */ SUBGROUP \"GROUP\" TILE");
-  CHECK(first_instance(heat).program.macros.size() == 2);
+  CHECK(first_instance(heat).programs[0].macros.size() == 2);
   CHECK(first_instance(replaced(heat, "[tune]", "TWICE = \"2*GROUP\"\n[tune]"))
-            .program.macros.size() == 4);
+            .programs[0]
+            .macros.size() == 4);
   for (const char* source :
        {"#include \"other.h\"", "#define JOIN(a, b) a##b", "'\"' TILE GROUP"}) {
     write("k.cl", source);
-    CHECK(first_instance(heat).program.macros.size() == 3);
+    CHECK(first_instance(heat).programs[0].macros.size() == 3);
   }
 }
 
@@ -130,7 +131,7 @@ TEST_CASE_FIXTURE(TestJobFolder, "a forced work-group size carries its macro alo
   };
   CHECK(forced({3}).dispatches[0].local == Extents{3, 3});
   CHECK(forced({3}).dispatches[0].global == Extents{102, 102});
-  CHECK(forced({3, 3}).program.macros.back().second == "3");
+  CHECK(forced({3, 3}).programs[0].macros.back().second == "3");
   CHECK(forced({8, 4}).dispatches[0].local == Extents{8, 4});
   CHECK(forced({8, 4}).names.at("TILE") == 16);
   CHECK(forced({2, 2, 2}).dispatches[0].local == Extents{2, 4});
@@ -171,7 +172,7 @@ buffers.own = { type = "int", count = 1, access = "scratch" }
   CHECK_FALSE(instance.buffers.at(1).shared);
   CHECK(instance.dispatches[0].global == Extents{96});
   CHECK(scalar<double>(instance.dispatches[0].arguments[1]) == 0.5);
-  CHECK(instance.program.macros[2].second == "double4");
+  CHECK(instance.programs[0].macros[2].second == "double4");
   const auto slice = instantiate(job, {"tuned", 2, 12, Precision::f32, {{"width", 5}}});
   CHECK(slice.dispatches[0].global == Extents{20});
 }
@@ -182,7 +183,7 @@ TEST_CASE_FIXTURE(TestJobFolder, "the hash follows includes, and not how files w
   write("cl/a.h", " # include <b.h>\n#include \"a.h\"\n");
   write("headers/b.h", "one\n");
   const auto hash = load(job).hash;
-  CHECK(first_instance(job).program.options == "-I../headers -DX");
+  CHECK(first_instance(job).programs[0].options == "-I../headers -DX");
   write("headers/b.h", "\xEF\xBB\xBFone\r\n");
   CHECK(load("\xEF\xBB\xBF" + replaced(job, "\n", "\r\n")).hash == hash);
   write("headers/b.h", "two\n");

@@ -14,8 +14,6 @@ std::vector<Task> groups_for(const std::string& locator, const std::string& vari
   return with_larger_groups(load_job(locator), device, {.variant = variant, .size = size}, 1);
 }
 
-bool has_doubles(const std::string& source) { return may_have_double_literals({.source = source}); }
-
 }  // namespace
 
 TEST_CASE("larger groups never pad a range") {
@@ -47,16 +45,6 @@ TEST_CASE("a kernel that can see its group keeps that group on a GPU") {
   CHECK_FALSE(is_regrouped("s[get_group_id(0) * 2 + get_local_id(0)] = 0;", made_up::gpu()));
   CHECK_FALSE(is_regrouped("__local int one[1];", made_up::gpu()));
   CHECK(is_regrouped("__local int one[1];", cpu));
-}
-
-TEST_CASE("double literals are told from float ones") {
-  for (const char* code : {"x * 0.5", "x*.5", "2. * x", "1e-3", "1E3+x", "M_PI * r", "0x1p-2"}) {
-    CHECK_MESSAGE(has_doubles(code), code);
-  }
-  for (const char* code :
-       {"x * 0.5f", "1e-3F", "v.s0", "v2.x", "0xE+1", "M_PI_F", "// 0.5", "a[1].e"}) {
-    CHECK_MESSAGE(!has_doubles(code), code);
-  }
 }
 
 TEST_CASE("under --local the job's own groups are tried first") {

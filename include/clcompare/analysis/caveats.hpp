@@ -12,4 +12,7 @@ namespace clcompare {
 /// checked.
 std::vector<std::string> caveats(const ResultIndex& index);
 
+/// Those of them that name what a job still guesses.
+std::vector<std::string> describe_guesses(const Result& result);
+
 }  // namespace clcompare

@@ -32,6 +32,9 @@ bool is_floating(Scalar scalar);
 bool is_signed(Scalar scalar);
 std::size_t size_bytes(Scalar scalar);
 
+/// Programs pass an int for a uint freely, and both have the same bits.
+bool same_but_for_sign(Scalar left, Scalar right);
+
 /// A three-lane vector takes the room of four.
 int stored_lanes(ElementType type);
 std::size_t size_bytes(ElementType type);

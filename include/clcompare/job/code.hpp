@@ -11,7 +11,4 @@ namespace clcompare {
 std::vector<std::string_view> tokens_of(std::string_view code);
 std::set<std::string> words_in(std::string_view code);
 
-/// Turns each comment and string of C code into a space.
-std::string without_comments(std::string_view code);
-
 }  // namespace clcompare

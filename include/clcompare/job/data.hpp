@@ -15,14 +15,15 @@ void fill_buffer(const Buffer& buffer, std::span<std::byte> memory);
 /// Whether any part of a buffer's fill can be made without the rest.
 bool can_fill_in_parts(const Buffer& buffer);
 
-/// Writes such a part. `offset_bytes` must be a multiple of 16.
+/// Writes such a part.
 void fill_part(const Buffer& buffer, std::size_t offset_bytes, std::span<std::byte> part);
 
 /// Reads a .npy or raw file that holds exactly the buffer's elements, else throws an InputError.
 void read_data_file(const std::filesystem::path& path, const Buffer& buffer,
                     std::span<std::byte> memory);
 
-/// Writes a buffer as .npy, with the shape (count,), or (count, lanes) for a vector type.
+/// Writes a buffer as .npy, with the shape (count,), or (count, lanes) for a vector type. An image
+/// has its depth, height and width in the place of the count, and structs are a structured array.
 void write_npy(const std::filesystem::path& path, const Buffer& buffer,
                std::span<const std::byte> memory);
 

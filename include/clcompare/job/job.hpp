@@ -46,6 +46,7 @@ struct Job {
   std::vector<Precision> precisions;  ///< the first is the job's own
   std::vector<Variant> variants;
   bool has_native_function = false;
+  std::vector<std::string> guesses;
   std::string hash;  ///< of the job file, its sources and the files that they include
   std::shared_ptr<const JobDefinition> definition;
   std::shared_ptr<const SourceFiles> sources;
@@ -56,6 +57,9 @@ struct Job {
 /// the built-in cl/probes/NAME.toml. Throws an InputError with the file, the line and the cause.
 /// A worker passes the `copy_root` to which the parent has written the job's sources.
 Job load_job(const std::string& name_or_path, const std::filesystem::path& copy_root = {});
+
+/// Reads the text of a job file that would lie at `path`. Throws an InputError.
+Job job_from_text(const std::string& text, const std::filesystem::path& path);
 
 /// One variant of a job, with a .cl file in the place of its source. Of several sources, the file
 /// replaces the one of its own name. Throws an InputError.
@@ -78,7 +82,8 @@ struct Choice {
   /// Forces a work-group size on each launch. A tuned or defined macro that stands alone in a
   /// launch's `local` takes the forced value, so that tiles and ranges follow it.
   std::vector<std::int64_t> local;
-  std::string extra_options;  ///< added to the job's build options
+  std::string extra_options;           ///< added to the job's build options
+  std::optional<std::int64_t> passes;  ///< that a run took: a loop with `until` is fixed at these
 };
 
 /// Throws an InputError with the file, the line and the cause: overflow, a data file of another

@@ -9,9 +9,9 @@
 
 namespace clcompare {
 
-enum class ParameterKind { buffer, local, scalar, other };  ///< other: an image or a sampler
+enum class ParameterKind { buffer, local, scalar, image, sampler };
 constexpr auto spellings(ParameterKind /*tag*/) {
-  return std::array{"buffer", "local", "scalar", "other"};
+  return std::array{"buffer", "local", "scalar", "image", "sampler"};
 }
 
 /// A kernel's parameter, as the driver's compiler saw it.
@@ -29,6 +29,9 @@ struct Signature {
   std::vector<Parameter> parameters;
   std::vector<std::int64_t> required_local;  ///< from reqd_work_group_size; else empty
 };
+
+/// 1, 2 or 3 for an image that a job can pass; else 0.
+int image_dimensions(const Parameter& parameter);
 
 /// Says how a dispatch's arguments differ from the signature in count, kind or type, if they do.
 std::optional<std::string> argument_mismatch(const Signature& signature, const Instance& instance,

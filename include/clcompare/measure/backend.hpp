@@ -76,6 +76,9 @@ class Execution {
 
   /// Records how the instance was built and launched.
   virtual void describe(Case& measured) const = 0;
+
+  /// Records what only a run can tell: the passes of a loop with `until`, and its launches.
+  virtual void describe_last_run(Case& /*measured*/) const {}
 };
 
 /// Called before each step that could hang, with what the step is. It restarts the deadline.

@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
+#include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/symptoms.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
@@ -13,11 +16,19 @@ namespace {
 /// Doubles this many times slower than floats are a penalty that needs no experiment.
 constexpr double weak_fp64_ratio = 6;
 
+/// Only the simulator's counts can rule it out. Without them the experiment tells.
+bool may_use_doubles(const Examined& subject) {
+  const auto inspections = subject.index.inspections_of(subject.measured.key);
+  return inspections.empty() || std::ranges::any_of(inspections, [](const Inspection* inspection) {
+           return !is_whole(*inspection) || total_counts(*inspection).double_instructions > 0;
+         });
+}
+
 void try_single_precision(const Examined& subject, Experimenter& experimenter) {
   if (!is_worth_rerunning(subject)) return;
   if (subject.measured.key.precision == Precision::f64) {
     experimenter.attempt(FindingCode::fp64_penalty, OtherPrecision{Precision::f32});
-  } else if (subject.device.has_fp64 && experimenter.may_have_double_literals()) {
+  } else if (subject.device.has_fp64 && may_use_doubles(subject)) {
     experimenter.attempt(FindingCode::fp64_penalty, OtherBuild{"-cl-single-precision-constant"});
   }
 }
