@@ -26,6 +26,15 @@ class ExamplesTest(CommandTest):
     def test_spmv(self):
         self.check_verified("spmv", "1000", devices=1)
 
+    def test_blur(self):
+        self.check_verified("blur", "2,67")
+
+    def test_particles(self):
+        self.check_verified("particles", "1,4099")
+
+    def test_jacobi(self):
+        self.check_verified("jacobi", "1,67")
+
     def test_the_reference_pages_job_runs(self):
         page = (ROOT / "docs" / "job-format.md").read_text()
         self.write("heat.toml", re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
