@@ -19,7 +19,8 @@ clcompare_module(measure PUBLIC clcompare_job clcompare_result PRIVATE OpenMP::O
 clcompare_module(opencl PUBLIC clcompare_measure PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 clcompare_module(native PUBLIC clcompare_measure
                         PRIVATE OpenMP::OpenMP_CXX PkgConfig::highway PkgConfig::hwloc ${CMAKE_DL_LIBS})
-clcompare_module(worker PUBLIC clcompare_measure PRIVATE clcompare_opencl clcompare_native ${CMAKE_DL_LIBS})
+clcompare_module(draft PUBLIC clcompare_job clcompare_result)
+clcompare_module(worker PUBLIC clcompare_measure clcompare_draft PRIVATE clcompare_opencl clcompare_native ${CMAKE_DL_LIBS})
 clcompare_module(analysis PUBLIC clcompare_result)
 clcompare_module(diagnosis PUBLIC clcompare_analysis)
 clcompare_module(plan PUBLIC clcompare_worker clcompare_diagnosis)
@@ -32,7 +33,7 @@ target_link_libraries(clcompare PRIVATE clcompare_plan clcompare_report Boost::p
 target_compile_definitions(clcompare PRIVATE CLCOMPARE_VERSION="${PROJECT_VERSION}")
 
 # Code that is never timed and touches no arrays builds much sooner with less optimisation.
-foreach(target clcompare clcompare_job clcompare_analysis clcompare_diagnosis clcompare_plan
+foreach(target clcompare clcompare_job clcompare_draft clcompare_analysis clcompare_diagnosis clcompare_plan
                clcompare_report)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()

@@ -52,6 +52,7 @@ std::optional<std::string> Arguments::value(const std::string& name) const {
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
   po::options_description known;
   for (const auto& option : with_help(command.options)) {
+    if (option.name == include_option) continue;
     if (option.value.empty()) {
       known.add_options()(option.name.c_str(), "");
     } else {
@@ -74,8 +75,17 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   }
 
   Arguments arguments;
+  const bool takes_folders = std::ranges::count(command.options, include_option, &Option::name) > 0;
+  bool awaits_folder = false;
   for (const auto& option : parsed) {
     const auto value = option.value.empty() ? "" : option.value.front();
+    if (takes_folders && option.position_key >= 0 && (awaits_folder || value.starts_with("-I"))) {
+      const std::string folder = value.substr(awaits_folder ? 0 : 2);
+      awaits_folder = folder.empty();
+      if (!awaits_folder) arguments.include_folders.push_back(folder);
+      continue;
+    }
+    if (awaits_folder) break;
     if (option.unregistered) throw unknown_option(command, option.original_tokens.at(0));
     if (option.position_key < 0) {
       if (value.starts_with("--"))
@@ -94,6 +104,7 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
       arguments.operands.push_back(value);
     }
   }
+  if (awaits_folder) throw InputError("-I needs a folder");
   return arguments;
 }
 
@@ -103,8 +114,10 @@ std::string help_text(const Command& command) {
                           trim("clcompare " + command.name + " " + command.operands),
                           wrapped(command.summary, 0));
   for (const auto& option : with_help(command.options)) {
-    text += fmt::format("  {:<{}} {}\n", "--" + option.name + " " + option.value, help_column - 3,
-                        wrapped(option.help, help_column));
+    text +=
+        fmt::format("  {:<{}} {}\n",
+                    (option.name == include_option ? "-" : "--") + option.name + " " + option.value,
+                    help_column - 3, wrapped(option.help, help_column));
   }
   text += "\nExamples:\n";
   for (const auto& example : command.examples) text += "  " + example + "\n";

@@ -9,6 +9,9 @@
 
 namespace clcompare {
 
+/// The one option with a single dash, as compilers have it. It may be given more than once.
+inline constexpr const char* include_option = "I";
+
 struct Option {
   std::string name;   ///< with no dashes
   std::string value;  ///< what to call its value in the help: "FILE". Empty for a flag
@@ -20,6 +23,8 @@ struct Arguments {
   std::vector<std::string> whole;  ///< as typed, less the program's name
   std::vector<std::string> operands;
   std::map<std::string, std::string> options;  ///< a flag's value is empty
+
+  std::vector<std::string> include_folders;
 
   bool has(const std::string& name) const { return options.contains(name); }
   std::optional<std::string> value(const std::string& name) const;

@@ -198,6 +198,19 @@ std::int64_t unroll_launches(const Recipe& recipe, const Choice& choice, Instanc
 
 }  // namespace
 
+std::vector<std::int64_t> group_of(const Dispatch& dispatch) {
+  if (!dispatch.local.empty()) return dispatch.local;
+  std::vector<std::int64_t> local;
+  std::int64_t room = 256;
+  for (const std::int64_t extent : dispatch.global) {
+    std::int64_t items = room;
+    while (extent % items != 0) --items;
+    local.push_back(items);
+    room /= items;
+  }
+  return local;
+}
+
 Instance instantiate(const Job& job, const Choice& choice) {
   const auto& definition = *job.definition;
   const auto& candidate = find_candidate(job, choice);

@@ -5,6 +5,7 @@
 #include "clcompare/core/files.hpp"
 #include "clcompare/job/source_files.hpp"
 #include "job/limits.hpp"
+#include "job/reading.hpp"
 
 namespace clcompare {
 namespace {
@@ -16,6 +17,19 @@ std::string name_for_compiler(const std::string& file_name) {
 }
 
 }  // namespace
+
+Program load_kernel_file(const std::filesystem::path& path, const std::string& defines) {
+  auto program = load_source({std::filesystem::current_path()}, path, "").program;
+  for (const auto& entry : split(defines, ',')) {
+    if (entry.empty()) continue;
+    const auto equals = std::min(entry.find('='), entry.size());
+    const std::string name(trim(entry.substr(0, equals)));
+    require_identifier(name, "--define");
+    std::erase_if(program.macros, [&](const auto& macro) { return macro.first == name; });
+    program.macros.emplace_back(name, equals < entry.size() ? entry.substr(equals + 1) : "1");
+  }
+  return program;
+}
 
 std::string full_source(const Program& program) {
   // No quoting of -D with spaces works on every runtime.

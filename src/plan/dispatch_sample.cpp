@@ -7,7 +7,6 @@ namespace clcompare {
 namespace {
 
 constexpr std::size_t most_sampled = 4;
-constexpr std::int64_t usual_group_items = 256;
 
 double items_of(const Dispatch& dispatch) {
   return std::accumulate(dispatch.global.begin(), dispatch.global.end(), 1.0, std::multiplies<>());
@@ -71,19 +70,6 @@ std::vector<std::size_t> written_before(const Instance& instance, std::size_t di
       buffers.push_back(buffer->storage);
   }
   return buffers;
-}
-
-std::vector<std::int64_t> group_of(const Dispatch& dispatch) {
-  if (!dispatch.local.empty()) return dispatch.local;
-  std::vector<std::int64_t> local;
-  std::int64_t room = usual_group_items;
-  for (const std::int64_t extent : dispatch.global) {
-    std::int64_t items = room;
-    while (extent % items != 0) --items;
-    local.push_back(items);
-    room /= items;
-  }
-  return local;
 }
 
 }  // namespace clcompare

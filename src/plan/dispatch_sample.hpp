@@ -25,7 +25,4 @@ std::vector<SampledDispatch> sample_dispatches(const Instance& instance,
 std::vector<std::size_t> written_before(const Instance& instance, std::size_t dispatch,
                                         const std::vector<std::size_t>& arguments);
 
-/// The dispatch's own work-group, or one that a GPU's driver would choose.
-std::vector<std::int64_t> group_of(const Dispatch& dispatch);
-
 }  // namespace clcompare

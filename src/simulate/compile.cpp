@@ -32,6 +32,10 @@ constexpr const char* checking_passes =
     "always-inline,globaldce,function(mem2reg,simplifycfg,loop-mssa(loop-rotate,licm),loop-"
     "simplify)";
 
+// For reading: each loop stays as it is written, and each variable becomes a value.
+constexpr const char* reading_passes =
+    "always-inline,function(sroa,early-cse,instsimplify,simplifycfg,adce,loop-simplify)";
+
 void set_unrolling_once() {
   constexpr std::array options{"clcompare", "-unroll-threshold=1500", "-unroll-peel-max-count=0"};
   [[maybe_unused]] static const bool is_set =
@@ -61,13 +65,18 @@ std::string first_error(const std::string& log) {
          (line.empty() ? "" : " in `" + line + "`");
 }
 
-std::vector<unsigned char> unoptimised_bitcode(const std::string& source,
-                                               const std::string& options) {
+/// A draft runs one program many times, so the last is kept.
+const std::vector<unsigned char>& unoptimised_bitcode(const std::string& source,
+                                                      const std::string& options) {
+  static std::string last_key;
+  static std::vector<unsigned char> bitcode;
+  if (last_key == options + "\n" + source) return bitcode;
   const oclgrind::Context context;
   oclgrind::Program program(&context, source);
   if (!program.build(oclgrind::Program::BUILD, front_end_options(options).c_str()))
-    throw std::runtime_error(first_error(program.getBuildLog()));
-  std::vector<unsigned char> bitcode(program.getBinarySize());
+    throw CompileError(first_error(program.getBuildLog()), program.getBuildLog());
+  bitcode.resize(program.getBinarySize());
+  last_key = options + "\n" + source;
   program.getBinary(bitcode.data());
   return bitcode;
 }
@@ -120,17 +129,22 @@ void make_runnable(llvm::Function& kernel) {
 template <typename Object>
 using Owned = std::unique_ptr<Object, void (*)(Object*)>;
 
-Owned<LLVMOpaqueMemoryBuffer> optimised(const std::vector<unsigned char>& bitcode,
-                                        const std::string& name, const char* pipeline) {
-  set_unrolling_once();
-  llvm::LLVMContext context;
+std::unique_ptr<llvm::Module> parse_module(const std::vector<unsigned char>& bitcode,
+                                           llvm::LLVMContext& context) {
   const Owned<LLVMOpaqueMemoryBuffer> input(
       LLVMCreateMemoryBufferWithMemoryRangeCopy(reinterpret_cast<const char*>(bitcode.data()),
                                                 bitcode.size(), ""),
       LLVMDisposeMemoryBuffer);
   LLVMModuleRef parsed = nullptr;
   LLVMParseBitcodeInContext2(llvm::wrap(&context), input.get(), &parsed);
-  const std::unique_ptr<llvm::Module> module(llvm::unwrap(parsed));
+  return std::unique_ptr<llvm::Module>(llvm::unwrap(parsed));
+}
+
+std::unique_ptr<llvm::Module> after_passes(const std::vector<unsigned char>& bitcode,
+                                           const std::string& name, const char* pipeline,
+                                           llvm::LLVMContext& context) {
+  set_unrolling_once();
+  auto module = parse_module(bitcode, context);
   llvm::Function* kernel = module->getFunction(name);
   if (kernel == nullptr || kernel->getCallingConv() != llvm::CallingConv::SPIR_KERNEL)
     throw std::runtime_error("the source has no kernel of that name");
@@ -138,12 +152,20 @@ Owned<LLVMOpaqueMemoryBuffer> optimised(const std::vector<unsigned char>& bitcod
   prepare_for_passes(*module, *kernel);
   const Owned<LLVMOpaquePassBuilderOptions> options(LLVMCreatePassBuilderOptions(),
                                                     LLVMDisposePassBuilderOptions);
-  if (LLVMErrorRef error = LLVMRunPasses(parsed, pipeline, nullptr, options.get())) {
+  if (LLVMErrorRef error =
+          LLVMRunPasses(llvm::wrap(module.get()), pipeline, nullptr, options.get())) {
     const Owned<char> message(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage);
     throw std::runtime_error(message.get());
   }
-  make_runnable(*kernel);
-  return {LLVMWriteBitcodeToMemoryBuffer(parsed), LLVMDisposeMemoryBuffer};
+  return module;
+}
+
+Owned<LLVMOpaqueMemoryBuffer> optimised(const std::vector<unsigned char>& bitcode,
+                                        const std::string& name, const char* pipeline) {
+  llvm::LLVMContext context;
+  const auto module = after_passes(bitcode, name, pipeline, context);
+  make_runnable(*module->getFunction(name));
+  return {LLVMWriteBitcodeToMemoryBuffer(llvm::wrap(module.get())), LLVMDisposeMemoryBuffer};
 }
 
 /// Oclgrind says why it cannot make a kernel only on standard error, after a line of its own.
@@ -162,6 +184,19 @@ std::unique_ptr<oclgrind::Kernel> make_kernel(oclgrind::Program& program, const 
 }
 
 }  // namespace
+
+void for_each_kernel(const std::string& source, const std::string& options,
+                     const std::function<void(const llvm::Function&)>& read) {
+  const auto& bitcode = unoptimised_bitcode(source, options);
+  llvm::LLVMContext context;
+  const auto whole = parse_module(bitcode, context);
+  for (const llvm::Function& function : *whole) {
+    if (function.isDeclaration() || function.getCallingConv() != llvm::CallingConv::SPIR_KERNEL)
+      continue;
+    const std::string name = function.getName().str();
+    read(*after_passes(bitcode, name, reading_passes, context)->getFunction(name));
+  }
+}
 
 CompiledKernel compile(const std::string& source, const std::string& options,
                        const std::string& kernel, Optimisation optimisation) {

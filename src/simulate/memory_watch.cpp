@@ -75,6 +75,7 @@ void MemoryWatch::count(const Runner& runner, std::size_t stretch, std::vector<C
   for (const Noted& noted : noted_) {
     if (!noted.is_valid && !(has_made_up_data && step.from_data))
       add_overrun(runner, stretch, noted);
+    if (noted.is_valid && simulation_.watch) tell_watcher(step, noted);
   }
   std::erase_if(noted_, [&](const Noted& noted) {
     return !noted.is_valid || (space_of(*noted.memory, step) == MemorySpace::private_array &&
@@ -104,6 +105,19 @@ void MemoryWatch::count(const Runner& runner, std::size_t stretch, std::vector<C
     counts.resize(uses.size());
     count_request({runner, stretch, use, space, first.kind, step.is_merged, touches}, first,
                   counts[use]);
+  }
+}
+
+void MemoryWatch::tell_watcher(const MemoryStep& step, const Noted& noted) const {
+  const auto& [address, size_bytes, from_lane, changes] = noted.touch;
+  const auto offset = static_cast<std::int64_t>(noted.memory->extractOffset(address));
+  const unsigned space = noted.memory->getAddressSpace();
+  const auto buffer = buffer_at_.find(noted.memory->extractBuffer(address));
+  if (space == oclgrind::AddrSpaceLocal) {
+    simulation_.watch("local " + array_of(step, noted.kind), noted.kind, offset, size_bytes);
+  } else if (space == oclgrind::AddrSpaceGlobal && buffer != buffer_at_.end()) {
+    simulation_.watch(simulation_.instance.buffers[buffer->second].name, noted.kind, offset,
+                      size_bytes);
   }
 }
 

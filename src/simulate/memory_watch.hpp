@@ -57,6 +57,7 @@ class MemoryWatch {
   };
 
   std::size_t use_of(std::size_t stretch, MemorySpace space, const Noted& noted);
+  void tell_watcher(const MemoryStep& step, const Noted& noted) const;
   void count_request(const MemoryRequest& request, const Noted& first, Counts& sum);
   void add_overrun(const Runner& runner, std::size_t stretch, const Noted& noted);
   void add_race(const DataRace& race, const MemoryRequest& request, const oclgrind::Memory& memory);

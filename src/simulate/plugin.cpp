@@ -5,6 +5,7 @@
 #include "simulate/arguments.hpp"
 #include "simulate/data_flow.hpp"
 #include "simulate/lines.hpp"
+#include "simulate/reading/reading.hpp"
 
 namespace clcompare::simulate {
 namespace {
@@ -132,6 +133,7 @@ Inspection simulate_launch(const Simulation& simulation) {
 
   Simulation again = simulation;
   again.budget /= 8;
+  again.watch = nullptr;
   again.lacks_data = true;  // The first sample has changed it.
   for (const KernelFault& fault : run_sample(again, plain).faults) {
     if (arrays.contains(fault.array)) inspection.faults.push_back(fault);
@@ -143,4 +145,5 @@ Inspection simulate_launch(const Simulation& simulation) {
 }  // namespace clcompare::simulate
 
 extern "C" [[gnu::visibility("default")]] const clcompare::Simulator clcompare_simulator{
-    clcompare::simulate::steering_arguments, clcompare::simulate::simulate_launch};
+    clcompare::simulate::steering_arguments, clcompare::simulate::simulate_launch,
+    clcompare::simulate::read_kernels};

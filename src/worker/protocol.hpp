@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clcompare/job/signature.hpp"
+#include "clcompare/draft/draft.hpp"
 #include "clcompare/opencl/backend.hpp"
 #include "clcompare/result/json.hpp"
 #include "clcompare/worker/executor.hpp"
@@ -38,6 +38,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairOutcome, status, reason, largest_differen
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, file_name, source, folder, macros, options)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, is_const, declared_type, type, size_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, kernel, parameters, required_local)
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StructDeclaration, name, fields)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IntegerUse, offset_bytes, is_uniform, role, factor, power)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParameterUse, is_read, is_written, is_atomic, is_constant,
+                                   steers, power, pixel_type, integers, structs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelReading, signature, uses, range_powers, uses_groups,
+                                   group_hint)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DraftRequest, program, kernels, untried_because)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DraftedJob, text, guesses, problems)
 
 namespace opencl {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverContents, identity, devices, problems)

@@ -125,4 +125,35 @@ Inspection run_simulation(const SimulationRequest& request) {
   });
 }
 
+std::vector<KernelReading> read_kernels(const Program& program) {
+  const Simulator& simulator = load_simulator();
+  enter_folder_of(program);
+  try {
+    return simulator.read_kernels(full_source(program), program.options);
+  } catch (const std::runtime_error& error) {
+    throw CaseFailure(Status::build_failed, error.what());
+  }
+}
+
+DraftedJob draft_with_trials(const DraftRequest& request, const Heartbeat& heartbeat) {
+  const Simulator& simulator = load_simulator();
+  enter_folder_of(request.program);
+  return draft_job(request,
+                   [&](const Instance& instance, std::int64_t budget, const AccessWatcher& watch) {
+                     heartbeat(Step::running);
+                     SparseBuffers sparse(instance.buffers);
+                     std::vector<Inspection> launches;
+                     bool lacks_data = false;
+                     for (const Dispatch& dispatch : instance.dispatches) {
+                       launches.push_back(simulator.simulate(
+                           {instance, dispatch, full_source(program_of(instance, dispatch)),
+                            group_of(dispatch), 32, budget, lacks_data, sparse.memory(),
+                            std::bind_front(&SparseBuffers::supply, &sparse), std::cref(watch)}));
+                       drop_folders(launches.back());
+                       lacks_data |= launches.back().sample.skips_iterations;
+                     }
+                     return launches;
+                   });
+}
+
 }  // namespace clcompare

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "clcompare/result/inspection.hpp"
+#include "clcompare/draft/draft.hpp"
+#include "clcompare/measure/backend.hpp"
 #include "clcompare/worker/executor.hpp"
 
 namespace clcompare {
@@ -12,5 +13,10 @@ std::vector<std::size_t> find_steering_arguments(const StateRequest& state);
 
 /// The inspection has the text of the functions that ran.
 Inspection run_simulation(const SimulationRequest& request);
+
+/// A program that does not compile is `build-failed`, with the compiler's log.
+std::vector<KernelReading> read_kernels(const Program& program);
+
+DraftedJob draft_with_trials(const DraftRequest& request, const Heartbeat& heartbeat);
 
 }  // namespace clcompare

@@ -192,6 +192,18 @@ Inspection Workers::simulate(SimulationRequest simulation) {
       .ask({{"do", "simulate"}, {"request", simulation}}, timeout_s_);
 }
 
+std::vector<KernelReading> Workers::read_kernels(const Program& program) {
+  rest_all();
+  return WorkerProcess(simulator_environment())
+      .ask({{"do", "read"}, {"program", program}}, timeout_s_);
+}
+
+DraftedJob Workers::draft(const DraftRequest& request) {
+  rest_all();
+  return WorkerProcess(simulator_environment())
+      .ask({{"do", "draft"}, {"request", request}}, timeout_s_);
+}
+
 void Workers::replace_if_unfit(const std::string& device, Status status) {
   if (!leaves_worker_unfit(status)) return;
   auto& slot = *slots_.at(device);

@@ -192,6 +192,9 @@ inline const StructType* struct_of(const Argument& argument, const Instance& ins
   return &*instance.buffers[buffer->storage].struct_type;
 }
 
+/// The dispatch's own work-group, or one that a GPU's driver would choose.
+std::vector<std::int64_t> group_of(const Dispatch& dispatch);
+
 /// Whether only a run can tell how many passes the loop takes.
 inline bool ends_on_data(const Instance& instance) { return instance.loop && instance.loop->until; }
 

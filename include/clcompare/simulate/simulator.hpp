@@ -8,11 +8,16 @@
 
 #include "clcompare/job/instance.hpp"
 #include "clcompare/result/inspection.hpp"
+#include "clcompare/simulate/kernel_reading.hpp"
 
 // The interface of the Oclgrind plugin. Only a worker loads it, so that LLVM stays out of the main
 // program, which then also runs where Oclgrind is not installed.
 
 namespace clcompare {
+
+/// Is told of each valid access to a buffer, by its name, or to a __local array, as "local NAME".
+using AccessWatcher = std::function<void(const std::string& array, UseKind kind,
+                                         std::int64_t offset, std::int64_t size_bytes)>;
 
 /// One launch to sample.
 struct Simulation {
@@ -29,9 +34,10 @@ struct Simulation {
 
   /// Puts the data in place before it is first touched. Gives how many pieces it had to make.
   std::function<int(std::size_t buffer, std::size_t offset, std::size_t size_bytes)> supply;
+  AccessWatcher watch;  ///< may be empty
 };
 
-/// Both throw a std::runtime_error that says why the kernel cannot be simulated.
+/// Each throws a std::runtime_error that says why the kernel cannot be simulated.
 struct Simulator {
   /// The kernel's arguments whose contents decide its branches or addresses.
   std::vector<std::size_t> (*steering_arguments)(const std::string& source,
@@ -41,6 +47,9 @@ struct Simulator {
   /// Gives the sample, the lines and the faults. The source holds no text yet, and only the first
   /// line of each function.
   Inspection (*simulate)(const Simulation& simulation);
+
+  /// In the order of the source. The error holds the compiler's log.
+  std::vector<KernelReading> (*read_kernels)(const std::string& source, const std::string& options);
 };
 
 /// The name under which the plugin exports its Simulator.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "clcompare/core/files.hpp"
-#include "clcompare/job/signature.hpp"
+#include "clcompare/draft/draft.hpp"
 #include "clcompare/result/device.hpp"
 #include "clcompare/result/inspection.hpp"
 #include "clcompare/worker/executor.hpp"
@@ -64,6 +64,8 @@ class Workers : public Executor {
   // They throw a CaseFailure that says why it could not, which is `skipped` if it is not installed.
   std::vector<std::size_t> steering_arguments(StateRequest state);
   Inspection simulate(SimulationRequest simulation);
+  std::vector<KernelReading> read_kernels(const Program& program);
+  DraftedJob draft(const DraftRequest& request);
 
  private:
   struct Slot;

@@ -1,0 +1,49 @@
+#include "clcompare/draft/draft.hpp"
+
+#include <numeric>
+
+#include "draft/mending.hpp"
+
+namespace clcompare {
+namespace {
+
+/// In instructions. It takes most kernels whole at the sizes that are tried.
+constexpr std::int64_t trial_budget = 3'000'000;
+
+/// With no trial, an array gets n elements for each dimension of its index.
+void estimate_sizes(Sketch& sketch) {
+  const std::int64_t step = smallest_size(sketch);
+  for (const SketchLaunch& launch : sketch.launches) {
+    if (!launch.group.empty()) sketch.multiple_of = step;
+    for (const SketchArgument& argument : launch.arguments) {
+      if (!argument.array) continue;
+      SketchArray& array = sketch.arrays[*argument.array];
+      const auto items =
+          std::reduce(launch.group.begin(), launch.group.end(), 1.0, std::multiplies<>());
+      array.count = array.parameter.kind == ParameterKind::local
+                        ? power_of_n(0, items)
+                        : power_of_n(std::max(1, array.use.power));
+    }
+  }
+  sketch.sweep_from = step;
+  sketch.default_size = 16 * step;
+}
+
+}  // namespace
+
+DraftedJob draft_job(const DraftRequest& request, const TrialRunner& run) {
+  const Try attempt = [&](const Sketch& sketch, std::int64_t n) {
+    return try_sketch(sketch, request.program, n, trial_budget, run);
+  };
+  Sketch sketch = first_sketch(request.kernels);
+  if (!request.untried_because.empty()) sketch.problems.push_back(request.untried_because);
+  sketch.is_tried = request.untried_because.empty() && mend(sketch, attempt);
+  if (sketch.is_tried) {
+    measure_sizes(sketch, attempt);
+  } else {
+    estimate_sizes(sketch);
+  }
+  return {job_text_of(sketch, request.program), guesses_of(sketch), sketch.problems};
+}
+
+}  // namespace clcompare

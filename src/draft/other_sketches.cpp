@@ -1,0 +1,86 @@
+// What to try when a sketch overruns, races or does nothing.
+
+#include <algorithm>
+#include <numeric>
+
+#include "draft/sketch.hpp"
+
+namespace clcompare {
+namespace {
+
+std::vector<std::string> other_values(const SketchNumber& number, const Sketch& sketch) {
+  if (is_floating(number.scalar)) return {"2.0"};
+  if (size_bytes(number.scalar) == 1) return {"0", "2"};
+  std::vector<std::string> values{"n", "0", "1", "n*n", "2", "16", "4*n", "16*n"};
+  const auto& group = sketch.launches.front().group;
+  if (!group.empty()) values.push_back(std::to_string(group.front()));
+  return values;
+}
+
+std::vector<std::vector<std::int64_t>> other_groups(const SketchLaunch& launch) {
+  if (launch.group.empty() || !launch.kernel.signature.required_local.empty()) return {};
+  if (launch.group.size() == 1) return {{128}, {64}, {32}, {16}, {256}, {8}, {1}};
+  if (launch.group.size() == 2)
+    return {{8, 8}, {16, 16}, {32, 8}, {64, 1}, {4, 4}, {32, 32}, {1, 1}};
+  return {{8, 8, 1}, {16, 16, 1}, {64, 1, 1}, {2, 2, 2}, {1, 1, 1}};
+}
+
+void add_other_launches(const Sketch& sketch, std::size_t index, std::vector<Sketch>& others) {
+  const SketchLaunch& launch = sketch.launches[index];
+  const auto changed = [&]() -> SketchLaunch& {
+    return others.emplace_back(sketch).launches[index];
+  };
+  for (const auto& group : other_groups(launch)) {
+    if (group != launch.group) changed().group = group;
+  }
+  // A stencil with no guard is launched on the inside of its data.
+  for (const std::int64_t offset : {1, 4, 16}) {
+    if (offset > launch.offset) changed().offset = offset;
+  }
+  const auto& powers = launch.kernel.range_powers;
+  for (std::size_t axis = 1; axis < powers.size(); ++axis) {
+    if (powers[axis] > 0) changed().kernel.range_powers[axis] = 0;
+  }
+  if (powers.front() > 0) changed().kernel.range_powers.front() = powers.front() - 1;
+}
+
+void add_other_fills(const Sketch& sketch, std::size_t index, std::vector<Sketch>& others) {
+  const auto& fills = sketch.arrays[index].fills;
+  for (std::size_t field = 0; field < fills.size(); ++field) {
+    if (!fills[field].is_adjustable) continue;
+    std::vector<std::string> texts{"{ constant = 0 }", "{ constant = 1 }", "{ random = [0, 2] }"};
+    if (size_bytes(fills[field].scalar) >= sizeof(int))
+      texts.insert(texts.begin(), {"{ ramp = [0, 1] }", "{ ramp = [0, 16] }"});
+    for (const std::string& text : texts) {
+      if (text != fills[field].text)
+        others.emplace_back(sketch).arrays[index].fills[field].text = text;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Sketch> other_sketches(const Sketch& sketch) {
+  std::vector<Sketch> others;
+  for (std::size_t i = 0; i < sketch.launches.size(); ++i) add_other_launches(sketch, i, others);
+
+  // Every number gets its likeliest value before any gets its next.
+  for (std::size_t choice = 0, added = 1; added > 0; ++choice) {
+    added = 0;
+    for (std::size_t i = 0; i < sketch.numbers.size(); ++i) {
+      const auto values = other_values(sketch.numbers[i], sketch);
+      if (choice >= values.size()) continue;
+      ++added;
+      if (values[choice] == sketch.numbers[i].value) continue;
+      SketchNumber& number = others.emplace_back(sketch).numbers[i];
+      number.value = values[choice];
+      number.is_guess = true;
+    }
+    for (std::size_t i = 0; choice == 2 && i < sketch.arrays.size(); ++i)
+      add_other_fills(sketch, i, others);
+    added += choice < 2 ? 1 : 0;
+  }
+  return others;
+}
+
+}  // namespace clcompare
