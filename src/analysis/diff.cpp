@@ -49,6 +49,14 @@ void warn_of_runs(Diff& diff, const Result& before, const Result& after) {
   if (!before.complete) diff.warnings.emplace_back("The old result is incomplete.");
   if (!after.complete) diff.warnings.emplace_back("The new result is incomplete.");
   std::ranges::move(describe_guesses(after), std::back_inserter(diff.warnings));
+  for (const Result* result : {&before, &after}) {
+    const auto unfinished = std::ranges::find_if(result->cases, &Case::reached_most_passes);
+    if (unfinished == result->cases.end()) continue;
+    diff.warnings.push_back(
+        fmt::format("In the {} result, the loop of {} ran all the passes that `times` allows, and "
+                    "`until` never held.",
+                    result == &before ? "old" : "new", unfinished->key.workload));
+  }
   const auto describe_machine = [](const Machine& machine) {
     return fmt::format("{}, {} cores, {}", machine.cpu, machine.cores, machine.os);
   };

@@ -138,8 +138,11 @@ std::optional<Dispatch> make_dispatch(const LaunchDefinition& launch, const Valu
   for (const auto& extent : launch.local) {
     dispatch.local.push_back(values.at_least(1, extent, "a local size"));
   }
-  for (const auto& extent : launch.offset)
-    dispatch.offset.push_back(values.at_least(0, extent, "an offset"));
+  for (const auto& extent : launch.offset) {
+    const std::int64_t most = INT64_MAX - dispatch.global[dispatch.offset.size()];
+    if (dispatch.offset.emplace_back(values.at_least(0, extent, "an offset")) > most)
+      fail_at(extent.where, "the offset plus the range overflows 64 bits");
+  }
   if (!forced.empty()) dispatch.local = forced_local(launch, forced);
   dispatch.arguments = values.arguments(launch.arguments, storage);
   return dispatch;

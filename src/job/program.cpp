@@ -39,7 +39,15 @@ std::string full_source(const Program& program) {
   const auto add = [&](const std::string& name, const std::string& part) {
     text += fmt::format("#line 1 \"{}\"\n{}\n", name_for_compiler(name), part);
   };
-  for (const SourcePart& part : program.earlier_parts) add(part.name, part.text);
+  for (const SourcePart& part : program.earlier_parts) {
+    // Only a file that the compiler opens itself finds the headers in its own folder.
+    const bool is_elsewhere = !program.folder.empty() && part.name.find('/') != std::string::npos;
+    if (is_elsewhere && part.text.find("include") != std::string::npos) {
+      text += fmt::format("#include \"{}\"\n", part.name);
+    } else {
+      add(part.name, part.text);
+    }
+  }
   add(program.file_name, program.source);
   return text;
 }

@@ -30,14 +30,29 @@ std::vector<std::string_view> split_outside_brackets(std::string_view text) {
   return parts;
 }
 
+/// Takes OpenCL's own names too, as in "CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR".
+std::vector<std::string> sampler_words(std::string_view settings) {
+  std::string text = lower_case(settings);
+  std::ranges::replace(text, '|', ',');
+  std::vector<std::string> words = split(text, ',');
+  std::erase(words, "");
+  for (std::string& word : words) {
+    for (const std::string_view prefix : {"clk_", "cl_", "address_", "filter_"}) {
+      if (word.starts_with(prefix)) word.erase(0, prefix.size());
+    }
+    if (word == "normalized_coords_true") word = "normalized";
+    if (word == "normalized_coords_false") word = "unnormalized";
+  }
+  return words;
+}
+
 SamplerArgument parse_sampler(std::string_view settings, const std::string& where) {
   const auto modes = spellings(Addressing{});
   std::vector<std::string> known(modes.begin(), modes.end());
   known.insert(known.end(), {"nearest", "linear", "normalized", "unnormalized"});
   SamplerArgument sampler;
   std::set<std::string> decided;
-  for (const std::string& word : split(lower_case(settings), ',')) {
-    if (word.empty()) continue;
+  for (const std::string& word : sampler_words(settings)) {
     if (std::ranges::count(known, word) == 0)
       fail_at(where, "unknown sampler setting \"{}\"{}", printable(word), suggestion(word, known));
     std::string kind = "coordinates";
@@ -66,6 +81,10 @@ ScalarArgument parse_bytes(std::string_view digits, const std::string& where) {
     if (std::from_chars(digits.data(), end, value, 16).ptr - digits.data() != 2)
       fail_at(where, "bytes takes two hexadecimal digits for each byte, as in bytes(0a 00 ff)");
     argument.bytes.push_back(std::byte{value});
+  }
+  if (std::ssize(argument.bytes) > limits::value_bytes) {
+    fail_at(where, "the limit for a value is {}; pass these {} bytes in a buffer",
+            format_bytes(limits::value_bytes), argument.bytes.size());
   }
   return argument;
 }

@@ -18,6 +18,13 @@ void check_buffer_name(const Node& table) {
   }
 }
 
+/// Takes OpenCL's own name too, such as CL_UNORM_INT8.
+template <NamedEnum Enum>
+Enum read_opencl_enum(Node node) {
+  if (lower_case(node.text()).starts_with("cl_")) node.text_value.erase(0, 3);
+  return read_enum<Enum>(node);
+}
+
 ImageFormat read_image_format(const Node& image, Scalar scalar) {
   std::vector<std::string> fitting;
   for (std::size_t i = 0; i < image_formats.size(); ++i) {
@@ -26,18 +33,18 @@ ImageFormat read_image_format(const Node& image, Scalar scalar) {
   if (fitting.empty()) fail_at(image.where, "OpenCL has no images of {}", name_of(scalar));
   const Node* given = image.find("format");
   if (given == nullptr && fitting.size() == 1) return parse_enum<ImageFormat>(fitting[0], "format");
-  if (given == nullptr || facts_of(read_enum<ImageFormat>(*given)).stored_as != scalar) {
+  if (given == nullptr || facts_of(read_opencl_enum<ImageFormat>(*given)).stored_as != scalar) {
     fail_at(image.where, "an image of {} needs the format {}", name_of(scalar),
             join(fitting, " or "));
   }
-  return read_enum<ImageFormat>(*given);
+  return read_opencl_enum<ImageFormat>(*given);
 }
 
 ChannelOrder read_channel_order(const Node& image, int lanes) {
   const Node* given = image.find("order");
   if (given == nullptr)
     return lanes == 1 ? ChannelOrder::r : (lanes == 2 ? ChannelOrder::rg : ChannelOrder::rgba);
-  const auto order = read_enum<ChannelOrder>(*given);
+  const auto order = read_opencl_enum<ChannelOrder>(*given);
   if (facts_of(order).channels != lanes) {
     fail_at(given->where, "the order {} has {} channels, and the type has {}", given->text(),
             facts_of(order).channels, lanes);
@@ -59,12 +66,20 @@ void read_image(const Node& image, BufferDefinition& buffer) {
                         .order = read_channel_order(image, type.lanes)};
 }
 
-/// Puts the type that a macro stands for in the place of its name.
-std::string with_defined_type(const std::string& field, const JobContext& context) {
-  const std::string text(trim(field));
-  const std::string type = text.substr(0, text.find(' '));
-  const auto macro = std::ranges::find(context.defines, type, &Macro::name);
-  return macro == context.defines.end() ? text : macro->value + text.substr(type.size());
+/// Puts each macro's value in the place of its name, as the compiler does in "REAL samples[COUNT]".
+std::string with_macros_replaced(std::string_view field, const JobContext& context) {
+  std::string text;
+  while (!field.empty()) {
+    const auto letters = std::ranges::find_if_not(field, is_identifier_letter) - field.begin();
+    const std::string_view word = field.substr(0, std::max<std::ptrdiff_t>(letters, 1));
+    const auto macro = std::ranges::find(context.defines, word, &Macro::name);
+    text += macro == context.defines.end() ? word : macro->value;
+    field.remove_prefix(word.size());
+    if (std::ssize(text) > limits::expression_length)
+      throw InputError(
+          fmt::format("a field is beyond the limit of {} characters", limits::expression_length));
+  }
+  return text;
 }
 
 BufferDefinition read_buffer(const Node& table, const JobContext& context) {
@@ -114,8 +129,10 @@ std::vector<StructType> read_structs(const Node* table, const JobContext& contex
     entry.allow_only({"fields"});
     const Node& list = entry.at("fields");
     std::vector<std::string> fields;
-    for (const Node& field : list.items(limits::struct_fields))
-      fields.push_back(with_defined_type(field.text(), context));
+    for (const Node& field : list.items(limits::struct_fields)) {
+      const std::string& text = field.text();
+      fields.push_back(located(field.where, [&] { return with_macros_replaced(text, context); }));
+    }
     structs.push_back(
         located(list.where, [&] { return lay_out_struct(entry.key, fields, structs); }));
   }

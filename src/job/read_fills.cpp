@@ -33,30 +33,61 @@ FillDefinition read_plain_fill(const Node& table, const JobContext& context) {
   return fill;
 }
 
-/// A field of a nested struct takes the fill of its own name, else that of the struct around it.
-const Node* fill_of_field(const Node& table, const Field& field) {
-  for (std::string name = field.name;; name.resize(name.find_last_of(".["))) {
-    if (const Node* fill = table.find(name)) return fill;
-    if (name.find_first_of(".[") == std::string::npos) return nullptr;
+bool holds_tables(const Node& node) {
+  const auto is_table = [](const Node& one) { return one.kind == Node::Kind::table; };
+  return is_table(node) && std::ranges::any_of(node.children, is_table);
+}
+
+/// TOML reads the key pose.angle as a table within a table. This gives each fill its whole name.
+void append_named_fills(const Node& table, const std::string& prefix, Node& flat) {
+  for (const Node& entry : table.children) {
+    if (holds_tables(entry)) {
+      append_named_fills(entry, prefix + entry.key + ".", flat);
+    } else {
+      flat.children.emplace_back(entry).key.insert(0, prefix);
+    }
   }
+}
+
+/// The names by which a fill can reach a field, the closest first. For "arms[1].angle" they are
+/// that, "arms.angle", "arms[1]" and "arms".
+std::vector<std::string> names_that_reach(const Field& field) {
+  std::vector<std::string> names;
+  for (std::string name = field.name;; name.resize(name.find_last_of(".["))) {
+    names.push_back(name);
+    std::vector<std::string> steps = split(name, '.');
+    for (std::string& step : steps) step = step.substr(0, step.find('['));
+    if (!name.ends_with(']')) names.push_back(join(steps, "."));
+    if (name.find_first_of(".[") == std::string::npos) return names;
+  }
+}
+
+const Node* fill_of_field(const Node& fills, const Field& field) {
+  for (const std::string& name : names_that_reach(field)) {
+    if (const Node* fill = fills.find(name)) return fill;
+  }
+  return nullptr;
 }
 
 FillDefinition read_fills_of_fields(const Node& table, const StructType& type,
                                     const JobContext& context) {
+  Node fills{.key = table.key, .where = table.where};
+  append_named_fills(table, "", fills);
   std::vector<std::string> names;
   for (const Field& field : type.fields) {
-    for (std::size_t end = 0; end != std::string::npos;) {
-      end = field.name.find_first_of(".[", end + 1);
-      names.push_back(field.name.substr(0, end));
+    for (const std::string& name : names_that_reach(field)) {
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
     }
   }
-  table.allow_only(names);
+  fills.allow_only(names);
   FillDefinition whole{.where = table.where};
   for (const Field& field : type.fields) {
-    const Node* fill = fill_of_field(table, field);
+    const Node* fill = fill_of_field(fills, field);
     if (fill == nullptr) {
+      const std::string key =
+          field.name.find('[') == std::string::npos ? field.name : '"' + field.name + '"';
       fail_at(table.where, "the fill lacks the field \"{}\" of {}, as in {} = {{ constant = 0 }}",
-              field.name, type.name, field.name.substr(0, field.name.find_first_of(".[")));
+              field.name, type.name, key);
     }
     if (whole.of_fields.emplace_back(read_plain_fill(*fill, context)).kind == FillKind::file)
       fail_at(fill->where, "a file fills whole structs, and not one field");
@@ -79,11 +110,9 @@ std::filesystem::path read_data_path(const Node& node, const JobContext& context
 }
 
 FillDefinition read_fill(const Node& table, const TypeName& type, const JobContext& context) {
-  const auto is_table = [](const Node& node) { return node.kind == Node::Kind::table; };
   if (!type.struct_type) return read_plain_fill(table, context);
-  if (is_table(table) && std::ranges::any_of(table.children, is_table))
-    return read_fills_of_fields(table, *type.struct_type, context);
-  const FillDefinition alike = read_plain_fill(table, context);
+  if (holds_tables(table)) return read_fills_of_fields(table, *type.struct_type, context);
+  FillDefinition alike = read_plain_fill(table, context);
   if (alike.kind == FillKind::file) return alike;
   return {.where = alike.where, .of_fields = {type.struct_type->fields.size(), alike}};
 }

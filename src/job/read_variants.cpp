@@ -98,8 +98,7 @@ ProgramDefinition read_program(const Node& sources, const Node* options, const J
   if (parts.empty()) fail_at(sources.where, "the list of sources is empty");
   const auto& last_folder = parts.back().program.folder;
   return {std::make_shared<const Source>(join_sources(parts)),
-          rebase_includes(own_options, folder.path, last_folder) +
-              includes_of_parts(parts, last_folder)};
+          rebase_includes(own_options, folder.path, last_folder)};
 }
 
 /// A launch's own `source` and `options` take the place of the job's.

@@ -52,6 +52,16 @@ bool fits(const Parameter& parameter, const Argument& argument, const Instance& 
                                 : ParameterKind::sampler);
 }
 
+/// Such an image is made read-only, which drivers enforce with a bare code or not at all.
+const Buffer* written_input_image(const Parameter& parameter, const Argument& argument,
+                                  const Instance& instance) {
+  const auto* buffer = std::get_if<BufferArgument>(&argument);
+  if (buffer == nullptr || parameter.kind != ParameterKind::image || parameter.is_const)
+    return nullptr;
+  const Buffer& given = instance.buffers[buffer->storage];
+  return given.image && is_only_read(given) ? &given : nullptr;
+}
+
 }  // namespace
 
 int image_dimensions(const Parameter& parameter) {
@@ -72,6 +82,12 @@ std::optional<std::string> argument_mismatch(const Signature& signature, const I
                        parameters.size(), join(names), dispatch.arguments.size());
   }
   for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (const Buffer* image = written_input_image(parameters[i], dispatch.arguments[i], instance)) {
+      return fmt::format(
+          "kernel \"{}\" writes the image \"{}\", whose access is \"in\": make it \"out\" or "
+          "\"inout\"",
+          signature.kernel, image->name);
+    }
     if (fits(parameters[i], dispatch.arguments[i], instance)) continue;
     return fmt::format("argument {} of kernel \"{}\", \"{}\", is {}, but args gives {}", i + 1,
                        signature.kernel, parameters[i].name, declaration(parameters[i]),

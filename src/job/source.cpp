@@ -132,14 +132,10 @@ Source join_sources(const std::vector<Source>& parts) {
   return whole;
 }
 
-std::string includes_of_parts(const std::vector<Source>& parts, const fs::path& from) {
-  std::string options;
-  for (const Source& part : parts) {
-    const std::string way = part.program.folder.lexically_relative(from);
-    const bool can_name_way = way.find(' ') == std::string::npos;  // no quoting of -I works
-    if (part.program.folder != from && part.hides_words && can_name_way) options += " -I" + way;
-  }
-  return options;
+std::string include_folder_of(const Source& source, const fs::path& from) {
+  const std::string way = source.program.folder.lexically_relative(from);
+  const bool can_name_way = way.find(' ') == std::string::npos;  // no quoting of -I works
+  return source.program.folder != from && source.hides_words && can_name_way ? " -I" + way : "";
 }
 
 std::string rebase_includes(std::string_view options, const fs::path& from, const fs::path& to) {

@@ -37,8 +37,8 @@ Source load_source(const JobFolder& folder, const std::string& path, std::string
 /// Joins sources in order, in the folder of the last.
 Source join_sources(const std::vector<Source>& parts);
 
-/// The -I options by which each part of a list finds the headers beside it, from `from`.
-std::string includes_of_parts(const std::vector<Source>& parts, const std::filesystem::path& from);
+/// The -I option by which a program in `from` finds the headers beside `source`, if it needs one.
+std::string include_folder_of(const Source& source, const std::filesystem::path& from);
 
 /// Rewrites the -I folders in `options`, which are absolute or relative to `from`, to be relative
 /// to `to`.

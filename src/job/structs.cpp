@@ -34,9 +34,11 @@ InputError struct_too_large() {
 }
 
 /// C's own spellings are welcome, so that a field can be pasted from the kernel.
-std::string type_from_words(std::vector<std::string> words) {
+std::string type_from_words(const std::vector<std::string>& words) {
   if (words.size() == 2 && words[0] == "struct") return words[1];
   if (words.size() == 2 && words[0] == "unsigned") return "u" + words[1];
+  if (words.size() == 2 && words[0] == "signed") return words[1];
+  if (words.size() == 1 && words[0] == "unsigned") return "uint";
   return join(words, " ");
 }
 
@@ -47,12 +49,13 @@ Declaration parse_declaration(std::string_view whole) {
                     "\"int ids[3]\"",
                     printable(whole)));
   };
-  auto text = trim(whole);
-  if (text.ends_with(';')) text.remove_suffix(1);
+  std::string text(trim(whole));
+  if (text.ends_with(';')) text.pop_back();
+  std::ranges::replace(text, '\t', ' ');
   const auto parts = split(text, '[');
   auto words = split(parts.front(), ' ');
   std::erase(words, "");
-  if (words.size() < 2 || !is_identifier(words.back())) throw malformed();
+  if (words.size() < 2 || !std::ranges::all_of(words, is_identifier)) throw malformed();
 
   Declaration declaration{.name = words.back()};
   words.pop_back();
@@ -77,20 +80,35 @@ std::int64_t append_room(StructType& type, std::int64_t each_bytes, std::int64_t
   return start;
 }
 
+void append_field(StructType& type, Field field) {
+  if (std::ssize(type.fields) == limits::struct_fields) throw struct_too_large();
+  if (std::ssize(field.name) > limits::field_name_length) {
+    throw InputError(fmt::format("a field's name is beyond the limit of {} characters",
+                                 limits::field_name_length));
+  }
+  type.fields.push_back(std::move(field));
+}
+
 void append_nested(StructType& type, const Declaration& declaration, const StructType& inner) {
   const std::int64_t count = product_of(declaration.extents);
   const std::int64_t start = append_room(type, inner.size_bytes, inner.alignment_bytes, count);
-  if (count * std::ssize(inner.fields) > limits::struct_fields) throw struct_too_large();
   for (std::int64_t i = 0; i < count; ++i) {
     for (Field field : inner.fields) {
       field.name = declaration.name + subscripts_of(i, declaration.extents) + "." + field.name;
       field.offset_bytes += start + i * inner.size_bytes;
-      type.fields.push_back(std::move(field));
+      append_field(type, std::move(field));
     }
   }
 }
 
 InputError unknown_field_type(const Declaration& declaration, std::span<const StructType> known) {
+  if (const std::string type = lower_case(declaration.type);
+      type.starts_with("real") && parse_element_type("float" + type.substr(4))) {
+    return InputError(
+        fmt::format("the field \"{}\" has the type {}, and a struct does not follow --precision; "
+                    "write float or double",
+                    declaration.name, declaration.type));
+  }
   const auto scalars = spellings(Scalar{});
   std::vector<std::string> names(scalars.begin(), scalars.end());
   for (const StructType& other : known) names.push_back(other.name);
@@ -133,11 +151,10 @@ StructType lay_out_struct(const std::string& name, const std::vector<std::string
       // A vector is aligned to its whole size.
       const auto each_bytes = static_cast<std::int64_t>(size_bytes(*number));
       const auto start = append_room(type, each_bytes, each_bytes, product_of(declaration.extents));
-      type.fields.push_back({declaration.name, *number, declaration.extents, start});
+      append_field(type, {declaration.name, *number, declaration.extents, start});
     } else {
       throw unknown_field_type(declaration, known);
     }
-    if (std::ssize(type.fields) > limits::struct_fields) throw struct_too_large();
   }
   type.size_bytes = aligned(type.size_bytes, type.alignment_bytes);
   return type;

@@ -52,9 +52,9 @@ void replace_source(ProgramDefinition& program, const std::string& replaced, con
   const fs::path& original_folder = original.program.folder;
   const fs::path folder =
       &*part == &parts.back() ? fs::weakly_canonical(edited.parent_path()) : original_folder;
-  if (!original_folder.empty() && original_folder != folder) {
+  if (!original_folder.empty()) {
     program.options = rebase_includes(program.options, original_folder, folder) +
-                      includes_of_parts({original}, folder);
+                      include_folder_of(*part, folder);
   }
   *part = load_source({folder, false, files}, edited, program.options);
   program.source = std::make_shared<const Source>(join_sources(parts));

@@ -9,6 +9,7 @@
 
 #include "clcompare/core/files.hpp"
 #include "clcompare/job/data.hpp"
+#include "measure/element_name.hpp"
 #include "measure/typical_magnitude.hpp"
 
 namespace clcompare {
@@ -48,27 +49,35 @@ std::optional<Scalar> first_floating_output(const Instance& instance) {
   return std::nullopt;
 }
 
-/// OpenCL lets a device round a float to either of the two nearest steps of such a pixel.
-bool has_rounded_pixels(const Buffer& buffer) {
-  return is_read_back(buffer) && buffer.image && is_normalized(buffer.image->format);
+/// OpenCL lets a device round a float to either of the two nearest steps of a normalized pixel. An
+/// atol between 0 and 1 is meant for the job's floats, and does not take that away.
+bool is_one_step_off_allowed(const Buffer& buffer, const Tolerance& tolerance) {
+  const auto& atol = tolerance.atol;
+  return is_read_back(buffer) && buffer.image && is_normalized(buffer.image->format) &&
+         (!atol || (*atol > 0 && *atol < 1));
 }
 
 std::string describe_tolerance(const Instance& instance) {
   const auto& [rtol, atol] = instance.tolerance;
   const auto floating = first_floating_output(instance);
-  if (!floating && atol) return fmt::format("atol {}, from [check]", *atol);
-  if (!floating) {
-    return std::ranges::any_of(instance.buffers, has_rounded_pixels)
-               ? "one step of a normalized pixel, which a device may round either way"
-               : "exact, as the outputs are integers";
+  std::vector<std::string> parts;
+  if (floating) {
+    parts.push_back(
+        rtol ? fmt::format("rtol {}, from [check]", *rtol)
+             : fmt::format("rtol {}, for rounding in another order", default_rtol(*floating)));
   }
-  return fmt::format(
-      "{}; {}",
-      rtol ? fmt::format("rtol {}, from [check]", *rtol)
-           : fmt::format("rtol {}, for rounding in another order", default_rtol(*floating)),
-      atol ? fmt::format("atol {}, from [check]", *atol)
-           : "atol of rtol times the median magnitude less any huge markers, for "
-             "results that cancel");
+  if (atol) {
+    parts.push_back(fmt::format("atol {}, from [check]", *atol));
+  } else if (floating) {
+    parts.emplace_back(
+        "atol of rtol times the median magnitude less any huge markers, for results that cancel");
+  }
+  if (std::ranges::any_of(instance.buffers, [&](const Buffer& buffer) {
+        return is_one_step_off_allowed(buffer, instance.tolerance);
+      })) {
+    parts.emplace_back("one step of a normalized pixel, which a device may round either way");
+  }
+  return parts.empty() ? "exact, as the outputs are integers" : join(parts, "; ");
 }
 
 fs::path saved_path(const fs::path& folder, const Buffer& buffer) {
@@ -169,13 +178,10 @@ BufferDifference buffer_difference(const Buffer& buffer, Bytes got, Bytes expect
                                    const Tolerance& tolerance) {
   if (got.empty() || std::memcmp(got.data(), expected.data(), got.size()) == 0) return {};
   if (buffer.struct_type) return structs_difference(buffer, got, expected, tolerance);
-  Tolerance own = tolerance;
-  if (has_rounded_pixels(buffer) && !own.atol) own.atol = 1;
-  return numbers_difference(buffer, got, expected, own, [&](std::int64_t index) {
-    if (!buffer.image) return fmt::format("{}[{}]", buffer.name, index);
-    const auto& size = buffer.image->size;
-    return buffer.name + subscripts_of(index, {size.rbegin(), size.rend()});
-  });
+  return numbers_difference(
+      buffer, got, expected,
+      is_one_step_off_allowed(buffer, tolerance) ? Tolerance{.atol = 1} : tolerance,
+      [&](std::int64_t index) { return name_of_element(buffer, index); });
 }
 
 Mismatch compare_buffer(const Buffer& buffer, Bytes got, Bytes expected,

@@ -8,6 +8,7 @@
 #include "clcompare/measure/expected.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/measure/measure_case.hpp"
+#include "measure/element_name.hpp"
 
 namespace clcompare {
 namespace {
@@ -41,6 +42,12 @@ Flags flag_poison(const Buffer& buffer, std::span<const std::byte> memory, Poiso
 
 Mismatch describe_unwritten_field(const Buffer& buffer, const Flags& first, const Flags& second) {
   if (first.empty() || second.empty()) return std::nullopt;
+  const auto is_poison_twice = [&](std::size_t start, std::size_t bytes) {
+    for (std::size_t at = start; at < start + bytes; ++at) {
+      if (!first[at] || !second[at]) return false;
+    }
+    return true;
+  };
   for (std::int64_t element = 0; element < buffer.count; ++element) {
     for (const Field& field : buffer.struct_type->fields) {
       const int lanes = field.type.lanes;
@@ -48,11 +55,11 @@ Mismatch describe_unwritten_field(const Buffer& buffer, const Flags& first, cons
         const std::size_t at =
             element * element_bytes(buffer) + field.offset_bytes +
             (i / lanes * stored_lanes(field.type) + i % lanes) * size_bytes(field.type.scalar);
-        if (!first[at] || !second[at]) continue;
+        if (!is_poison_twice(at, size_bytes(field.type.scalar))) continue;
         return fmt::format(
-            "{}[{}].{} was never written: check the range, or give the buffer a fill if that is "
+            "{}[{}].{}{} was never written: check the range, or give the buffer a fill if that is "
             "meant",
-            buffer.name, element, field.name);
+            buffer.name, element, field.name, subscripts_of(i / lanes, field.extents));
       }
     }
   }
@@ -70,9 +77,10 @@ Mismatch describe_unwritten(const Buffer& buffer, const Flags& first, const Flag
   }
   if (unwritten == 0) return std::nullopt;
   return fmt::format(
-      "{} of the {} values of buffer \"{}\" were never written, the first at {}[{}]: check the "
+      "{} of the {} values of buffer \"{}\" were never written, the first at {}: check the "
       "range, or give the buffer a fill if that is meant",
-      unwritten, buffer.count * buffer.type.lanes, buffer.name, buffer.name, first_index);
+      unwritten, buffer.count * buffer.type.lanes, buffer.name,
+      name_of_element(buffer, static_cast<std::int64_t>(first_index)));
 }
 
 void require_right(const Mismatch& mismatch) {

@@ -84,9 +84,14 @@ class Compiler {
     }
     for (const Argument& argument : call_.arguments) {
       const StructType* type = struct_of(argument, instance_);
-      if (type != nullptr && std::holds_alternative<ScalarArgument>(argument) &&
-          !spellings_.contains(type->name))
-        fail(fmt::format("it declares no struct named {}, as the job does", type->name));
+      if (type == nullptr || !std::holds_alternative<ScalarArgument>(argument) ||
+          spellings_.contains(type->name))
+        continue;
+      // Any error in the file hides its structs too.
+      fail(run("", {"-fsyntax-only"})
+               .value_or(fmt::format("the job passes the struct {}, and the file declares none of "
+                                     "that name outside a namespace",
+                                     type->name)));
     }
   }
 

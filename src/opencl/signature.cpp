@@ -22,8 +22,9 @@ Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
   } else if (declared.starts_with("image") && declared.ends_with("_t") &&
              !type_name.ends_with('*')) {
     parameter.kind = ParameterKind::image;
+    const auto access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index);
     parameter.is_const =
-        kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index) == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+        access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY && access != CL_KERNEL_ARG_ACCESS_READ_WRITE;
   } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
     parameter.kind = ParameterKind::local;
   } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {

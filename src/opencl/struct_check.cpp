@@ -58,33 +58,28 @@ std::optional<std::string> field_mismatch(const Field& field, std::span<const cl
   if (offset_bytes == field.offset_bytes) return std::nullopt;
   return fmt::format(
       "its field \"{}\" starts at byte {}, and in the job at byte {}; list every field, in the "
-      "kernel's order",
+      "kernel's order. A packed or aligned struct needs the type uchar",
       field.name, offset_bytes, field.offset_bytes);
 }
 
-/// A field that the job leaves out could lie where the job has padding, and so go uncompared. The
-/// compiler knows of one if it finds an initialiser short.
-bool has_more_fields(const OpenDevice& device, Program program, const std::string& declared,
+/// A field that the job leaves out could lie where the job has padding, and so go uncompared. In a
+/// list with no inner braces each zero goes to one number or vector, so one zero more than the job
+/// has of those starts a second struct, unless the first has room for it.
+bool has_more_fields(const OpenDevice& device, const Program& program, const std::string& declared,
                      const StructType& type) {
-  std::string values;
+  std::string zeros = "0";
   std::int64_t used_bytes = 0;
   for (const Field& field : type.fields) {
-    if (field.name.find('.') != std::string::npos) return false;
-    const std::size_t depth = field.extents.size();
-    values += fmt::format("{}clcompare_value.{}{}, ", std::string(depth, '{'), first_element(field),
-                          std::string(depth, '}'));
+    for (std::int64_t i = 0; i < length_of(field); ++i) zeros += ",0";
     used_bytes += length_of(field) * static_cast<std::int64_t>(size_bytes(field.type));
   }
   if (used_bytes == type.size_bytes) return false;
-  program.source += fmt::format(
-      "\n#pragma clang diagnostic error \"-Wmissing-field-initializers\"\n"
-      "void clcompare_fields({0} clcompare_value) {{ {0} clcompare_copy = {{{1}}}; }}\n",
-      declared, values);
+  const auto question = fmt::format(
+      "clcompare_answers[0] = sizeof(({0}[]){{{1}}}) / sizeof({0});\n", declared, zeros);
   try {
-    build(device, program);
+    return ask_compiler(device, program, question, 1).front() == 1;
+  } catch (const CaseFailure&) {
     return false;
-  } catch (const CaseFailure& failure) {
-    return std::string_view(failure.what()).find("missing field") != std::string_view::npos;
   }
 }
 
@@ -115,7 +110,7 @@ std::optional<std::string> struct_mismatch(const OpenDevice& device, const Progr
   if (sized && sized->back() != type.size_bytes)
     return fmt::format("it has {} bytes, and the job's has {}", sized->back(), type.size_bytes);
   if (!has_more_fields(device, program, declared, type)) return std::nullopt;
-  return fmt::format("it has more than the job's {} fields; list them all", fields.size());
+  return "it has a field where the job's has only padding; list every field";
 }
 
 }  // namespace clcompare::opencl

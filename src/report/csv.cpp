@@ -128,6 +128,7 @@ CsvRow row_of(const std::string& machine, const ResultIndex& index, const Device
   add_edit(row, index.result(), measured.key);
   row.text("guesses", join(measured.guesses, "; "));
   row.figure("passes", measured.passes);
+  row.flag("reached_most_passes", measured.reached_most_passes);
   return row;
 }
 

@@ -55,4 +55,10 @@ inline std::string replaced(std::string text, const std::string& old, const std:
   return text.replace(text.find(old), old.size(), with);
 }
 
+inline std::string repeated(const std::string& text, int times) {
+  std::string result;
+  for (int i = 0; i < times; ++i) result += text;
+  return result;
+}
+
 }  // namespace clcompare

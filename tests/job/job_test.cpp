@@ -272,12 +272,6 @@ TEST_CASE_FIXTURE(TestJobFolder, "instantiating names the line of a value that d
   }
 }
 
-std::string repeated(const std::string& text, int times) {
-  std::string result;
-  for (int i = 0; i < times; ++i) result += text;
-  return result;
-}
-
 TEST_CASE_FIXTURE(TestJobFolder, "input past a limit is refused") {
   const auto refusal = [&](const std::string& text) { return error_of([&] { load(text); }); };
   CHECK(mentions(refusal(heat + repeated("#", 300'000)), "larger than the limit"));
