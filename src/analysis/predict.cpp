@@ -68,8 +68,9 @@ double kernel_s(const Device& device, const Demand& demand, Prediction& predicti
   }
   std::string sum = terms.size() > 1 ? "max(" + join(terms) + ")" : join(terms);
   if (device.type != DeviceType::native && device.roofs.launch_s > 0.0) {
-    seconds += *device.roofs.launch_s;
-    sum += " + " + format_seconds(*device.roofs.launch_s) + " to launch";
+    seconds += demand.waits * *device.roofs.launch_s;
+    sum += demand.waits > 1 ? fmt::format(" + {} x ", demand.waits) : " + ";
+    sum += format_seconds(*device.roofs.launch_s) + " to launch";
   }
   show(prediction, "kernel", sum, seconds);
   if (!left_out.empty()) {

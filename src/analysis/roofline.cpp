@@ -123,7 +123,9 @@ FixedCosts fixed_costs(const Device& device, const Case& measured) {
 
   double launches_s = 0;
   if (roofs.launch_s) {
-    launches_s = *roofs.launch_s * (1 + queued_launch_share * std::max(0.0, launches - 1));
+    // A loop with `until` waits after each pass.
+    const double waits = std::max<double>(1, measured.passes.value_or(1));
+    launches_s = *roofs.launch_s * (waits + queued_launch_share * std::max(0.0, launches - waits));
   } else if (measured.kernel_device) {
     launches_s = std::clamp(kernel_s - measured.kernel_device->median_s, 0.0,
                             longest_latency_s * std::max(1.0, launches));

@@ -56,8 +56,17 @@ Choice choice_from(const Arguments& arguments, const Job& job) {
   return choice;
 }
 
+/// The passes of a loop with `until` that the inspections stand for, and at least one.
+std::int64_t counted_passes(const Instance& instance, const std::vector<Inspection>& inspections) {
+  const auto& bounds = instance.loop->bounds;
+  std::size_t launches = 0;
+  for (const Inspection& inspection : inspections) launches += inspection.sample.of_launches;
+  const std::size_t after_loop = instance.dispatches.size() - bounds.back();
+  return std::max<std::int64_t>(1, std::ranges::count_if(bounds, [&](std::size_t end) { return end + after_loop <= launches; }) - 1);
+}
+
 /// For a job that has no [work]. A sample is quick at any size, so nothing needs to be scaled.
-void count_work(const Job& job, const Choice& choice, Demand& demand) {
+void count_work(const Job& job, const Choice& choice, const Instance& instance, Demand& demand) {
   const std::string lack = job.name + " counts no work under [work]";
   const std::string way_out = "Give --bytes or --flops.";
   std::vector<Inspection> inspections;
@@ -76,6 +85,7 @@ void count_work(const Job& job, const Choice& choice, Demand& demand) {
   const CountedWork work = counted_work(inspections).value_or(CountedWork());
   demand.flops = work.flops;
   demand.bytes = work.bytes;
+  if (ends_on_data(instance)) demand.waits = counted_passes(instance, inspections);
   tell(lack + ", so its operations and bytes were counted in the simulator");
 }
 
@@ -101,9 +111,11 @@ Demand demand_of_job(const Arguments& arguments, const Job& job) {
   }
   if (!job.built_in && !instance.bytes && !instance.flops && !arguments.has("bytes") &&
       !arguments.has("flops"))
-    count_work(job, choice, demand);
-  if (ends_on_data(instance) && (instance.bytes || instance.flops))
+    count_work(job, choice, instance, demand);
+  if (ends_on_data(instance) && (instance.bytes || instance.flops)) {
+    demand.waits = std::max<std::int64_t>(1, instance.names.at("passes"));
     tell("only a run tells when this job's loop ends, so `passes` is taken to be all of `times`");
+  }
   if (instance.bytes && !instance.flops && !arguments.has("flops")) {
     if (job.built_in) {
       throw InputError(

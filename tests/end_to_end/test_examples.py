@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from harness import BRIEFLY, ROOT, CommandTest
+from harness import BRIEFLY, ROOT, CommandTest, only_case
 
 EXAMPLES = ROOT / "cl" / "examples"
 
@@ -34,6 +34,20 @@ class ExamplesTest(CommandTest):
 
     def test_jacobi(self):
         self.check_verified("jacobi", "1,67")
+
+    def test_the_simulator_runs_images_and_structs(self):
+        # Each pixel is read once and written once. A particle takes 32 operations a step.
+        for name, figure, least in (("blur", "bytes", 8 * 32 * 32),
+                                    ("particles", "flops", 32 * 16 * 32)):
+            result = self.measure("inspect", EXAMPLES / name / f"{name}.toml", "--size", 32)
+            (inspection,) = result["inspections"]
+            self.assertEqual(inspection["faults"], [])
+            self.assertAlmostEqual(inspection[figure] / least, 1, delta=0.05)
+
+    def test_explain_looks_inside_a_loop_that_ends_on_its_data(self):
+        result = self.measure("explain", EXAMPLES / "jacobi/jacobi.toml", "--size", 67, *BRIEFLY)
+        passes = only_case(result, device="cpu0")["passes"]
+        self.assertEqual([one["sample"]["of_launches"] for one in result["inspections"]], [passes])
 
     def test_the_reference_pages_job_runs(self):
         page = (ROOT / "docs" / "job-format.md").read_text()

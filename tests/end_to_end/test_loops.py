@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 
-from harness import BRIEFLY, words
+from harness import BRIEFLY, ROOT, words
 from job_runs import JobTest
 
 KERNELS = """
@@ -86,3 +86,11 @@ class Loops(JobTest):
         result = self.measure("inspect", self.write_job(), "--quick")
         self.assertEqual({i["kernel"]: i["sample"]["of_launches"] for i in result["inspections"]},
                          {"halve": halved(100, 50, 1)[1], "negate": 1})
+
+    def test_predict_pays_for_a_launch_in_each_pass(self):
+        declared = self.write_job()
+        counted = self.write("counted.toml", declared.read_text().replace("work.flops", "#"))
+        for job, passes in ((declared, 50), (counted, halved(100, 50, 1)[1])):
+            result = self.measure("predict", job, "--from", ROOT / "results/h200.json")
+            launch_s = result["devices"][0]["roofs"]["launch_s"]
+            self.assertAlmostEqual(result["predictions"][0]["kernel_s"] / launch_s, passes, 2)

@@ -20,6 +20,7 @@ struct Demand {
   double bytes = 0;  ///< that the kernels read and write
   double flops = 0;
   double working_set_bytes = 0;
+  std::int64_t waits = 1;  ///< for kernels to end: once, or after each pass of a loop with `until`
 };
 
 /// A roof without which there can be no prediction.

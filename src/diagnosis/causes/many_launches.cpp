@@ -33,6 +33,9 @@ std::optional<Cause> many_launches(const Examined& subject) {
       "the loop of [repeat] into the kernel. Otherwise join kernels that follow each other, or "
       "give "
       "each launch more data.";
+  if (subject.measured.passes > 1) {
+    cause.advice += " The host also waits after each pass to read the value of `until`, so run several steps between those reads.";
+  }
   return cause;
 }
 
