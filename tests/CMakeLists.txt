@@ -6,7 +6,7 @@ add_library(test_main OBJECT main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 
 # One doctest program for each module, from tests/<module>/*.cpp.
-foreach(module core result job measure opencl native worker plan analysis diagnosis report)
+foreach(module core result job draft measure opencl native worker plan analysis diagnosis report)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
   if(sources)
     add_executable(test_${module} ${sources})

@@ -7,9 +7,9 @@
 namespace clcompare {
 namespace {
 
-/// Of all the trials of one search, in simulated instructions: about half a minute. No clock has a
+/// Of all the trials of one search, in simulated instructions: about 20 s. No clock has a
 /// say, so a kernel always gets the same draft.
-constexpr std::int64_t search_budget = 100'000'000;
+constexpr std::int64_t search_budget = 60'000'000;
 constexpr std::int64_t trial_overhead = 150'000;
 
 /// How a sketch did. Each member weighs more than all those after it.
@@ -18,8 +18,14 @@ struct Shortcomings {
   bool writes_nothing = false;
   std::size_t faults = 0;
   bool does_not_grow = false;
+  std::size_t idle_arrays = 0;
   auto operator<=>(const Shortcomings&) const = default;
 };
+
+/// A flag may rightly leave an array idle, so that does not count.
+bool is_sound(const Shortcomings& shortcomings) {
+  return shortcomings == Shortcomings{.idle_arrays = shortcomings.idle_arrays};
+}
 
 struct Judged {
   Shortcomings shortcomings;
@@ -33,12 +39,23 @@ bool needs_too_much_local_memory(const SketchTrial& trial) {
   return bytes > 2 * sure_local_bytes;
 }
 
-Shortcomings shortcomings_of(const SketchTrial& trial) {
+/// Those that the code uses, and the trial did not.
+std::vector<std::string> idle_arrays(const Sketch& sketch, const SketchTrial& trial) {
+  std::vector<std::string> names;
+  for (const SketchArray& array : sketch.arrays) {
+    if ((array.use.is_read || array.use.is_written) && !trial.footprints.contains(array.name))
+      names.push_back(array.parameter.name);
+  }
+  return names;
+}
+
+Shortcomings shortcomings_of(const Sketch& sketch, const SketchTrial& trial) {
   const auto is_written_buffer = [](const auto& entry) {
     return entry.second.written_bytes > 0 && !entry.first.starts_with("local ");
   };
   return {!trial.failure.empty(), std::ranges::none_of(trial.footprints, is_written_buffer),
-          trial.faults.size() + (needs_too_much_local_memory(trial) ? 1 : 0)};
+          trial.faults.size() + (needs_too_much_local_memory(trial) ? 1 : 0), false,
+          idle_arrays(sketch, trial).size()};
 }
 
 /// Two groups in each dimension show the races between groups.
@@ -46,10 +63,10 @@ Judged judge(const Sketch& sketch, const Try& attempt, std::int64_t& spent) {
   const auto run_at = [&](std::int64_t n) {
     SketchTrial trial = attempt(sketch, n);
     spent += trial.cost + trial_overhead;
-    return Judged{shortcomings_of(trial), std::move(trial)};
+    return Judged{shortcomings_of(sketch, trial), std::move(trial)};
   };
   Judged smaller = run_at(2 * smallest_size(sketch));
-  if (smaller.shortcomings != Shortcomings()) return smaller;
+  if (!is_sound(smaller.shortcomings)) return smaller;
   Judged larger = run_at(4 * smallest_size(sketch));
   larger.shortcomings.does_not_grow = larger.trial.accesses < 1.4 * smaller.trial.accesses;
   return larger;
@@ -73,6 +90,10 @@ void record_problems(const Judged& judged, Sketch& sketch) {
   if (shortcomings.writes_nothing)
     problems.emplace_back("With these values the kernel writes to no buffer.");
   if (shortcomings.does_not_grow) problems.emplace_back("Its work does not grow with n.");
+  sketch.is_sound = is_sound(shortcomings);
+  if (sketch.is_sound && shortcomings.idle_arrays > 0)
+    problems.push_back("With these values the kernel does not use " +
+                       join(idle_arrays(sketch, trial)) + ".");
 }
 
 }  // namespace

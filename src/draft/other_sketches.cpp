@@ -12,17 +12,20 @@ std::vector<std::string> other_values(const SketchNumber& number, const Sketch& 
   if (is_floating(number.scalar)) return {"2.0"};
   if (size_bytes(number.scalar) == 1) return {"0", "2"};
   std::vector<std::string> values{"n", "0", "1", "n*n", "2", "16", "4*n", "16*n"};
+  // A loop that never runs has no faults, and is not worth timing.
+  if (number.role != IntegerRole::unknown && number.role != IntegerRole::offset)
+    std::erase(values, "0");
   const auto& group = sketch.launches.front().group;
   if (!group.empty()) values.push_back(std::to_string(group.front()));
   return values;
 }
 
+/// A group of one would hide every missing barrier, and no host program uses it.
 std::vector<std::vector<std::int64_t>> other_groups(const SketchLaunch& launch) {
   if (launch.group.empty() || !launch.kernel.signature.required_local.empty()) return {};
-  if (launch.group.size() == 1) return {{128}, {64}, {32}, {16}, {256}, {8}, {1}};
-  if (launch.group.size() == 2)
-    return {{8, 8}, {16, 16}, {32, 8}, {64, 1}, {4, 4}, {32, 32}, {1, 1}};
-  return {{8, 8, 1}, {16, 16, 1}, {64, 1, 1}, {2, 2, 2}, {1, 1, 1}};
+  if (launch.group.size() == 1) return {{128}, {64}, {32}, {16}, {256}, {8}};
+  if (launch.group.size() == 2) return {{8, 8}, {16, 16}, {32, 8}, {64, 1}, {4, 4}, {32, 32}};
+  return {{8, 8, 1}, {16, 16, 1}, {64, 1, 1}, {2, 2, 2}};
 }
 
 void add_other_launches(const Sketch& sketch, std::size_t index, std::vector<Sketch>& others) {

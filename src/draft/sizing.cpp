@@ -127,7 +127,7 @@ class Sizer {
 
   void find_default_size() {
     std::int64_t& n = sketch_.default_size;
-    for (n = sketch_.problems.empty() ? largest_affordable() : 4 * step_; n > 4 * step_;) {
+    for (n = sketch_.is_sound ? largest_affordable() : 4 * step_; n > 4 * step_;) {
       const SketchTrial trial = attempt_(sketch_, n);
       const bool has_grown = trial.accesses > trials_.rbegin()->second.accesses;
       if (is_right(trial, n) && has_grown) break;

@@ -62,6 +62,7 @@ struct Sketch {
   std::optional<std::int64_t> min;
   std::optional<std::int64_t> max;
   bool is_tried = false;
+  bool is_sound = false;  ///< its trials write, grow with n, and have no fault
   std::vector<std::string> problems;
 };
 

@@ -276,9 +276,17 @@ std::vector<std::string> guesses_of(const Sketch& sketch) {
   if (!sketch.is_tried) guesses.emplace_back("the range and the length of each buffer");
   if (sketch.is_tried && !sketch.problems.empty())
     guesses.emplace_back("that the problems named at the top of the job file do no harm");
+  std::vector<std::string> sizes;
   for (const SketchNumber& number : sketch.numbers) {
-    if (number.is_guess || !sketch.is_tried) guesses.push_back(number.name + " = " + number.value);
+    const std::string setting = number.name + " = " + number.value;
+    if (number.is_guess || !sketch.is_tried) {
+      guesses.push_back(setting);
+    } else if (number.role == IntegerRole::size) {
+      sizes.push_back(setting);
+    }
   }
+  // The code says which integers are sizes, but not how they compare.
+  if (sizes.size() > 1) guesses.push_back(join(sizes, " and "));
   for (const SketchArray& array : sketch.arrays) {
     if (array.parameter.kind == ParameterKind::image) {
       guesses.push_back(fmt::format("the format of {} is {}", array.name, pixel_settings(array)));

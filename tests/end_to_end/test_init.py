@@ -1,27 +1,41 @@
-"""clcompare init: drafts run as they are, and nothing is overwritten."""
+"""clcompare init: drafts run as they are, guesses show, and nothing is overwritten."""
 
 import re
+import shlex
+import shutil
 import tomllib
 
 import numpy as np
 
-from harness import ROOT, SCALE_KERNEL
+from harness import BINARY, BRIEFLY, ROOT, SCALE_KERNEL, only_case, words
 from job_runs import JobTest
 
 
-class InitTest(JobTest):
+def counts_of(job):
+    return {name: buffer.get("count") for name, buffer in job["buffers"].items()}
+
+
+class DraftTest(JobTest):
+    def init(self, kernel, *arguments, **options):
+        """Gives the draft. What init printed is in self.printed."""
+        (self.folder / "my.toml").unlink(missing_ok=True)
+        self.write("my.cl", kernel)
+        self.printed = self.run_clcompare("init", "my.cl", *arguments, **options).stdout
+        return tomllib.loads((self.folder / "my.toml").read_text())
+
     def draft(self, kernel, *arguments, size=256):
         """Drafts a job and runs it. Gives the job, and its outputs."""
-        self.write("my.cl", kernel)
-        self.run_clcompare("init", "my.cl", *arguments)
-        job = tomllib.loads((self.folder / "my.toml").read_text())
+        job = self.init(kernel, *arguments)
+        self.assertNotIn("not settled", self.printed)
         return job, self.run_job("my.toml", "--size", size)[1]
 
+
+class Reading(DraftTest):
     def test_an_element_wise_kernel_with_typedefs(self):
         job, outputs = self.draft("""
             typedef double DATA_TYPE;
             typedef unsigned int extent;
-            __kernel void add(__global DATA_TYPE* a, __constant float* b, __global DATA_TYPE* c,
+            __kernel void add(__global DATA_TYPE* a, __global float* b, __global DATA_TYPE* c,
                               extent limit, DATA_TYPE k) {
               int i = get_global_id(0);  // a[i] = 0
               if (i >= limit) return;
@@ -30,8 +44,8 @@ class InitTest(JobTest):
         self.assertEqual({name: (b["type"], b["access"]) for name, b in job["buffers"].items()},
                          {"a": ("double", "in"), "b": ("float", "in"), "c": ("double", "out")})
         self.assertEqual(job["launch"][0]["args"], ["a", "b", "c", "uint(n)", "double(0.5)"])
-        self.assertEqual(job["work"], {"flops": "2*n", "bytes": "20*n"})
-        self.assertIn("sweep_from", job["size"])
+        self.assertEqual(job["guesses"], ["k = 0.5"])
+        self.assertNotIn("work", job)
         self.assertTrue(np.all((outputs["c"] > 0.14) & (outputs["c"] < 1.5)))
 
     def test_strides_and_vector_loads(self):
@@ -54,6 +68,7 @@ class InitTest(JobTest):
         self.assertEqual(job["defines"], {"WEIGHT": "0.5f"})
         self.assertEqual([job["buffers"]["out"][k] for k in ("count", "access")], ["n*n", "inout"])
         self.assertEqual(len(job["launch"][0]["global"]), 2)
+        self.assertEqual(job["guesses"], ["w = n and h = n"])
 
     def test_a_reduction_with_a_local_argument(self):
         job, outputs = self.draft("""
@@ -69,7 +84,117 @@ class InitTest(JobTest):
         self.assertEqual(job["size"]["multiple_of"], 256)
         self.assertEqual(outputs["sums"].shape, (4,))
 
-    def test_several_kernels_with_structs_indices_and_a_matrix(self):
+    def test_a_kernel_that_never_asks_for_its_id_runs_once(self):
+        job = self.init("""
+            kernel void add_up(global const float* x, global float* result, int length) {
+              float t = 0;
+              for (int i = 0; i < length; ++i) t += x[i];
+              result[0] = t;
+            }""")
+        self.assertEqual(job["launch"][0]["global"], [1])
+        self.assertEqual(counts_of(job), {"x": "n", "result": "1"})
+
+    def test_a_counter_has_one_element_and_starts_at_zero(self):
+        job = self.init("""
+            kernel void count(global const float* x, global int* hits) {
+              if (x[get_global_id(0)] > 0.5f) atomic_inc(hits);
+            }""")
+        self.assertEqual(job["buffers"]["hits"],
+                         {"type": "int", "count": "1", "access": "inout", "fill": {"constant": 0}})
+
+    def test_a_loop_count_is_a_guess_that_reports_repeat(self):
+        job = self.init("""
+            kernel void settle(global float* v, int rounds) {
+              size_t i = get_global_id(0);
+              for (int k = 0; k < rounds; ++k) v[i] = 3.7f * v[i] * (1.0f - v[i]);
+            }""")
+        self.assertEqual(job["params"], {"rounds": 100})
+        self.assertIn("rounds = 100", self.printed)
+        self.assertIn("rests on guesses: rounds = 100",
+                      words(self.run_clcompare("my.toml", "--size", 64, *BRIEFLY).stdout))
+
+    def test_a_prediction_counts_the_operations_in_a_loop(self):
+        self.init("""
+            kernel void product(global const float* p, global const float* q, global float* r) {
+              int x = get_global_id(0), y = get_global_id(1), side = get_global_size(0);
+              float t = 0;
+              for (int k = 0; k < side; ++k) t += p[y * side + k] * q[k * side + x];
+              r[y * side + x] = t;
+            }""")
+        text = self.run_clcompare("predict", "my.toml", "--size", 4096, "--from",
+                                  ROOT / "results/h200.json").stdout
+        flops = float(re.search(r"([\d.e+]+) FLOP /", text)[1])
+        self.assertAlmostEqual(flops / (2 * 4096**3), 1, delta=0.02)
+
+    def test_structs_in_a_buffer_and_by_value(self):
+        job, outputs = self.draft("""
+            typedef struct { float3 position; float mass; } Body;
+            struct Settings { float dt; int count; };
+            kernel void grow(global Body* bodies, struct Settings settings) {
+              int i = get_global_id(0);
+              if (i < settings.count) bodies[i].mass = 2 + settings.dt;
+            }""", size=100)
+        self.assertEqual(job["structs"]["Body"]["fields"], ["float3 position", "float mass"])
+        self.assertEqual(job["launch"][0]["args"], ["bodies", "Settings(0.5, n)"])
+        np.testing.assert_array_equal(outputs["bodies"]["mass"], np.full(100, 2.5))
+
+    def test_images_and_a_sampler(self):
+        job, outputs = self.draft("""
+            kernel void whiten(read_only image2d_t from, write_only image2d_t to, sampler_t how) {
+              int2 at = (int2)(get_global_id(0), get_global_id(1));
+              write_imagef(to, at, read_imagef(from, how, at) + 1);
+            }""", size=32)
+        self.assertEqual([b["access"] for b in job["buffers"].values()], ["in", "out"])
+        np.testing.assert_array_equal(outputs["to"], np.full((32, 32, 4), 255))
+
+
+class Mending(DraftTest):
+    def test_local_memory_has_room_for_a_halo(self):
+        job = self.init("""
+            kernel void smooth(global const float* x, global float* y, local float* tile, int n) {
+              int i = get_global_id(0), l = get_local_id(0), w = get_local_size(0);
+              tile[l + 1] = x[i];
+              if (l == 0) tile[0] = x[max(i - 1, 0)];
+              if (l == w - 1) tile[w + 1] = x[min(i + 1, n - 1)];
+              barrier(CLK_LOCAL_MEM_FENCE);
+              y[i] = tile[l] + tile[l + 1] + tile[l + 2];
+            }""")
+        self.assertIn("local(4*(WORK_GROUP_1D + 2))", job["launch"][0]["args"])
+
+    def test_a_group_shrinks_to_fit_a_local_array(self):
+        job = self.init("""
+            kernel void reverse(global const int* x, global int* y) {
+              local int tile[64];
+              event_t copy = async_work_group_copy(
+                  tile, x + get_group_id(0) * get_local_size(0), get_local_size(0), 0);
+              wait_group_events(1, &copy);
+              y[get_global_id(0)] = tile[get_local_size(0) - 1 - get_local_id(0)];
+            }""")
+        self.assertEqual(job["tune"], {"WORK_GROUP_1D": [64]})
+        self.assertEqual(counts_of(job), {"x": "n", "y": "n"})
+
+    def test_a_stencil_with_no_guard_starts_inside_its_data(self):
+        job, _ = self.draft("""
+            kernel void slope(global const float* x, global float* y) {
+              int i = get_global_id(0);
+              y[i] = x[i + 1] - x[i - 1];
+            }""")
+        self.assertEqual(job["launch"][0]["offset"], [1])
+        self.assertEqual(counts_of(job), {"x": "n + 2", "y": "n + 1"})
+        self.assertEqual(job["buffers"]["y"]["access"], "inout")
+
+    def test_a_race_in_the_kernel_is_named_with_its_line_and_never_hidden(self):
+        job = self.init("""
+            kernel void swap(global int* x, local int* tile) {
+              tile[get_local_id(0)] = x[get_global_id(0)];
+              x[get_global_id(0)] = tile[get_local_size(0) - 1 - get_local_id(0)];
+            }""")
+        self.assertRegex(self.printed, r"not settled:\n  my.cl:3: data-race: .* on line 4")
+        self.assertIn("problems named at the top", job["guesses"][0])
+
+
+class Choosing(DraftTest):
+    def test_kernels_that_feed_each_other_are_chained(self):
         job, _ = self.draft("""
             typedef struct { float x, y, mass; } Body;
             __kernel void weigh(__global const Body* bodies, __global int* at, __global float* v) {
@@ -84,13 +209,49 @@ class InitTest(JobTest):
             __kernel void move(Body body) {}""")
         buffers = job["buffers"]
         self.assertEqual([launch["kernel"] for launch in job["launch"]], ["weigh", "apply"])
-        self.assertEqual({name: b["count"] for name, b in buffers.items()},
-                         {"bodies": "12*n", "at": "n", "v": "n", "a": "n*n", "y": "n"})
+        self.assertEqual(counts_of(job), {"bodies": "n", "at": "n", "v": "n", "a": "n*n", "y": "n"})
         self.assertEqual(buffers["at"]["fill"], {"random": [0, "n"]})
         self.assertEqual((buffers["v"]["access"], buffers["y"]["access"]), ("out", "inout"))
-        self.assertEqual(job["launch"][1]["local"], ["8"])
-        self.assertIn('Left out: move takes "Body body"', (self.folder / "my.toml").read_text())
+        self.assertEqual(job["launch"][1]["local"], [8])
 
+    def test_alternatives_get_a_job_each(self):
+        job = self.init("""
+            kernel void multiply(global float* x, global float* y) {
+              y[get_global_id(0)] = 0.5f * x[get_global_id(0)];
+            }
+            kernel void divide(global float* x, global float* y) {
+              y[get_global_id(0)] = x[get_global_id(0)] / 2;
+            }""")
+        self.assertEqual([launch["kernel"] for launch in job["launch"]], ["multiply"])
+        self.run_clcompare(*shlex.split(re.search(r"run: clcompare (init .*)", self.printed)[1]))
+        other = tomllib.loads((self.folder / "my-divide.toml").read_text())
+        self.assertEqual([launch["kernel"] for launch in other["launch"]], ["divide"])
+        self.assertIn('"divide"?', self.refusal("init", "my.cl", "--kernel", "divid"))
+
+    def test_headers_and_options_go_into_the_draft(self):
+        self.write("include/gain.h", "#define GAIN 2\n")
+        self.write("kernels/k.cl", """
+            #include "gain.h"
+            kernel void set(global int* x) { x[get_global_id(0)] = GAIN * MORE; }""")
+        self.assertIn("-I FOLDER", self.refusal("init", "kernels/k.cl"))
+        self.run_clcompare("init", "kernels/k.cl", "-I", "include", "--options", "-DMORE=3")
+        np.testing.assert_array_equal(self.run_job("kernels/k.toml", "--size", 64)[1]["x"], [6] * 64)
+
+    def test_missing_macros_are_named_at_once_in_a_command_that_works(self):
+        self.write("my.cl", """
+            kernel void k(global REAL* x) { x[get_global_id(0)] = SCALE * OFFSET; }""")
+        message = self.refusal("init", "my.cl")
+        self.assertIn("must define REAL, SCALE, OFFSET", message)
+        self.run_clcompare(*shlex.split(message.splitlines()[-1])[1:])
+
+    def test_without_the_simulator_the_signature_is_enough(self):
+        job = self.init(SCALE_KERNEL, executable=shutil.copy(BINARY, self.folder))
+        self.assertRegex(self.printed, "Only the kernel's signature could be read.*Oclgrind")
+        self.assertIn("the range and the length of each buffer", job["guesses"])
+        self.assertEqual(only_case(self.measure("my.toml", "--size", 100, *BRIEFLY))["status"], "ok")
+
+
+class Files(DraftTest):
     def test_a_kernel_saved_on_windows_under_any_name(self):
         (self.folder / "é d").mkdir()
         (self.folder / "é d" / 'a "b".CL').write_bytes(
@@ -125,7 +286,7 @@ class InitTest(JobTest):
         kernels = {
             "my.cl:2": "\n__kernel void k(__global int* x) { x[0] = TILE; }",
             "no __kernel": "int helper(void) { return 1; }",
-            "image2d_t": "__kernel void k(__read_only image2d_t picture) {}",
+            "image2d_array_t": "__kernel void k(__read_only image2d_array_t pictures) {}",
         }
         for cause, kernel in kernels.items():
             self.write("my.cl", kernel)
