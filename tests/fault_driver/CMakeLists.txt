@@ -1,4 +1,4 @@
-add_library(fault_driver MODULE commands.cpp driver.cpp queries.cpp)
+add_library(fault_driver MODULE commands.cpp driver.cpp memory.cpp profiles.cpp queries.cpp)
 target_compile_definitions(fault_driver PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(fault_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(fault_driver PRIVATE ${CMAKE_DL_LIBS})

@@ -1,10 +1,12 @@
 // What the driver does. It enforces the limits that it reports, as hardware would.
 
 #include <array>
+#include <chrono>
 #include <functional>
 #include <map>
 #include <numeric>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include <unistd.h>
@@ -19,6 +21,7 @@ bool device_lost = false;
 std::set<cl_mem> buffers;
 std::set<cl_event> failed_events;
 std::map<cl_kernel, cl_mem> last_buffer_argument;
+std::map<cl_kernel, std::map<cl_uint, double>> link_delays_s;  ///< by argument
 
 bool exceeds(cl_ulong amount, const char* limit_variable) {
   return amount > number_setting(limit_variable).value_or(amount);
@@ -44,7 +47,7 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* 
   if (exceeds(size, "FAULT_MAX_ALLOCATION_BYTES")) return refuse(error, CL_INVALID_BUFFER_SIZE);
   if (exceeds(size, "FAULT_FREE_BYTES")) return refuse(error, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   if (exceeds(size, "FAULT_FREE_HOST_BYTES")) return refuse(error, CL_OUT_OF_HOST_MEMORY);
-  return *buffers.insert(pocl.clCreateBuffer(context, flags, size, host, error)).first;
+  return *buffers.insert(place_buffer(context, flags, size, host, error)).first;
 }
 
 cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
@@ -57,8 +60,11 @@ cl_program create_program(cl_context context, cl_uint count, const char** string
   std::string source;
   if (!setting("FAULT_NO_FP64").empty()) {
     source = "#undef cl_khr_fp64\n";
+    const char* refusal = setting("FAULT_NO_FP64") == "intel"
+                            ? R"x(_Pragma("GCC error \"Double type is not supported on this platform.\"") float)x"
+                            : "double_requires_cl_khr_fp64";
     for (const char* width : {"", "2", "3", "4", "8", "16"}) {
-      source.append("#define double").append(width).append(" double_requires_cl_khr_fp64\n");
+      source.append("#define double").append(width).append(" ").append(refusal).append("\n");
     }
     source += "#line 1\n";
   }
@@ -84,10 +90,24 @@ cl_int build_program(cl_program program, cl_uint device_count, const cl_device_i
   return pocl.clBuildProgram(program, device_count, devices, options, notify, user_data);
 }
 
+cl_kernel create_kernel(cl_program program, const char* name, cl_int* error) {
+  cl_kernel kernel = pocl.clCreateKernel(program, name, error);
+  link_delays_s.erase(kernel);  // An earlier kernel may have had this address.
+  return kernel;
+}
+
+/// The watchdog reads each launch's stamps, which leave out the time that PoCL takes to compile.
+cl_command_queue create_queue(cl_context context, cl_device_id device,
+                              cl_command_queue_properties properties, cl_int* error) {
+  if (number_setting("FAULT_WATCHDOG_MS")) properties |= CL_QUEUE_PROFILING_ENABLE;
+  return pocl.clCreateCommandQueue(context, device, properties, error);
+}
+
 cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   if (size == sizeof(cl_mem) && value != nullptr) {
     const auto buffer = *static_cast<const cl_mem*>(value);
     if (buffers.contains(buffer)) last_buffer_argument[kernel] = buffer;
+    link_delays_s[kernel][index] = link_delay_s(buffer);
   }
   return pocl.clSetKernelArg(kernel, index, size, value);
 }
@@ -102,11 +122,34 @@ std::string next_launch_fault(cl_kernel kernel) {
   return setting("FAULT_LAUNCH");
 }
 
+size_t count_items(cl_uint dimensions, const size_t* range) {
+  return std::accumulate(range, range + dimensions, size_t{1}, std::multiplies<>());
+}
+
+/// Waits for as long as FAULT_ITEM_NS and the link make a launch slower, and gives that time.
+double slow_down(cl_kernel kernel, size_t items) {
+  double delay_s = 1e-9 * items * number_setting("FAULT_ITEM_NS").value_or(0);
+  for (const auto& [argument, link_s] : link_delays_s[kernel]) delay_s += link_s;
+  std::this_thread::sleep_for(std::chrono::duration<double>(delay_s));
+  return delay_s;
+}
+
+bool outlasts_watchdog(cl_event launch, double delay_s) {
+  const auto limit_ms = number_setting("FAULT_WATCHDOG_MS");
+  if (!limit_ms) return false;
+  pocl.clWaitForEvents(1, &launch);
+  cl_ulong start_ns = 0;
+  cl_ulong end_ns = 0;
+  pocl.clGetEventProfilingInfo(launch, CL_PROFILING_COMMAND_START, sizeof start_ns, &start_ns,
+                               nullptr);
+  pocl.clGetEventProfilingInfo(launch, CL_PROFILING_COMMAND_END, sizeof end_ns, &end_ns, nullptr);
+  return delay_s + 1e-9 * (end_ns - start_ns) > 1e-3 * *limit_ms;
+}
+
 cl_int check_launch_limits(cl_kernel kernel, cl_uint dimensions, const size_t* local) {
-  if (local != nullptr &&
-      exceeds(std::accumulate(local, local + dimensions, size_t{1}, std::multiplies<>()),
-              "FAULT_MAX_WORK_GROUP")) {
-    return CL_INVALID_WORK_GROUP_SIZE;
+  for (const char* limit : {"FAULT_MAX_WORK_GROUP", "FAULT_KERNEL_MAX_WORK_GROUP"}) {
+    if (local != nullptr && exceeds(count_items(dimensions, local), limit))
+      return CL_INVALID_WORK_GROUP_SIZE;
   }
   cl_ulong local_bytes = 0;
   pocl.clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
@@ -159,10 +202,18 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
   if (device_lost || fault == "nothing") {
     return pocl.clEnqueueMarkerWithWaitList(queue, wait_count, waits, event);
   }
+  const double delay_s = slow_down(kernel, count_items(dimensions, global));
+  cl_event launch = nullptr;
   const cl_int error = pocl.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
-                                                   wait_count, waits, event);
-  if (error != CL_SUCCESS || fault != "wrong") return error;
-  return corrupt(queue, last_buffer_argument.at(kernel));
+                                                   wait_count, waits, &launch);
+  if (error != CL_SUCCESS) return error;
+  device_lost = outlasts_watchdog(launch, delay_s);
+  if (event != nullptr) {
+    *event = launch;
+  } else {
+    pocl.clReleaseEvent(launch);
+  }
+  return fault == "wrong" ? corrupt(queue, last_buffer_argument.at(kernel)) : CL_SUCCESS;
 }
 
 cl_int finish(cl_command_queue queue) {
@@ -207,6 +258,8 @@ void replace_commands(cl_icd_dispatch& table) {
   table.clCreateSubBuffer = create_sub_buffer;
   table.clCreateProgramWithSource = create_program;
   table.clBuildProgram = build_program;
+  table.clCreateKernel = create_kernel;
+  table.clCreateCommandQueue = create_queue;
   table.clSetKernelArg = set_kernel_arg;
   table.clEnqueueNDRangeKernel = enqueue_kernel;
   table.clEnqueueReadBuffer = read_buffer;

@@ -12,8 +12,9 @@ namespace fault_driver {
 cl_icd_dispatch pocl;
 
 std::string setting(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value != nullptr ? value : "";
+  if (const char* value = std::getenv(variable)) return value;
+  const char* profile = std::getenv("FAULT_PROFILE");
+  return profile != nullptr ? profile_setting(profile, variable) : "";
 }
 
 std::optional<cl_ulong> number_setting(const char* variable) {
@@ -49,6 +50,7 @@ cl_platform_id take_over_pocl() {
   pocl = table_of(platform);
   replace_queries(table_of(platform));
   replace_commands(table_of(platform));
+  replace_mapping(table_of(platform));
   return platform;
 }
 

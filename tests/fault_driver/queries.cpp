@@ -38,10 +38,16 @@ struct Reply {
   }
 };
 
+std::string setting_or(const char* variable, const char* usual) {
+  return setting(variable).empty() ? usual : setting(variable);
+}
+
 std::string extensions(cl_device_id device) {
   std::array<char, 4096> all{};
   pocl.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, all.size(), all.data(), nullptr);
   std::string kept = setting("FAULT_BOARD_NAME").empty() ? "" : "cl_amd_device_attribute_query ";
+  if (number_setting("FAULT_UNITS_PER_CORE")) kept += "cl_intel_device_attribute_query ";
+  if (setting("FAULT_HOST_BUFFERS") == "on-device") kept += "cl_intel_mem_force_host_memory ";
   std::istringstream names(all.data());
   for (std::string name; names >> name;) {
     if (name != "cl_khr_fp64" || setting("FAULT_NO_FP64").empty()) kept += name + " ";
@@ -51,7 +57,8 @@ std::string extensions(cl_device_id device) {
 
 cl_int get_platform_info(cl_platform_id platform, cl_platform_info what, size_t capacity,
                          void* value, size_t* size) {
-  if (what == CL_PLATFORM_NAME) return Reply{capacity, value, size}.text("Fault injector");
+  if (what == CL_PLATFORM_NAME)
+    return Reply{capacity, value, size}.text(setting_or("FAULT_PLATFORM", "Fault injector"));
   return pocl.clGetPlatformInfo(platform, what, capacity, value, size);
 }
 
@@ -79,9 +86,29 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, size_t capacity
     case CL_DEVICE_TYPE:
       return reply.number<cl_device_type>(CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
-      return reply.number<cl_bool>(CL_FALSE);
+      return reply.number<cl_bool>(setting("FAULT_SHARES_HOST_MEMORY").empty() ? CL_FALSE
+                                                                               : CL_TRUE);
     case CL_DEVICE_NAME:
-      return reply.text(setting("FAULT_NAME").empty() ? "Faulty GPU" : setting("FAULT_NAME"));
+      return reply.text(setting_or("FAULT_NAME", "Faulty GPU"));
+    case CL_DEVICE_VENDOR:
+      return reply.text(setting_or("FAULT_VENDOR", "Nobody"));
+    case CL_DEVICE_VENDOR_ID:
+      return reply.number<cl_uint>(number_setting("FAULT_VENDOR_ID").value_or(0));
+    case CL_DEVICE_MAX_COMPUTE_UNITS:
+      if (const auto units = number_setting("FAULT_COMPUTE_UNITS"))
+        return reply.number<cl_uint>(*units);
+      break;
+    case CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL:
+      if (const auto units = number_setting("FAULT_UNITS_PER_CORE"))
+        return reply.number<cl_uint>(*units);
+      break;
+    case CL_DEVICE_GLOBAL_MEM_SIZE:
+      if (const auto bytes = number_setting("FAULT_MEMORY_BYTES")) return reply.number(*bytes);
+      break;
+    case CL_DEVICE_GLOBAL_FREE_MEMORY_AMD:
+      if (setting("FAULT_BOARD_NAME").empty()) return CL_INVALID_VALUE;
+      return reply.number(
+          std::array<size_t, 2>{free_video_bytes() / 1024, free_video_bytes() / 1024});
     case CL_DEVICE_BOARD_NAME_AMD:
       if (setting("FAULT_BOARD_NAME").empty()) return CL_INVALID_VALUE;
       return reply.text(setting("FAULT_BOARD_NAME"));
@@ -107,10 +134,16 @@ cl_int get_kernel_work_group_info(cl_kernel kernel, cl_device_id device,
                                   cl_kernel_work_group_info what, size_t capacity, void* value,
                                   size_t* size) {
   const cl_int error = pocl.clGetKernelWorkGroupInfo(kernel, device, what, capacity, value, size);
-  if (error == CL_SUCCESS && what == CL_KERNEL_WORK_GROUP_SIZE) {
-    Reply{capacity, value, size}.limit<size_t>("FAULT_MAX_WORK_GROUP");
+  if (error != CL_SUCCESS) return error;
+  const Reply reply{capacity, value, size};
+  if (what == CL_KERNEL_WORK_GROUP_SIZE) {
+    reply.limit<size_t>("FAULT_MAX_WORK_GROUP");
+    reply.limit<size_t>("FAULT_KERNEL_MAX_WORK_GROUP");
   }
-  return error;
+  const auto width = number_setting("FAULT_SIMD_WIDTH");
+  if (what == CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE && width)
+    return reply.number<size_t>(*width);
+  return CL_SUCCESS;
 }
 
 cl_int get_kernel_arg_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info what,
