@@ -6,12 +6,14 @@ add_library(test_main OBJECT main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 
 # One doctest program for each module, from tests/<module>/*.cpp.
+add_custom_target(unit_tests)
 foreach(module core result job draft measure opencl native worker plan analysis diagnosis report)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
   if(sources)
     add_executable(test_${module} ${sources})
     target_include_directories(test_${module} PRIVATE ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(test_${module} PRIVATE test_main clcompare_${module})
+    add_dependencies(unit_tests test_${module})
     add_test(NAME ${module} COMMAND test_${module} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_target_properties(test_${module} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     set_tests_properties(${module} PROPERTIES LABELS unit)
@@ -41,7 +43,7 @@ endforeach()
 
 # These mostly exercise drivers, kernels and packaging, so .ci/run does not repeat them under the sanitizers.
 set_property(TEST end_to_end.install end_to_end.oclgrind end_to_end.page end_to_end.roofs end_to_end.runtimes
-                  end_to_end.workloads APPEND PROPERTY LABELS outside_code)
+                  end_to_end.vendors end_to_end.workloads APPEND PROPERTY LABELS outside_code)
 
 # Tests run two at a time. These set a short deadline or read the clock, so they get the cores alone.
 set_tests_properties(core measure end_to_end.bad_kernels end_to_end.explain end_to_end.faults

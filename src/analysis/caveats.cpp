@@ -148,6 +148,39 @@ void add_inspections(const ResultIndex& index, std::vector<std::string>& sentenc
   }
 }
 
+void add_model_assumptions(const ResultIndex& index, std::vector<std::string>& sentences) {
+  std::map<std::string, std::int64_t> lanes_by_device;
+  for (const Inspection& inspection : index.result().inspections) {
+    const Case* measured = index.find(inspection.key);
+    if (measured == nullptr || !is_timed(*measured) || !inspection.problem.empty()) continue;
+    const Device& device = index.device(inspection.key.device);
+    if (!runs_on_host(device) && !device.platform.starts_with("NVIDIA"))
+      lanes_by_device[device.id] = inspection.sample.lanes;
+  }
+  for (const auto& [device, lanes] : lanes_by_device) {
+    sentences.push_back(fmt::format(
+        "What is said of source lines on {} comes from a model that was checked only on NVIDIA's "
+        "GPUs. It takes {} work-items to run in step, local memory to have 32 banks, and memory to "
+        "move in segments of {} bytes.",
+        device, lanes, segment_bytes));
+  }
+}
+
+void add_kernels_across_link(const ResultIndex& index, std::vector<std::string>& sentences) {
+  std::set<std::string> devices;
+  for (const Case& measured : index.result().cases) {
+    if (is_timed(measured) && kernel_crosses_link(index.device(measured.key.device), measured))
+      devices.insert(measured.key.device);
+  }
+  for (const std::string& device : devices) {
+    sentences.push_back(fmt::format(
+        "With --transfer mapped, {} leaves the data in the host's memory, and its kernels work "
+        "across the link. Their times are not those of resident data: use --transfer pinned for "
+        "that.",
+        device));
+  }
+}
+
 void add_unfinished_loops(const ResultIndex& index, std::vector<std::string>& sentences) {
   std::set<std::string> workloads;
   for (const Case& measured : index.result().cases) {
@@ -187,10 +220,11 @@ std::vector<std::string> caveats(const ResultIndex& index) {
   }
   std::ranges::move(describe_guesses(index.result()), std::back_inserter(sentences));
   add_unfinished_loops(index, sentences);
+  add_kernels_across_link(index, sentences);
   // `compare` holds two kernels against each other, in turns, and says itself what it has checked.
   if (!index.result().comparisons.empty()) return sentences;
-  for (const auto add :
-       {add_weak_baselines, add_contention, add_baselines, add_checks, add_inspections})
+  for (const auto add : {add_weak_baselines, add_contention, add_baselines, add_checks,
+                         add_inspections, add_model_assumptions})
     add(index, sentences);
   return sentences;
 }

@@ -162,6 +162,9 @@ std::optional<Comparison> compare_cases(const ResultIndex& index, const Case& me
   const Device& reference = index.device(baseline.key.device);
   if (!is_timed(measured) || !is_timed(baseline)) return std::nullopt;
   if (is_implausible(device, measured) || is_implausible(reference, baseline)) return std::nullopt;
+  if (scenario == Scenario::resident &&
+      (kernel_crosses_link(device, measured) || kernel_crosses_link(reference, baseline)))
+    return std::nullopt;
 
   const Span ours = span_in(measured, scenario);
   const Span theirs = span_in(baseline, runs_on_host(reference) ? Scenario::resident : scenario);
@@ -186,6 +189,10 @@ bool is_timed(const Case& measured) {
 
 bool runs_on_host(const Device& device) {
   return device.type == DeviceType::native || device.type == DeviceType::cpu;
+}
+
+bool kernel_crosses_link(const Device& device, const Case& measured) {
+  return measured.zero_copy && !device.shares_host_memory && !runs_on_host(device);
 }
 
 double startup_s(const Case& measured) {

@@ -221,6 +221,9 @@ std::string why_nothing_compares(const ResultIndex& index, const Series& series)
   for (const Case* measured : series.cases) {
     const Case* baseline = index.baseline_case(*measured);
     if (is_timed(*measured) && baseline != nullptr && is_timed(*baseline)) {
+      if (kernel_crosses_link(*series.device, *measured) ||
+          kernel_crosses_link(index.device(baseline->key.device), *baseline))
+        return "mapped data stayed in the host's memory, so it was never resident";
       return "a time is faster than the hardware allows, so nothing is compared";
     }
   }

@@ -27,8 +27,9 @@ std::map<Identity, const Device*> by_identity(const Result& result) {
   std::map<Identity, const Device*> devices;
   std::map<Identity, int> namesakes;
   for (const auto& device : result.devices) {
-    const int earlier = namesakes[{device.type, device.platform, device.name, 0}]++;
-    devices[{device.type, device.platform, device.name, earlier}] = &device;
+    const std::string name = lasting_name(device);
+    const int earlier = namesakes[{device.type, device.platform, name, 0}]++;
+    devices[{device.type, device.platform, name, earlier}] = &device;
   }
   return devices;
 }
@@ -58,7 +59,9 @@ void warn_of_runs(Diff& diff, const Result& before, const Result& after) {
                     result == &before ? "old" : "new", unfinished->key.workload));
   }
   const auto describe_machine = [](const Machine& machine) {
-    return fmt::format("{}, {} cores, {}", machine.cpu, machine.cores, machine.os);
+    const auto quota =
+        machine.cpu_quota ? fmt::format(" under a quota of {:g}", *machine.cpu_quota) : "";
+    return fmt::format("{}, {} cores{}, {}", machine.cpu, machine.cores, quota, machine.os);
   };
   warn_if_different(diff, "The machine", describe_machine(before.machine),
                     describe_machine(after.machine));
@@ -79,8 +82,13 @@ std::map<std::string, const Device*> match_devices(Diff& diff, const Result& bef
   for (const auto& [identity, device] : by_identity(after)) {
     if (const auto match = unmatched.extract(identity)) {
       matches[device->id] = match.mapped();
-      warn_if_different(diff, "The driver of " + device->name, match.mapped()->driver,
-                        device->driver);
+      const Device& old = *match.mapped();
+      // A name that differs between two matched devices holds the versions of the driver's parts.
+      const auto driver_of = [is_renamed = old.name != device->name](const Device& one) {
+        return is_renamed ? one.driver + ", as " + one.name : one.driver;
+      };
+      warn_if_different(diff, "The driver of " + lasting_name(*device), driver_of(old),
+                        driver_of(*device));
     } else {
       warn_of_lone(*device, "new");
     }

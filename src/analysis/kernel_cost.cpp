@@ -173,7 +173,7 @@ KernelCost cost_under(const Roofs& roofs, const Device& device, const Inspection
   const auto cache_bytes =
       static_cast<double>(caches.empty() ? usual_cache_bytes : caches.back().size_bytes);
   const Model model{roofs, static_cast<double>(inspection.sample.lanes), cache_bytes,
-                    items_in_a_unit * static_cast<double>(device.compute_units),
+                    items_in_a_unit * static_cast<double>(core_count(device)),
                     static_cast<double>(inspection.working_set_bytes) <= cache_bytes};
   KernelCost cost;
   std::vector<Load> loads;

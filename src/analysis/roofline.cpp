@@ -140,6 +140,7 @@ FixedCosts fixed_costs(const Device& device, const Case& measured) {
 
 std::optional<Placement> place_on_roofline(const Device& device, const Case& measured) {
   if (!is_timed(measured) || measured.kernel->median_s <= 0) return std::nullopt;
+  if (kernel_crosses_link(device, measured)) return std::nullopt;
   const auto flops = positive(measured.flops);
   const auto bytes = positive(measured.bytes);
   const auto bandwidth = bandwidth_for(device.roofs, measured);

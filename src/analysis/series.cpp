@@ -78,7 +78,7 @@ const Case* leading_case(const ResultIndex& index, const Series& series) {
   const Case* compared = nullptr;
   for (const Case* measured : series.cases) {
     if (is_timed(*measured)) timed = measured;
-    if (compare_with_baseline(index, *measured, Scenario::resident)) compared = measured;
+    if (compare_with_baseline(index, *measured, Scenario::round_trip)) compared = measured;
   }
   return compared != nullptr ? compared : timed;
 }

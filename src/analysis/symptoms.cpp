@@ -61,7 +61,7 @@ std::int64_t group_items(const Device& device, const Case& measured) {
 std::int64_t lanes_of(const Device& device, const Case& measured) {
   const LaunchShape* launch = widest_launch(measured);
   if (launch == nullptr || runs_on_host(device)) return device.compute_units;
-  return product({device.compute_units, launch->simd_width});
+  return product({core_count(device), launch->simd_width});
 }
 
 bool is_too_small(const ResultIndex& index, const Case& measured) {
@@ -85,7 +85,7 @@ bool leaves_units_idle(const Device& device, const Case& measured) {
   const LaunchShape* launch = widest_launch(measured);
   if (launch == nullptr) return false;
   const std::int64_t items = work_items(measured);
-  if (!launch->local.empty() && 2 * (items / product(launch->local)) <= device.compute_units) {
+  if (!launch->local.empty() && 2 * (items / product(launch->local)) <= core_count(device)) {
     return true;
   }
   return 2 * items <= lanes_of(device, measured);

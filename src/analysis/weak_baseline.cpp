@@ -29,6 +29,12 @@ struct Baseline {
   bool is_contended() const { return measured.contention >= harmful_contention; }
 };
 
+std::int64_t usable_cores(const Machine& machine) {
+  const auto cores = static_cast<double>(machine.physical_cores);
+  return static_cast<std::int64_t>(
+      std::min(cores, std::max(1.0, machine.cpu_quota.value_or(cores))));
+}
+
 using Weakness = std::optional<std::string>;
 
 Weakness has_few_compute_units(const Baseline& baseline) {
@@ -51,6 +57,16 @@ Weakness has_thread_limit(const Baseline& baseline) {
         setting->second, limit, baseline.cores);
   }
   return std::nullopt;
+}
+
+Weakness library_has_no_threads(const Baseline& baseline) {
+  const std::string& library = baseline.measured.build_options;
+  if (baseline.cores < 2 || !library.starts_with("OpenBLAS") || !library.ends_with("no threads)"))
+    return std::nullopt;
+  return fmt::format(
+      "this build of OpenBLAS runs on one thread, and the CPU has {} cores. Install "
+      "openblas-threads on Fedora and RHEL, or libopenblas0-pthread on Debian and Ubuntu.",
+      baseline.cores);
 }
 
 Weakness leaves_cores_idle(const Baseline& baseline) {
@@ -130,12 +146,12 @@ Weakness trails_the_same_cores(const Baseline& baseline) {
 std::optional<std::string> why_baseline_is_weak(const ResultIndex& index, const Case& baseline) {
   const Device& device = index.device(baseline.key.device);
   const Baseline subject{index, device, baseline, baseline.kernel->median_s,
-                         index.result().machine.physical_cores};
+                         usable_cores(index.result().machine)};
   if (device.type == DeviceType::cpu) return has_few_compute_units(subject);
   if (device.type != DeviceType::native) return std::nullopt;
   if (auto weakness = is_not_optimised(subject)) return weakness;
   if (subject.kernel_s < worth_threads_s) return std::nullopt;
-  for (const auto rule : {has_thread_limit, leaves_cores_idle}) {
+  for (const auto rule : {library_has_no_threads, has_thread_limit, leaves_cores_idle}) {
     if (auto weakness = rule(subject)) return weakness;
   }
   if (subject.is_contended()) return std::nullopt;  // That has a caveat of its own.

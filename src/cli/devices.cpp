@@ -11,15 +11,20 @@
 namespace clcompare {
 namespace {
 
+std::string describe_fp64(const Device& device) {
+  if (device.has_fp64) return "fp64";
+  return is_rusticl(device) ? "no fp64 (try RUSTICL_FEATURES=fp64)" : "no fp64";
+}
+
 std::string describe(const Device& device) {
   const bool is_native = device.type == DeviceType::native;
   std::vector<std::string> facts{
       fmt::format("{} {}{}", device.compute_units, is_native ? "thread" : "compute unit",
                   device.compute_units == 1 ? "" : "s"),
-      format_bytes(device.memory_bytes), device.has_fp64 ? "fp64" : "no fp64"};
+      format_bytes(device.memory_bytes), describe_fp64(device)};
   if (!is_native) facts.push_back(fmt::format("work-groups up to {}", device.max_work_group));
   if (!is_native && device.timer == Timer::wall) facts.emplace_back("event times not trusted");
-  if (device.has_watchdog) facts.emplace_back("display watchdog");
+  if (device.watchdog_s) facts.push_back(fmt::format("watchdog from {:g} s", *device.watchdog_s));
   return fmt::format("{:<8} {}\n{:<8} {}, {}\n{:<8} {}\n", device.id, printable(device.name), "",
                      printable(device.platform), printable(device.driver), "", join(facts));
 }

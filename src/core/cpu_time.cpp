@@ -77,7 +77,8 @@ CpuAccounts read_cpu_accounts() {
   return {.cpus = static_cast<int>(cpus.size()),
           .wall_s = clock_s(CLOCK_MONOTONIC),
           .own_s = process_cpu_s() + parent_s + finished_children_s(),
-          .idle_s = idle_time_s(cpus)};
+          .idle_s = idle_time_s(cpus),
+          .spare_cpus = static_cast<int>(cpus.size()) - usable_cpus()};
 }
 
 std::optional<double> share_taken_by_others(const CpuAccounts& before, const CpuAccounts& after) {
@@ -88,7 +89,8 @@ std::optional<double> share_taken_by_others(const CpuAccounts& before, const Cpu
   const double others_s = all_s - (after.own_s - before.own_s) - (*after.idle_s - *before.idle_s);
   // Each CPU's idle time is rounded, which must not make an idle machine look busy.
   const double rounding_s = tick_s * std::sqrt(after.cpus);
-  return std::clamp((others_s - rounding_s) / all_s, 0.0, 1.0);
+  const double spare_s = wall_s * after.spare_cpus;
+  return std::clamp((others_s - rounding_s - spare_s) / (all_s - spare_s), 0.0, 1.0);
 }
 
 }  // namespace clcompare

@@ -11,6 +11,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "clcompare/core/control_groups.hpp"
 #include "clcompare/core/text.hpp"
 
 namespace clcompare {
@@ -29,8 +30,14 @@ std::string field(const char* path, std::string_view key, char separator) {
 }  // namespace
 
 std::string cpu_name() {
-  const auto name = field("/proc/cpuinfo", "model name", ':');
-  return name.empty() ? "unnamed CPU" : name;
+  if (auto name = field("/proc/cpuinfo", "model name", ':'); !name.empty()) return name;
+  // Linux gives Arm's cores only as numbers. A board has a name of its own.
+  std::string board;
+  std::getline(std::ifstream("/sys/firmware/devicetree/base/model"), board, '\0');
+  if (!board.empty()) return board;
+  const auto part = field("/proc/cpuinfo", "CPU part", ':');
+  if (part.empty()) return "unnamed CPU";
+  return "Arm CPU, part " + part + " of maker " + field("/proc/cpuinfo", "CPU implementer", ':');
 }
 
 std::string operating_system() {
@@ -62,22 +69,31 @@ int physical_cores() {
   return static_cast<int>(cores.size());
 }
 
+std::optional<double> cpu_quota() {
+  static const auto limit = cpu_limit(own_control_groups());
+  return limit < static_cast<double>(allowed_cpus().size()) ? limit : std::nullopt;
+}
+
+int usable_cpus() {
+  return std::max(1, static_cast<int>(cpu_quota().value_or(allowed_cpus().size())));
+}
+
 std::int64_t usable_memory_bytes() {
   std::uint64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit limit{};
     if (getrlimit(resource, &limit) == 0) bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur);
   }
-  // A control group's limit binds all groups below it.
-  std::vector<std::filesystem::path> limit_files{"/sys/fs/cgroup/memory/memory.limit_in_bytes"};
-  std::filesystem::path group = "/sys/fs/cgroup";
-  for (const auto& part : split(field("/proc/self/cgroup", "0:", ':'), '/')) {
-    limit_files.push_back((group /= part) / "memory.max");
-  }
-  for (const auto& path : limit_files) {
-    if (std::uint64_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
-  }
-  return static_cast<std::int64_t>(bytes);
+  return std::min(static_cast<std::int64_t>(bytes),
+                  memory_limit_bytes(own_control_groups()).value_or(INT64_MAX));
+}
+
+std::vector<std::string> own_command(const std::string& argument) {
+  // The link leads to this program even after a rebuild or an upgrade has replaced its file.
+  constexpr const char* link = "/proc/self/exe";
+  const std::string emulator = environment_value("CLCOMPARE_EMULATOR");
+  if (emulator.empty()) return {link, argument};
+  return {emulator, std::filesystem::read_symlink(link), argument};
 }
 
 std::filesystem::path own_library(const std::string& file_name) {

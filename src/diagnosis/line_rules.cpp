@@ -100,6 +100,8 @@ struct Suspect {
 std::vector<Suspect> suspects_in(const WeighedKernel& weighed, double all_kernels_s) {
   const InspectedKernel& kernel = weighed.kernel;
   std::vector<const LineRule*> rules(line_rules.begin(), line_rules.end());
+  // Mali keeps local memory in its ordinary cache.
+  if (is_mali(kernel.device)) std::erase(rules, &bank_conflicts_rule);
   std::erase_if(rules, [&](const LineRule* rule) {
     return (runs_on_host(kernel.device) && !rule->holds_on_cpu) ||
            (weighed.measured_s && rule->yields_to_experiments);
@@ -180,6 +182,7 @@ double total_seconds(const std::vector<WeighedKernel>& all) {
 std::vector<WeighedKernel> weigh(const Examined& subject) {
   // A tiny job cannot fill a device, however good its kernel.
   if (is_too_small(subject.index, subject.measured)) return {};
+  if (kernel_crosses_link(subject.device, subject.measured)) return {};
   auto all = weigh(subject.device, subject.index.inspections_of(subject.measured.key));
   const double modelled_s = total_seconds(all);
   const double launches_s = fixed_costs(subject.device, subject.measured).launches_s;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <span>
 
 #include "clcompare/analysis/symptoms.hpp"
 #include "diagnosis/line_rules.hpp"
@@ -16,6 +17,9 @@ constexpr std::array rules{
     &at_roof_rule,          &below_roof_rule,    &too_small_rule,       &transfer_bound_rule,
     &pageable_memory_rule,  &slower_device_rule, &startup_cost_rule,
 };
+
+/// Every other rule would blame the kernel or the device for the time of the link.
+constexpr std::array rules_across_link{&too_small_rule, &across_link_rule, &startup_cost_rule};
 
 bool is_fault(const Cause& cause) { return !cause.fault.empty(); }
 
@@ -36,6 +40,8 @@ void investigate(const ResultIndex& index, const Series& series, const Case& mea
   const Examined subject = examine(index, series, measured);
   // A tiny job cannot fill a device, however good its kernel.
   if (is_too_small(index, measured)) return too_small_rule.experiment(subject, experimenter);
+  if (kernel_crosses_link(subject.device, measured))
+    return across_link_rule.experiment(subject, experimenter);
   for (const Rule* rule : rules) {
     if (rule->experiment != nullptr) rule->experiment(subject, experimenter);
   }
@@ -45,7 +51,8 @@ void investigate(const ResultIndex& index, const Series& series, const Case& mea
 std::vector<Cause> causes_of(const Examined& subject) {
   if (subject.device.type == DeviceType::native) return {};
   std::vector<Cause> causes = causes_in_lines(subject);
-  for (const Rule* rule : rules) {
+  const bool crosses_link = kernel_crosses_link(subject.device, subject.measured);
+  for (const Rule* rule : crosses_link ? std::span<const Rule* const>(rules_across_link) : rules) {
     if (rule->yields_to_faults && std::ranges::any_of(causes, is_fault)) continue;
     if (auto cause = rule->conclude(subject)) causes.push_back(std::move(*cause));
   }

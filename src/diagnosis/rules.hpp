@@ -11,9 +11,9 @@ struct Rule {
   bool yields_to_faults = false;  ///< it is given only if the kernel has no known fault
 };
 
-extern const Rule at_roof_rule, below_roof_rule, fp64_penalty_rule, low_parallelism_rule,
-    many_launches_rule, pageable_memory_rule, slower_device_rule, small_work_group_rule,
-    startup_cost_rule, too_small_rule, transfer_bound_rule;
+extern const Rule across_link_rule, at_roof_rule, below_roof_rule, fp64_penalty_rule,
+    low_parallelism_rule, many_launches_rule, pageable_memory_rule, slower_device_rule,
+    small_work_group_rule, startup_cost_rule, too_small_rule, transfer_bound_rule;
 
 Cause implausible_timing(const Device& device, const Case& measured);
 

@@ -43,6 +43,8 @@ std::optional<Limit> limit_of(const Examined& subject) {
   if (is_too_small(subject.index, subject.measured)) {
     return Limit{"latency", "too small a job; the latency of launches and copies decides"};
   }
+  if (kernel_crosses_link(subject.device, subject.measured))
+    return Limit{"link", "the kernel works on the host's memory, across the link"};
   auto kernel = kernel_limit(subject);
   if (!transfer_bound_rule.conclude(subject)) {
     if (kernel) return kernel;
@@ -146,8 +148,8 @@ DeviceVerdict judge(const ResultIndex& index, const Series& series) {
   if (is_tie(resident) && is_tie(round_trip)) {
     verdict.sentences.push_back(fmt::format("It is level with {}, with or without its transfers.",
                                             resident.crossover.baseline));
-  } else if (resident.last) {
-    verdict.sentences.push_back(sentence_for("With resident data", resident));
+  } else if (round_trip.last) {
+    if (resident.last) verdict.sentences.push_back(sentence_for("With resident data", resident));
     verdict.sentences.push_back(sentence_for("On a round trip", round_trip));
     if (round_trip.crossover.size) {
       verdict.sentences.push_back(sentence_for("From a cold start", cold));

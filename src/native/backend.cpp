@@ -166,7 +166,7 @@ Device host_device() {
           .platform = "native",
           .driver = "C++ " __VERSION__,
           .type = DeviceType::native,
-          .compute_units = std::ssize(allowed_cpus()),
+          .compute_units = usable_cpus(),
           .memory_bytes = usable_memory_bytes(),
           .max_allocation_bytes = usable_memory_bytes(),
           .has_fp64 = true,

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include "clcompare/core/host.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/native/backend.hpp"
 
@@ -26,22 +27,32 @@ Function* find_function(void* library, const char* name) {
   return reinterpret_cast<Function*>(require(dlsym(library, name)));
 }
 
+/// On Fedora and RHEL the plain name is the serial build, and the first two have threads.
+void* load_best_build() {
+  for (const char* name : {"libopenblasp.so.0", "libopenblaso.so.0", "libopenblas.so.0"}) {
+    if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) return library;
+  }
+  return nullptr;
+}
+
 Blas open_library() {
-  void* library = require(dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL));
+  void* library = require(load_best_build());
   Blas blas;
   blas.sgemm = find_function<decltype(cblas_sgemm)>(library, "cblas_sgemm");
   blas.dgemm = find_function<decltype(cblas_dgemm)>(library, "cblas_dgemm");
   blas.set_threads = find_function<void(int)>(library, "openblas_set_num_threads");
 
   // OMP_NUM_THREADS may have held some threads back, and one started later would be born pinned.
-  blas.set_threads(find_function<int()>(library, "openblas_get_num_procs")());
+  blas.set_threads(usable_cpus());
 
   std::istringstream configuration(find_function<char*()>(library, "openblas_get_config")());
   std::string product;
   std::string version;
   configuration >> product >> version;
   const char* processor = find_function<char*()>(library, "openblas_get_corename")();
-  blas.name = fmt::format("{} {} ({})", product, version, processor);
+  const bool has_threads = find_function<int()>(library, "openblas_get_parallel")() != 0;
+  blas.name =
+      fmt::format("{} {} ({}{})", product, version, processor, has_threads ? "" : ", no threads");
   return blas;
 }
 

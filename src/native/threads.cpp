@@ -14,6 +14,8 @@ namespace {
 struct Cpus {
   std::vector<int> ordered;  ///< one on each core, then the cores' other hardware threads
   int cores = 0;
+  /// Under a quota the CPUs are shared, and other containers may pin to the same first few.
+  bool may_pin = !cpu_quota();
 };
 
 Cpus read_topology() {
@@ -62,6 +64,7 @@ std::vector<int> thread_counts() {
 }
 
 void pin_team(int threads) {
+  if (!cpus().may_pin) return;
   const auto& ordered = cpus().ordered;
 #pragma omp parallel num_threads(threads)
   if (const std::size_t thread = omp_get_thread_num(); thread > 0) {
@@ -73,7 +76,7 @@ void dismiss_team() { omp_pause_resource_all(omp_pause_soft); }
 
 void move_to_own_cpu() {
   const auto& ordered = cpus().ordered;
-  if (sched_getcpu() == ordered.front()) return;
+  if (!cpus().may_pin || sched_getcpu() == ordered.front()) return;
   confine_thread_to({ordered.front()});
   confine_thread_to(ordered);
 }

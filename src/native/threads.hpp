@@ -14,6 +14,7 @@ std::vector<int> thread_counts();
 
 /// Gives each thread of an OpenMP team of that size a CPU of its own, whole cores first.
 /// The calling thread stays free, since threads and programs that it starts would inherit a pin.
+/// Under a CPU quota, this and move_to_own_cpu do nothing.
 void pin_team(int threads);
 
 /// Ends the OpenMP team, whose idle threads would spin beside a library's own.

@@ -6,6 +6,7 @@
 #include "opencl/execution.hpp"
 #include "opencl/images.hpp"
 #include "opencl/pinned_memory.hpp"
+#include "opencl/placement.hpp"
 
 namespace clcompare::opencl {
 namespace {
@@ -63,6 +64,9 @@ class DeviceBackend : public Backend {
         built.push_back(&programs_.get(device_, program));
       }
       setup.heartbeat(Step::building);
+      if (setup.transfer == Transfer::mapped && !device_.maps_without_copying.has_value())
+        device_.maps_without_copying = maps_without_copying(device_);
+      require_free_memory(device_, instance, setup);
       return make_execution(device_, built, instance, data, setup);
     });
   }

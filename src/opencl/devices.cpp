@@ -9,31 +9,11 @@
 
 #include "clcompare/opencl/backend.hpp"
 #include "clcompare/opencl/drivers.hpp"
+#include "opencl/queries.hpp"
+#include "opencl/watchdog.hpp"
 
 namespace clcompare::opencl {
 namespace {
-
-/// Drivers pad their strings with spaces and nulls.
-std::string tidy(const std::string& text) {
-  return std::string(trim(text.substr(0, text.find('\0'))));
-}
-
-bool has_extension(const cl::Device& device, const std::string& name) {
-  return (" " + tidy(device.getInfo<CL_DEVICE_EXTENSIONS>()) + " ").find(" " + name + " ") !=
-         std::string::npos;
-}
-
-/// A query that a driver may refuse, in which case its value stays empty.
-template <typename Value>
-Value optional_info(const cl::Device& device, cl_device_info name) {
-  Value value{};
-  try {
-    device.getInfo(name, &value);
-  } catch (const cl::Error&) {
-    return {};
-  }
-  return value;
-}
 
 /// AMD's device name is a code such as gfx1100, and the product's name is a query of its own.
 std::string product_name(const cl::Device& device) {
@@ -56,11 +36,24 @@ std::optional<std::int64_t> nvidia_compute_capability(const cl::Device& device) 
          optional_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
 }
 
+/// Intel's compute units are execution units, of which a subslice or an Xe core has 8 or 16.
+std::optional<std::int64_t> units_per_core(const cl::Device& device) {
+  if (type_of(device) != DeviceType::gpu) return std::nullopt;
+  if (has_extension(device, "cl_intel_device_attribute_query")) {
+    const auto units = optional_info<cl_uint>(device, CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL);
+    if (units > 0) return units;
+  }
+  // Intel's driver is older than that query on some GPUs, whose subslices have 8. Mesa counts
+  // cores.
+  if (tidy(device.getInfo<CL_DEVICE_VENDOR>()) == "Intel(R) Corporation") return 8;
+  return std::nullopt;
+}
+
 Device describe_device(const cl::Platform& platform, const cl::Device& device) {
   const auto as_count = [](cl_ulong value) {
     return static_cast<std::int64_t>(std::min<cl_ulong>(value, INT64_MAX));
   };
-  return {
+  Device description{
       .name = product_name(device),
       .platform = tidy(platform.getInfo<CL_PLATFORM_NAME>()),
       .driver = tidy(device.getInfo<CL_DRIVER_VERSION>()),
@@ -72,11 +65,13 @@ Device describe_device(const cl::Platform& platform, const cl::Device& device) {
       .max_work_group = as_count(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
       .has_fp64 = has_extension(device, "cl_khr_fp64"),
       .shares_host_memory = optional_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
-      .has_watchdog = has_extension(device, "cl_nv_device_attribute_query") &&
-                      optional_info<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0,
       .has_fp16 = has_extension(device, "cl_khr_fp16"),
       .nvidia_compute_capability = nvidia_compute_capability(device),
+      .units_per_core = units_per_core(device),
   };
+  description.watchdog_s = watchdog_s(device, description);
+  description.has_watchdog = description.watchdog_s.has_value();
+  return description;
 }
 
 std::string explain_empty(const std::string& platform) {

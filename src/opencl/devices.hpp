@@ -11,7 +11,8 @@ struct OpenDevice {  // NOLINT(bugprone-exception-escape): only releasing a bad 
   Device description;
   cl::Context context;
   cl::CommandQueue queue;
-  cl::CommandQueue profiled_queue;  ///< apart, because profiling slows each launch
+  cl::CommandQueue profiled_queue;           ///< apart, because profiling slows each launch
+  std::optional<bool> maps_without_copying;  ///< measured when a case first maps
 };
 
 /// `index` counts through the devices of list_devices.

@@ -126,7 +126,8 @@ class DeviceExecution : public Execution {
     measured.source_hash = instance_.programs.front().hash;
     for (const Program& program : std::span(instance_.programs).subspan(1))
       measured.source_hash = fingerprint(measured.source_hash + program.hash + program.options);
-    measured.zero_copy = transfer_ == Transfer::mapped && device_.description.shares_host_memory;
+    measured.zero_copy =
+        transfer_ == Transfer::mapped && device_.maps_without_copying == true && !maps_gpu_image();
     measured.launches = slices_.front().launches.shapes();
     for (auto& shape : measured.launches) shape.count *= std::ssize(slices_);
     measured.to_device_copies *= std::ssize(slices_);
@@ -138,6 +139,14 @@ class DeviceExecution : public Execution {
   }
 
  private:
+  /// A GPU keeps an image's pixels in an order of its own, so mapping one copies them.
+  bool maps_gpu_image() const {
+    return device_.description.type != DeviceType::cpu &&
+           std::ranges::any_of(instance_.buffers, [](const Buffer& buffer) {
+             return buffer.image && (is_uploaded(buffer) || is_read_back(buffer));
+           });
+  }
+
   void enqueue_kernels(Slice& slice) {
     slice.launches.enqueue(slice.queue, slice.storage, events_, watches_every_launch_);
   }

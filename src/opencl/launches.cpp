@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -155,6 +156,9 @@ Launches::Launches(const OpenDevice& device, const BuiltPrograms& programs,
         kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle);
     shapes_.push_back(
         {.kernel = launch.kernel, .count = 0, .simd_width = static_cast<std::int64_t>(width)});
+    const auto own_limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle);
+    if (std::cmp_less(own_limit, device.description.max_work_group))
+      shapes_.back().max_work_group = own_limit;
     if (built.signatures.contains(launch.kernel)) continue;
     if (const auto signature = read_signature(device, instance.programs[launch.program], kernel)) {
       built.signatures[launch.kernel] = *signature;

@@ -4,13 +4,18 @@
 
 #include "clcompare/core/host.hpp"
 #include "clcompare/core/units.hpp"
+#include "opencl/queries.hpp"
 
 namespace clcompare::opencl {
 namespace {
 
 /// OpenCL's only way to page-locked memory: map a buffer that the driver put on the host.
 HostBlock pin(const OpenDevice& device, std::size_t size_bytes) {
-  const cl::Buffer buffer(device.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size_bytes);
+  cl_mem_flags flags = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR;
+  // An Arc would otherwise put it in video memory, and map a pageable copy of it.
+  if (has_extension(device.handle, "cl_intel_mem_force_host_memory"))
+    flags |= CL_MEM_FORCE_HOST_MEMORY_INTEL;
+  const cl::Buffer buffer(device.context, flags, size_bytes);
   void* memory =
       device.queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, size_bytes);
   // NOLINTNEXTLINE(bugprone-exception-escape): moving the bindings' handles cannot fail.

@@ -35,14 +35,19 @@ std::string build_log(const OpenDevice& device, const cl::Program& program) {
 
 /// A plain 0.5 gets a warning with the same words, which is not why a build failed.
 bool is_fp64_error(const std::string& line) {
-  return line.find("error") != std::string::npos && line.find("cl_khr_fp64") != std::string::npos;
+  const auto says = [text = lower_case(line)](const char* words) {
+    return text.find(words) != std::string::npos;
+  };
+  // The first is Clang's, and the second Intel's, whose front end lets doubles through.
+  return says("error") && (says("cl_khr_fp64") || says("double type is not supported"));
 }
 
 CaseFailure build_failure(const OpenDevice& device, const Program& program,
                           const cl::Program& failed, const cl::Error& error) {
   auto log = build_log(device, failed);
   if (!device.description.has_fp64 && std::ranges::any_of(split(log, '\n'), is_fp64_error)) {
-    return {Status::unsupported, program.file_name + " uses doubles, and the device has no fp64"};
+    return {Status::unsupported,
+            program.file_name + " uses doubles, and " + describe_lack_of_fp64(device.description)};
   }
   if (error.err() != CL_BUILD_PROGRAM_FAILURE || log.empty()) {
     log = fmt::format("{}, with the options \"{}\"\n{}", describe(error), build_options(program),

@@ -21,7 +21,7 @@ std::optional<Case> refusal(const Job& job, const Device& device, const Task& ta
                                       name_of(job.precisions.front()))};
   }
   if (task.precision == Precision::f64 && !device.has_fp64) {
-    return Case{.status = Status::unsupported, .reason = "the device has no fp64"};
+    return Case{.status = Status::unsupported, .reason = describe_lack_of_fp64(device)};
   }
   auto reason = outside_limits(job, task.size);
   if (!reason) reason = beyond_memory(job, device, task);

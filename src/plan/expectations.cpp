@@ -8,6 +8,7 @@
 #include "clcompare/measure/expected.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/plan/sizes.hpp"
+#include "plan/kernel_changes.hpp"
 #include "plan/requests.hpp"
 
 namespace clcompare {
@@ -162,8 +163,10 @@ const Expectations::Saved& Expectations::default_outputs(const Job& job, const D
   if (task.transfer == Transfer::overlapped) task.transfer = Transfer::pinned;
   const auto count = variant_of(job, task).candidates.size();
   for (std::size_t candidate = 0;; ++candidate) {
-    const auto& saved = save(job, default_key(device.id, task, candidate), device.id,
-                             trial_request(job, device, task, candidate));
+    Request request = trial_request(job, device, task, candidate);
+    // Its time tells at what size it would come near the watchdog.
+    if (device.watchdog_s) request.rule = {.warm_up_s = 0, .min_samples = 1, .max_samples = 1};
+    const auto& saved = save(job, default_key(device.id, task, candidate), device.id, request);
     if (!gives_way(saved.outcome.status, task.search) || candidate + 1 == count) return saved;
   }
 }
@@ -175,7 +178,11 @@ const Expectations::Saved* Expectations::first_variant_outputs(const Job& job, c
   const Task first = in_first_variant(job, task);
   const auto place = job.locator + " " + device.id;
   if (task.variant == first.variant || slow_first_variants_.contains(place)) return nullptr;
+  const Instance instance = instance_for(job, first).value_or(Instance());
+  LaunchHistory& history = first_variant_launches_[place];
+  if (history.risk(device, {task.size, instance.flops, instance.bytes})) return nullptr;
   const Saved& saved = default_outputs(job, device, first);
+  if (device.watchdog_s) history.note(task.size, saved.outcome);
   if (saved.outcome.status == Status::timed_out) slow_first_variants_.insert(place);
   const bool is_comparable =
       saved.outcome.status == Status::ok &&

@@ -7,6 +7,7 @@
 
 #include "clcompare/core/files.hpp"
 #include "clcompare/plan/bench.hpp"
+#include "plan/watchdog.hpp"
 
 namespace clcompare {
 
@@ -59,6 +60,7 @@ class Expectations {
       own_outputs_;  ///< by device and size
   std::optional<Case> failed_reference_;
   std::set<std::string> slow_first_variants_;  ///< by job and device: it has timed out
+  std::map<std::string, LaunchHistory> first_variant_launches_;  ///< likewise
 };
 
 }  // namespace clcompare

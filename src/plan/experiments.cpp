@@ -14,6 +14,7 @@
 #include "plan/kernel_changes.hpp"
 #include "plan/requests.hpp"
 #include "plan/tuner.hpp"
+#include "plan/watchdog.hpp"
 
 namespace clcompare {
 namespace {
@@ -22,7 +23,7 @@ namespace {
 constexpr double full_budget_s = 15;
 constexpr double quick_budget_s = 5;
 
-/// The longest run that a larger size may be expected to take: well under a display's watchdog.
+/// The longest run that a larger size may be expected to take.
 constexpr double slowest_larger_s = 0.3;
 constexpr std::int64_t largest_working_set_bytes = 256 * mebi;
 
@@ -103,11 +104,11 @@ class CaseExperimenter : public Experimenter {
         !tried_.emplace(device->id, experiment.change).second) {
       return std::nullopt;
     }
-    if (watch_.elapsed_s() > setup_.allowed_s) {
+    if (const auto reason = reason_to_skip(*device, task)) {
       experiment.outcome = {
           .key = {key.workload, task.variant, device->id, task.size, task.precision, task.transfer},
           .status = Status::skipped,
-          .reason = "the time for experiments on this case ran out"};
+          .reason = *reason};
     } else {
       measure(experiment, *device, task);
     }
@@ -148,7 +149,8 @@ class CaseExperimenter : public Experimenter {
     }
     double working_set_bytes = 0;
     for (const Buffer& buffer : after->buffers) working_set_bytes += size_bytes(buffer);
-    if (growth * run_s > slowest_larger_s || working_set_bytes > largest_working_set_bytes)
+    if (growth * run_s > slowest_larger_s || watchdog_risk(device_, growth * run_s) ||
+        working_set_bytes > largest_working_set_bytes)
       return std::nullopt;
     return larger.size;
   }
@@ -181,6 +183,17 @@ class CaseExperimenter : public Experimenter {
     Task task = setup_.task;
     std::visit(TaskEditor{task}, change);
     return task;
+  }
+
+  std::optional<std::string> reason_to_skip(const Device& device, const Task& task) const {
+    if (watch_.elapsed_s() > setup_.allowed_s)
+      return "the time for experiments on this case ran out";
+    if (&device != &device_ || task.size > setup_.task.size)
+      return std::nullopt;  // see larger_size
+    // Nothing tells how long other code will take.
+    const double allowance = task.variant == setup_.task.variant ? 1 : 4;
+    const double share = 1.0 * task.size / setup_.task.size;
+    return watchdog_risk(device, allowance * share * longest_launch_s(setup_.subject));
   }
 
   const Device* device_for(const Alteration& change) const {

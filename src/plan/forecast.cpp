@@ -9,16 +9,12 @@
 #include "clcompare/core/units.hpp"
 
 namespace clcompare {
-namespace {
 
-/// What the smallest size took is fixed cost, which does not grow, unless no launch is that slow.
-double grown(double smallest_s, double last_s, double growth) {
+double grown_s(double smallest_s, double last_s, double growth) {
   constexpr double slowest_launch_s = 3e-3;
   const double fixed_s = std::min({smallest_s, last_s, slowest_launch_s});
   return fixed_s + (last_s - fixed_s) * growth;
 }
-
-}  // namespace
 
 double expected_growth(const std::vector<const Case*>& timed, const Prospect& next) {
   const auto& last = *timed.back();
@@ -51,8 +47,8 @@ std::optional<std::string> too_slow(const std::vector<const Case*>& smaller, con
   const auto& last = *timed.back();
   const double growth = expected_growth(timed, next);
   const double copies_growth = next.bytes && last.bytes > 0 ? *next.bytes / *last.bytes : growth;
-  const double expected_s = grown(first.kernel->median_s, last.kernel->median_s, growth) +
-                            grown(copies_s(first), copies_s(last), copies_growth);
+  const double expected_s = grown_s(first.kernel->median_s, last.kernel->median_s, growth) +
+                            grown_s(copies_s(first), copies_s(last), copies_growth);
   if (expected_s <= limit_s) return std::nullopt;
   return fmt::format("one run would take about {}, over the budget of {}; --size {} runs it anyway",
                      format_seconds(expected_s), format_seconds(limit_s), format_size(next.size));

@@ -93,7 +93,7 @@ std::vector<CaseKey> cases_to_inspect(const Result& result) {
 InspectionSetup setup_for_case(const RunPlan& plan, const Job& job, const Device& device,
                                const Case& measured) {
   const LaunchShape* launch = widest_launch(measured);
-  const bool has_warps = launch != nullptr && !runs_on_host(device) && launch->simd_width >= 8;
+  const bool has_warps = launch != nullptr && !runs_on_host(device) && launch->simd_width >= 4;
   return {
       .key = measured.key,
       .candidate = candidate_with(job, task_to_repeat(plan, measured), measured.tuning).value_or(0),

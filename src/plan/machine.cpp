@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/host.hpp"
 #include "clcompare/plan/devices.hpp"
 
@@ -17,7 +18,7 @@ constexpr std::array timing_variables{
     "OMP_THREAD_LIMIT",     "OMP_WAIT_POLICY",        "OPENBLAS_CORETYPE",
     "OPENBLAS_NUM_THREADS", "POCL_AFFINITY",          "POCL_CPU_MAX_CU_COUNT",
     "POCL_DEVICES",         "POCL_MAX_PTHREAD_COUNT", "POCL_WORK_GROUP_METHOD",
-    "RUSTICL_ENABLE"};
+    "RUSTICL_ENABLE",       "RUSTICL_FEATURES"};
 
 std::string utc_now() {
   const auto now = std::time(nullptr);
@@ -33,6 +34,7 @@ void describe_machine(Result& result) {
   machine = {.cpu = cpu_name(),
              .cores = std::ssize(allowed_cpus()),
              .physical_cores = physical_cores(),
+             .cpu_quota = cpu_quota(),
              .memory_bytes = usable_memory_bytes(),
              .os = operating_system(),
              .date = utc_now()};
@@ -43,6 +45,12 @@ void describe_machine(Result& result) {
   if (!environment_value("POCL_CACHE_DIR").empty())
     machine.environment["POCL_CACHE_DIR"] = "set, so builds may be warm";
 
+  if (machine.cpu_quota) {
+    result.warnings.push_back(fmt::format(
+        "a quota limits this process to {:g} of the {} CPUs, so code on the CPU gets {}, and is "
+        "slower than the whole machine would be",
+        *machine.cpu_quota, machine.cores, counted(usable_cpus(), "thread")));
+  }
   if (std::string governor;
       std::ifstream("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor") >> governor) {
     machine.environment["cpu governor"] = governor;

@@ -15,6 +15,9 @@ namespace {
 /// A CPU device holds the data twice, a reference may hold a third copy, and the system needs room.
 constexpr int host_memory_divisor = 4;
 
+/// When a GPU is full, most drivers move buffers to the host's memory and say nothing.
+constexpr double usable_share_of_gpu = 0.875;
+
 std::int64_t round_down(std::int64_t size, const SizeLimits& limits) {
   return size / limits.multiple_of * limits.multiple_of;
 }
@@ -33,6 +36,12 @@ std::optional<std::string> memory_problem(const Instance& instance, const Device
   if (total_bytes > device.memory_bytes) {
     return fmt::format("it needs {} of memory, and the device has {}", format_bytes(total_bytes),
                        format_bytes(device.memory_bytes));
+  }
+  if (device.type == DeviceType::gpu && total_bytes > usable_share_of_gpu * device.memory_bytes) {
+    return fmt::format(
+        "it needs {} of the device's {} of memory, which leaves the driver and the display too "
+        "little",
+        format_bytes(total_bytes), format_bytes(device.memory_bytes));
   }
   for (const auto& buffer : instance.buffers) {
     if (static_cast<double>(size_bytes(buffer)) <= device.max_allocation_bytes) continue;

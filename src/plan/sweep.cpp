@@ -14,6 +14,7 @@
 #include "plan/doubts.hpp"
 #include "plan/forecast.hpp"
 #include "plan/requests.hpp"
+#include "plan/watchdog.hpp"
 
 namespace clcompare {
 namespace {
@@ -22,7 +23,7 @@ constexpr double bracket_factor = 1.25;
 constexpr double narrowest_gap = 1.1;
 constexpr int most_steps_per_crossover = 8;
 
-/// What a default sweep may spend. One run stays far below a display watchdog's 2 s.
+/// What a default sweep may spend.
 struct Budget {
   double run_s;
   double refining_s;
@@ -157,10 +158,12 @@ class Sweep {
       const auto instance = instantiate(job_, choice_for(task));
       // A user's kernel is there to be measured at its default size, however slow it is.
       const double limit_s = job_.built_in ? budget_.run_s : 5 * full_budget.run_s;
-      if (const auto reason =
-              too_slow(smaller, {task.size, instance.flops, instance.bytes}, limit_s)) {
+      const Prospect next{task.size, instance.flops, instance.bytes};
+      auto reason = watchdog_risk(on, smaller, next);
+      if (reason) *reason += fmt::format("; --size {} runs it anyway", format_size(task.size));
+      if (!reason) reason = too_slow(smaller, next, limit_s);
+      if (reason)
         return {.key = key_for(job_, on, task), .status = Status::skipped, .reason = *reason};
-      }
     }
     return bench_.measure(job_, on, task);
   }

@@ -121,7 +121,22 @@ Case Tuner::try_candidate(const Job& job, const Device& device, const Task& task
                           std::size_t candidate, bool timed) {
   auto request = trial_request(job, device, task, candidate);
   if (timed) request.rule = trial_rule;
-  return expectations_.run(job, device, task, request);
+  Case outcome = expectations_.run(job, device, task, request);
+  if (timed && device.watchdog_s)
+    history_of(job, device, task).launches[candidate].note(task.size, outcome);
+  return outcome;
+}
+
+std::optional<std::string> Tuner::reason_to_skip(const Job& job, const Device& device,
+                                                 const Task& task, std::size_t candidate) {
+  const History& history = history_of(job, device, task);
+  const auto loser = history.losers.find(candidate);
+  if (loser != history.losers.end() && task.size >= loser->second.from_size)
+    return loser->second.reason;
+  const auto launches = history.launches.find(candidate);
+  if (launches == history.launches.end()) return std::nullopt;
+  const Instance instance = instantiate(job, choice_for(task));
+  return launches->second.risk(device, {task.size, instance.flops, instance.bytes});
 }
 
 Pick Tuner::first_that_passes(const Job& job, const Device& device, const Task& task,
@@ -140,9 +155,11 @@ Pick Tuner::first_that_passes(const Job& job, const Device& device, const Task& 
 void Tuner::run_heats(const Job& job, const Device& device, Task task) {
   const auto size = task.size;
   const auto raced_size = history_of(job, device, task).largest_size;
-  for (const int divisor : {16, 4}) {
+  // Under a watchdog, even the first heat of a very slow candidate must be short.
+  for (const int divisor : device.watchdog_s ? std::vector{4096, 256, 16, 4} : std::vector{16, 4}) {
     task.size = size / divisor / job.size.multiple_of * job.size.multiple_of;
     const bool is_new = job.size.sweep_from && task.size > 4 * raced_size;
+    if (divisor > 16 && task.size < job.size.sweep_from) continue;
     if (is_new && can_run_at(job, task)) race(job, device, task, false);
   }
 }
@@ -156,10 +173,9 @@ Pick Tuner::race(const Job& job, const Device& device, const Task& task, bool wi
   std::map<std::size_t, double> times_s;
   const std::string at_size = job.size.has_n ? " at n = " + format_size(task.size) : "";
   for (const auto candidate : order) {
-    const auto loser = history.losers.find(candidate);
-    if (!times_s.empty() && loser != history.losers.end() && task.size >= loser->second.from_size) {
-      pick.trials.push_back(
-          {tuning_of(job, task, candidate), Status::skipped, loser->second.reason});
+    if (const auto reason =
+            times_s.empty() ? std::nullopt : reason_to_skip(job, device, task, candidate)) {
+      pick.trials.push_back({tuning_of(job, task, candidate), Status::skipped, *reason});
       continue;
     }
     const auto outcome = try_candidate(job, device, task, candidate, true);

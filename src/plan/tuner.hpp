@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plan/expectations.hpp"
+#include "plan/watchdog.hpp"
 
 namespace clcompare {
 
@@ -44,9 +45,12 @@ class Tuner {
     std::optional<std::size_t> winner;
     std::int64_t largest_size = 0;  ///< at which the candidates have competed
     std::map<std::size_t, Loser> losers;
+    std::map<std::size_t, LaunchHistory> launches;  ///< only on a device with a watchdog
   };
 
   History& history_of(const Job& job, const Device& device, const Task& task);
+  std::optional<std::string> reason_to_skip(const Job& job, const Device& device, const Task& task,
+                                            std::size_t candidate);
   Case try_candidate(const Job& job, const Device& device, const Task& task, std::size_t candidate,
                      bool timed);
   Pick first_that_passes(const Job& job, const Device& device, const Task& task,

@@ -18,6 +18,12 @@ concept MaybeConst = std::same_as<std::remove_const_t<Given>, Struct>;
 #define FIELD(name) visitor.field(#name, object.name)
 #define REQUIRED(name) visitor.required(#name, object.name)
 
+/// A key that a file holds only if it has something to say. Reading always looks for it.
+template <typename Value>
+void field_if(bool is_written, auto& visitor, const char* key, Value& value) {
+  if (is_written || !std::is_const_v<Value>) visitor.field(key, value);
+}
+
 void visit_fields(auto& visitor, MaybeConst<Timing> auto& object) {
   REQUIRED(median_s);
   FIELD(low_s);
@@ -36,6 +42,7 @@ void visit_fields(auto& visitor, MaybeConst<LaunchShape> auto& object) {
   FIELD(count);
   FIELD(simd_width);
   FIELD(time_s);
+  field_if(object.max_work_group.has_value(), visitor, "max_work_group", object.max_work_group);
 }
 
 void visit_fields(auto& visitor, MaybeConst<Trial> auto& object) {
@@ -110,12 +117,6 @@ void visit_fields(auto& visitor, MaybeConst<TransferPoint> auto& object) {
   REQUIRED(readback_s);
 }
 
-/// A key that a file holds only if it has something to say. Reading always looks for it.
-template <typename Value>
-void field_if(bool is_written, auto& visitor, const char* key, Value& value) {
-  if (is_written || !std::is_const_v<Value>) visitor.field(key, value);
-}
-
 void visit_fields(auto& visitor, MaybeConst<ProbeOutcome> auto& object) {
   REQUIRED(roof);
   REQUIRED(status);
@@ -151,6 +152,8 @@ void visit_fields(auto& visitor, MaybeConst<Device> auto& object) {
   field_if(object.has_fp16.has_value(), visitor, "has_fp16", object.has_fp16);
   field_if(object.nvidia_compute_capability.has_value(), visitor, "nvidia_compute_capability",
            object.nvidia_compute_capability);
+  field_if(object.units_per_core.has_value(), visitor, "units_per_core", object.units_per_core);
+  field_if(object.watchdog_s.has_value(), visitor, "watchdog_s", object.watchdog_s);
   FIELD(settings);
   FIELD(roofs);
 }
@@ -164,6 +167,7 @@ void visit_fields(auto& visitor, MaybeConst<Machine> auto& object) {
   FIELD(cpu);
   FIELD(cores);
   FIELD(physical_cores);
+  field_if(object.cpu_quota.has_value(), visitor, "cpu_quota", object.cpu_quota);
   FIELD(memory_bytes);
   FIELD(os);
   FIELD(date);

@@ -176,7 +176,7 @@ class Crew {
 
 int default_parallel_builds() {
   // Two threads of one core would slow each other's builds, which are timed.
-  const std::int64_t by_cores = std::ssize(allowed_cpus()) / 2;
+  const std::int64_t by_cores = usable_cpus() / 2;
   return static_cast<int>(
       std::clamp<std::int64_t>(std::min(by_cores, usable_memory_bytes() / (2 * gibi)), 1, 12));
 }

@@ -1,12 +1,27 @@
 #include "worker/environment.hpp"
 
 #include <thread>
+#include <utility>
+#include <vector>
 
 #include "clcompare/core/host.hpp"
 #include "clcompare/native/backend.hpp"
 #include "clcompare/opencl/drivers.hpp"
 
 namespace clcompare {
+namespace {
+
+/// The variables that set how many threads a worker starts. Its references use OpenMP.
+std::vector<const char*> thread_count_variables(const Device& device) {
+  if (device.platform == "Portable Computing Language")
+    return {"OMP_NUM_THREADS", "POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"};
+  if (device.name.starts_with("llvmpipe")) return {"OMP_NUM_THREADS", "LP_NUM_THREADS"};
+  if (device.type == DeviceType::cpu && device.platform.starts_with("Intel"))
+    return {"OMP_NUM_THREADS", "DPCPP_CPU_NUM_CUS"};
+  return {"OMP_NUM_THREADS"};
+}
+
+}  // namespace
 
 std::map<std::string, std::string> timing_settings(const FoundDevice& found) {
   // Huge pages for native and OpenCL alike: they spare both the cost of page faults and walks.
@@ -16,9 +31,13 @@ std::map<std::string, std::string> timing_settings(const FoundDevice& found) {
     settings["OMP_WAIT_POLICY"] = "passive";
   }
   // Unpinned, PoCL flips between two speeds. It pins to CPUs 0, 1, ..., so it needs them all.
-  const bool has_every_cpu = allowed_cpus().size() == std::thread::hardware_concurrency();
+  const bool has_every_cpu = std::cmp_equal(usable_cpus(), std::thread::hardware_concurrency());
   if (found.device.platform == "Portable Computing Language" && has_every_cpu)
     settings["POCL_AFFINITY"] = "1";
+  if (cpu_quota()) {
+    for (const char* name : thread_count_variables(found.device))
+      settings[name] = std::to_string(usable_cpus());
+  }
 
   for (auto& [name, value] : settings) {
     if (const auto own = environment_value(name); !own.empty()) value = own;

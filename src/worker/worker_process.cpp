@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/core/host.hpp"
+#include "clcompare/core/stopwatch.hpp"
 #include "clcompare/measure/backend.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/worker/workers.hpp"
@@ -35,16 +37,18 @@ CaseFailure crashed(std::optional<Step> step, const std::string& ending) {
 
 }  // namespace
 
-// The link leads to this very program even after a rebuild or an upgrade has replaced its file.
 WorkerProcess::WorkerProcess(const EnvironmentChanges& environment)
-    : ChildProcess({"/proc/self/exe", worker_argument}, environment, Group::own) {}
+    : ChildProcess(own_command(worker_argument), environment, Group::own) {}
 
 Json WorkerProcess::await_reply(double timeout_s) {
   std::optional<Step> step;
+  longest_run_s_ = 0;
   while (true) {
     const double limit_s =
         step == Step::preparing ? std::max(timeout_s, preparing_timeout_s) : timeout_s;
+    const Stopwatch watch;
     const auto received = receive_line(limit_s + heartbeat_spacing_s);
+    if (step == Step::running) longest_run_s_ = std::max(longest_run_s_, watch.elapsed_s());
     if (received.outcome == Outcome::timed_out) throw timed_out(step, limit_s);
     if (received.outcome == Outcome::ended) throw crashed(step, describe_ending());
 

@@ -20,6 +20,12 @@ class WorkerProcess : public ChildProcess {
   Json await_reply(double timeout_s);
 
   Json ask(const Json& message, double timeout_s);
+
+  /// About how long the slowest run of the latest request took, or 0 if it had none.
+  double longest_run_s() const { return longest_run_s_; }
+
+ private:
+  double longest_run_s_ = 0;
 };
 
 }  // namespace clcompare

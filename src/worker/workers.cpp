@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
+#include "clcompare/core/units.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "worker/discovery.hpp"
 #include "worker/early_builds.hpp"
@@ -18,6 +21,20 @@ double start_timeout_s(double timeout_s) { return std::clamp(timeout_s, 5.0, 30.
 /// After these, the context may be dead or the worker's memory overwritten.
 bool leaves_worker_unfit(Status status) {
   return is_failure(status) && status != Status::build_failed;
+}
+
+/// A reset shows as an error on some drivers, as an abort on others, and on some only as output
+/// that was never written.
+std::string blame_on_watchdog(const Device& device, Status status, double run_s) {
+  const bool may_be_reset =
+      status == Status::launch_failed || status == Status::crashed || status == Status::wrong;
+  // The run's time is known only to within the spacing of the heartbeats.
+  if (!may_be_reset || !device.watchdog_s || run_s + heartbeat_spacing_s < *device.watchdog_s)
+    return "";
+  return fmt::format(
+      "; a run took {}, and this GPU's watchdog may reset it after {}: split the work into shorter "
+      "launches, or try a smaller --size",
+      format_seconds(run_s), format_seconds(*device.watchdog_s));
 }
 
 /// Compilers add "1 warning generated." to what a kernel prints.
@@ -124,7 +141,11 @@ Case Workers::run(const std::string& device, const Request& request) {
     record_failure(measured, failure.status, failure.what());
   }
   auto& slot = *slots_.at(device);
-  if (slot.process) measured.printed = printed_by_code(slot.process->take_output());
+  if (slot.process) {
+    measured.printed = printed_by_code(slot.process->take_output());
+    measured.reason +=
+        blame_on_watchdog(slot.found.device, measured.status, slot.process->longest_run_s());
+  }
   slot.cold_starts.apply(request, measured);
   replace_if_unfit(device, measured.status);
   return measured;

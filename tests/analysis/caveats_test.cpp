@@ -67,3 +67,17 @@ TEST_CASE_FIXTURE(SoundBaseline, "busy cores are blamed on the other programs") 
   CHECK(contains(said(), "Other programs took up to 85%"));
   CHECK_FALSE(contains(said(), "weak"));
 }
+
+TEST_CASE_FIXTURE(SoundBaseline, "under a quota, a baseline that uses the quota is sound") {
+  native().cores_used = native().most_cores_used = 2;
+  CHECK(contains(said(), "at most 2 of the 8 cores"));
+  result.machine.cpu_quota = 2.5;
+  CHECK(said().empty());
+}
+
+TEST_CASE_FIXTURE(SoundBaseline, "a serial OpenBLAS is named even where its run is short") {
+  native() = with_kernel_s(native(), 1e-4);
+  native().flops = native().bytes = 1e6;
+  native().build_options = "OpenBLAS 0.3.26 (Zen, no threads)";
+  CHECK(contains(said(), "this build of OpenBLAS runs on one thread, and the CPU has 8 cores"));
+}

@@ -27,3 +27,12 @@ TEST_CASE("the time that was neither ours nor idle went to other programs") {
   CHECK(share_after(10, 15, 25) == 0.0);
   CHECK_FALSE(share_after(0.01, 0, 0).has_value());
 }
+
+TEST_CASE("under a quota, other programs do no harm while they fit on the spare CPUs") {
+  const CpuAccounts before{.cpus = 64, .idle_s = 0};
+  const auto share_with = [&](double others_s) {
+    return share_taken_by_others(before, {64, 100, 200, 6200 - others_s, 62}).value_or(-1);
+  };
+  CHECK(share_with(5000) == 0);
+  CHECK(share_with(6300) == doctest::Approx(0.5).epsilon(0.01));
+}

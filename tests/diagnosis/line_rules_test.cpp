@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "analysis/made_up.hpp"
+#include "clcompare/analysis/caveats.hpp"
 #include "clcompare/diagnosis/findings.hpp"
 
 using namespace clcompare;
@@ -72,4 +73,22 @@ TEST_CASE("many short launches come before the job's small size") {
   CHECK(find_causes(result).at(0).code == FindingCode::many_launches);
   result.cases[0] = made_up::with_kernel_s(result.cases[0], 0.04);
   CHECK(find_causes(result).at(0).code != FindingCode::many_launches);
+}
+
+TEST_CASE("Mali has no banks to collide in, and other GPUs are told what the model assumes") {
+  Result result = inspected(made_up::gpu(), 0.041, {conflicting_line(7, 32)});
+  const auto has_conflicts = [&] {
+    return std::ranges::any_of(find_causes(result), [](const Finding& finding) {
+      return finding.code == FindingCode::bank_conflicts;
+    });
+  };
+  const auto states_assumptions = [&] {
+    return made_up::contains(join(caveats(ResultIndex(result))), "to have 32 banks");
+  };
+  CHECK(has_conflicts());
+  CHECK(states_assumptions());
+  result.devices[0].platform = "NVIDIA CUDA";
+  CHECK_FALSE(states_assumptions());
+  result.devices[0].name = "Mali-G610 r0p0";
+  CHECK_FALSE(has_conflicts());
 }

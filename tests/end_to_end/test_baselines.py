@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import unittest
 
 from harness import BRIEFLY, SCALE_JOB, SCALE_NATIVE, CommandTest, only_case
@@ -29,6 +30,24 @@ ERRNO_FUNCTION = """
 void scale(const float* x, float* y, int n) {
   for (int i = 0; i < n; ++i) y[i] = (math_errhandling & MATH_ERRNO ? 0 : 2) * x[i];
 }
+"""
+
+# Stands in for a build of OpenBLAS. PARALLEL is what openblas_get_parallel answers.
+SMALL_BLAS = """
+void cblas_sgemm(int order, int transpose_a, int transpose_b, int m, int n, int k, float alpha,
+                 const float* a, int lda, const float* b, int ldb, float beta, float* c, int ldc) {
+  for (int i = 0; i < m * n; ++i) {
+    float sum = 0;
+    for (int j = 0; j < k; ++j) sum += a[i / n * lda + j] * b[j * ldb + i % n];
+    c[i / n * ldc + i % n] = alpha * sum;
+  }
+}
+void cblas_dgemm(void) {}
+void openblas_set_num_threads(int threads) {}
+int openblas_get_num_procs(void) { return 1; }
+int openblas_get_parallel(void) { return PARALLEL; }
+char* openblas_get_config(void) { return PARALLEL ? "OpenBLAS threaded" : "OpenBLAS serial"; }
+char* openblas_get_corename(void) { return "Generic"; }
 """
 
 
@@ -87,3 +106,29 @@ class Threads(CommandTest):
     def test_clang_gets_the_choice_of_threads_too(self):
         self.assertTrue(shutil.which("clang"), "tools/test installs clang")
         self.assertLessEqual({"1 free", f"{CORES} free"}, self.calls_under(CC="clang"))
+
+    def test_fedoras_threaded_openblas_is_preferred_and_its_serial_one_is_named(self):
+        def measure_after_installing(name, parallel):
+            subprocess.run(["cc", "-shared", "-fPIC", f"-DPARALLEL={parallel}", "-o",
+                            self.folder / name, self.write("blas.c", SMALL_BLAS)], check=True)
+            return self.measure("matmul", "--device", "native", "--size", 128, *BRIEFLY,
+                                env={"LD_LIBRARY_PATH": str(self.folder)})
+        serial = only_case(measure_after_installing("libopenblas.so.0", 0))
+        self.assertEqual(serial["build_options"], "OpenBLAS serial (Generic, no threads)")
+        threaded = only_case(measure_after_installing("libopenblasp.so.0", 1))
+        self.assertEqual(threaded["build_options"], "OpenBLAS threaded (Generic)")
+
+    def test_a_containers_quota_sizes_the_threads_of_both_sides(self):
+        self.write("cgroup/cpu.max", "150000 100000\n")
+        quota = {"CLCOMPARE_CGROUP_FOLDER": str(self.folder / "cgroup")}
+        self.assertEqual(self.calls_under(**quota), {"1 free"})
+        self.assertEqual(self.result["machine"]["cpu_quota"], 1.5)
+        self.assertIn(f"1.5 of the {CORES} CPUs", str(self.result["warnings"]))
+        devices = self.measure("devices", env=quota)["devices"]
+        self.assertEqual({device["id"]: device["compute_units"] for device in devices},
+                         {"cpu0": 1, "native": 1})
+        self.assertNotIn("POCL_AFFINITY", devices[0]["settings"])
+
+        self.write("cgroup/cpu.max", f"{CORES}00000 100000\n")
+        self.assertIn(f"{CORES} free", self.calls_under(**quota))
+        self.assertNotIn("cpu_quota", self.result["machine"])

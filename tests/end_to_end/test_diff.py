@@ -43,6 +43,26 @@ class DiffTest(made_up.SavedResultTest):
         self.old, self.new = self.new, self.old
         self.assertEqual(self.verdicts(), ["faster"])
 
+    def test_a_device_is_matched_though_an_update_has_changed_its_name(self):
+        made_up.slow_down(subject(self.new), 50)
+        for platform, old, new in (
+                ("rusticl", "AMD Radeon (TM) 680M (rembrandt, LLVM 15.0.6, DRM 3.49, 6.1.0-9)",
+                 "AMD Radeon (TM) 680M (radeonsi, rembrandt, ACO, DRM 3.61, 6.12.9)"),
+                ("rusticl", "llvmpipe (LLVM 15.0.6, 256 bits)", "llvmpipe (LLVM 19.1.7, 256 bits)"),
+                ("Portable Computing Language", "pthread-znver3-AMD EPYC", "cpu-znver3-AMD EPYC")):
+            with self.subTest(old):
+                self.old["devices"][0].update(platform=platform, name=old)
+                self.new["devices"][0].update(platform=platform, name=new)
+                diff = json.loads(self.run_diff("--json", "-", exit_code=1).stdout)
+                (warning,) = diff["warnings"]
+                self.assertRegex(warning, "^The driver of .* differs")
+                self.assertTrue(old in warning and new in warning, warning)
+
+    def test_another_model_is_not_taken_for_an_update(self):
+        self.old["devices"][0]["name"] = "AMD Radeon 680M (radeonsi, LLVM 17.0.6, DRM 3.57)"
+        self.new["devices"][0]["name"] = "AMD Radeon 780M (radeonsi, LLVM 17.0.6, DRM 3.57)"
+        self.assertEqual(set(self.verdicts()), {"added", "missing"})
+
     def test_a_slower_round_trip_is_caught_though_the_kernel_is_not(self):
         made_up.slow_down(subject(self.new), 2, phases=["total"])
         self.assertEqual([change["phase"] for change in self.changes(exit_code=1)], ["total"])

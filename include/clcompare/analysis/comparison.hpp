@@ -76,6 +76,11 @@ bool is_timed(const Case& measured);
 /// Whether a device is the host's processor, through OpenCL or not.
 bool runs_on_host(const Device& device);
 
+/// Whether a GPU with memory of its own left mapped buffers in the host's, as AMD's do. The
+/// kernel's time then holds the transfers, and says nothing of resident data or of the kernel's
+/// quality.
+bool kernel_crosses_link(const Device& device, const Case& measured);
+
 double startup_s(const Case& measured);
 
 /// What a timed case's round trip takes beyond its kernels.

@@ -25,7 +25,7 @@ std::int64_t work_items(const LaunchShape& launch);
 /// have: a group must divide the range.
 std::int64_t group_items(const Device& device, const Case& measured);
 
-/// The work-items that give each compute unit one full SIMD group: the least that uses it all.
+/// The work-items that give each core one full SIMD group: the least that uses it all.
 std::int64_t lanes_of(const Device& device, const Case& measured);
 
 /// Whether the fixed costs of launches and copies decide the round trip.

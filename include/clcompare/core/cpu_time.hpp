@@ -38,12 +38,14 @@ struct CpuAccounts {
   double wall_s = 0;
   double own_s = 0;              ///< of this process, its parent and its finished children
   std::optional<double> idle_s;  ///< empty where the system does not say
+  int spare_cpus = 0;            ///< of `cpus`: those that a quota leaves this process no time for
 };
 
 CpuAccounts read_cpu_accounts();
 
 /// The share of the CPUs' time that went to other programs, or other virtual machines, between two
-/// readings. Empty if they are too close together to tell.
+/// readings. What fits on the spare CPUs does not count. Empty if they are too close together to
+/// tell.
 std::optional<double> share_taken_by_others(const CpuAccounts& before, const CpuAccounts& after);
 
 }  // namespace clcompare

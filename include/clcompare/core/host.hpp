@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,11 +17,21 @@ std::vector<int> allowed_cpus();
 /// How many cores those belong to. A core may have two or more.
 int physical_cores();
 
+/// A container's limit on processor time, in CPUs, if it is below the allowed CPUs.
+std::optional<double> cpu_quota();
+
+/// How many threads can be busy at once: one for each allowed CPU, or as many as the quota covers
+/// in full. More would use it up early, and then all be stopped until its next period.
+int usable_cpus();
+
 /// Gives the calling thread back the CPUs that the program was started with.
 void undo_pinning_by_libraries();
 
 /// The machine's memory, or less under a container's or a shell's limit.
 std::int64_t usable_memory_bytes();
+
+/// The command that starts this very program again, through CLCOMPARE_EMULATOR if that is set.
+std::vector<std::string> own_command(const std::string& argument);
 
 /// Where a library of our own lies: beside the program in a build folder, else where it is
 /// installed.

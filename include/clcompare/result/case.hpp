@@ -59,6 +59,7 @@ struct LaunchShape {
   std::int64_t count = 1;           ///< launches in one run
   std::int64_t simd_width = 1;      ///< the driver's preferred multiple of the work-group size
   std::optional<double> time_s;     ///< its share of one run, by the device's events
+  std::optional<std::int64_t> max_work_group;  ///< the kernel's own limit, if below the device's
 };
 
 using Tuning = std::map<std::string, std::string>;
@@ -108,7 +109,7 @@ struct Case {
   std::int64_t readback_bytes = 0;
   std::int64_t to_device_copies = 0;
   std::int64_t readback_copies = 0;
-  bool zero_copy = false;  ///< mapped on shared memory: the transfer times are no bandwidth
+  bool zero_copy = false;  ///< mapping moved nothing: the transfer times are no bandwidth
 
   Tuning tuning;
   std::vector<Trial> trials;  ///< empty with one candidate, or a cached choice

@@ -93,9 +93,27 @@ struct Device {
   bool has_watchdog = false;
   std::optional<bool> has_fp16;                           ///< unknown in the first release's files
   std::optional<std::int64_t> nvidia_compute_capability;  ///< 90 stands for 9.0
+  std::optional<std::int64_t> units_per_core;  ///< on Intel's GPUs, where one group spans several
+
+  /// From its family's documents: the shortest launch that may get the device reset.
+  std::optional<double> watchdog_s;
 
   std::map<std::string, std::string> settings;  ///< what its worker ran with, such as POCL_AFFINITY
   Roofs roofs;
 };
+
+/// The parts of a device that each need a work-group of their own.
+std::int64_t core_count(const Device& device);
+
+bool is_rusticl(const Device& device);
+
+/// Arm's GPUs, under Arm's driver or Mesa's.
+bool is_mali(const Device& device);
+
+/// "the device has no fp64", and how to turn it on where a driver hides it.
+std::string describe_lack_of_fp64(const Device& device);
+
+/// The name without the parts that an update of the driver or of Linux changes.
+std::string lasting_name(const Device& device);
 
 }  // namespace clcompare

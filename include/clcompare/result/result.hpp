@@ -23,6 +23,7 @@ struct Machine {
   std::string cpu;
   std::int64_t cores = 0;  ///< logical CPUs
   std::int64_t physical_cores = 0;
+  std::optional<double> cpu_quota;  ///< a container's limit on processor time, in CPUs
   std::int64_t memory_bytes = 0;
   std::string os;
   std::string date;                                ///< UTC, ISO 8601

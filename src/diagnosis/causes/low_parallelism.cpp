@@ -86,6 +86,8 @@ std::optional<Cause> low_parallelism(const Examined& subject) {
   cause.message = fmt::format("With only {}, most of the device has nothing to do.",
                               counted(items, "work-item"));
   cause.evidence = "It has " + counted(subject.device.compute_units, "compute unit");
+  if (subject.device.units_per_core > 1)
+    cause.evidence += " in " + counted(core_count(subject.device), "core");
   cause.evidence += runs_on_host(subject.device)
                         ? ", and each needs a work-group of its own."
                         : fmt::format(

@@ -46,7 +46,7 @@ void measure_f32(Prober& prober, Roofs& roofs) {
 }
 
 void measure_f64(Prober& prober, Roofs& roofs) {
-  if (!prober.device.has_fp64) throw ProbeFailure("the device has no double precision");
+  if (!prober.device.has_fp64) throw ProbeFailure(describe_lack_of_fp64(prober.device));
   roofs.f64_flops_per_s = peak(prober, Precision::f64);
 }
 

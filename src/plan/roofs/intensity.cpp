@@ -37,6 +37,8 @@ void measure_intensities(Prober& prober, Roofs& roofs) {
       size_bytes =
           std::min(size_bytes, std::ceil(prober.launch_s() * *roofs.f32_flops_per_s / intensity));
     }
+    size_bytes =
+        std::min(size_bytes, std::ceil(longest_probe_s * *roofs.f32_flops_per_s / intensity));
     Task task =
         prober.task(size_bytes, {{"rounds", rounds}, {"group", prober.group()}}, Effort::point);
     task.tuning = {{"VECTOR_BYTES", std::to_string(prober.vector_bytes)}};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -23,12 +24,23 @@ std::string in_brief(const std::string& reason) {
   return join(words, " ");
 }
 
+std::string describe_probe_failure(const Case& failed) {
+  if (failed.status == Status::unsupported) return failed.reason;
+  return fmt::format("its probe's status was {}: {}", name_of(failed.status),
+                     in_brief(failed.reason));
+}
+
 }  // namespace
 
 ProbeFailure::ProbeFailure(const Case& failed)
-    : std::runtime_error(fmt::format("its probe's status was {}: {}", name_of(failed.status),
-                                     in_brief(failed.reason))),
-      status(failed.status) {}
+    : std::runtime_error(describe_probe_failure(failed)), status(failed.status) {
+  for (const LaunchShape& launch : failed.launches) {
+    const std::int64_t items = std::accumulate(launch.local.begin(), launch.local.end(),
+                                               std::int64_t{1}, std::multiplies<>());
+    if (launch.max_work_group && items > *launch.max_work_group)
+      exceeded_group_limit = launch.max_work_group;
+  }
+}
 
 ProbeFailure::ProbeFailure(const std::string& lack) : std::runtime_error(lack) {}
 
@@ -37,7 +49,7 @@ std::int64_t Prober::compute_units() const {
 }
 
 std::int64_t Prober::wide_group() const {
-  return std::bit_floor(std::clamp<std::uint64_t>(device.max_work_group, 1, 256));
+  return std::bit_floor(std::clamp<std::uint64_t>(group_limit, 1, 256));
 }
 
 double Prober::launch_s(Effort effort) const {
@@ -70,7 +82,6 @@ Case Prober::run(const Job& job, Task task) const {
   if (is_native() && !native_variant_for(job, task.variant))
     throw ProbeFailure("only OpenCL devices have this probe");
   Case measured = bench.measure(job, device, task);
-  if (measured.status == Status::unsupported) throw ProbeFailure(measured.reason);
   if (measured.status != Status::ok) throw ProbeFailure(measured);
   return measured;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -15,6 +16,9 @@ struct ProbeFailure : std::runtime_error {
   explicit ProbeFailure(const Case& failed);
   explicit ProbeFailure(const std::string& lack);
   Status status = Status::unsupported;
+
+  /// The kernel's own limit, if its work-groups were larger.
+  std::optional<std::int64_t> exceeded_group_limit;
 };
 
 /// No probe grows to a launch longer than this, however slow the device.
@@ -40,6 +44,9 @@ struct Prober {
   /// The vendor's instruction that the current probe uses, if any. Reports mark such a figure.
   std::string vendor_code;
 
+  /// The device's, or less once a kernel of the current probe has reported a lower one.
+  std::int64_t group_limit = device.max_work_group;
+
   bool is_native() const { return device.type == DeviceType::native; }
   bool is_cpu() const { return device.type == DeviceType::cpu || is_native(); }
   bool is_nvidia_from(std::int64_t capability) const {
@@ -47,7 +54,7 @@ struct Prober {
   }
   std::int64_t compute_units() const;
 
-  /// A power of two up to 256 that the device allows.
+  /// A power of two up to 256 within `group_limit`.
   std::int64_t wide_group() const;
 
   std::int64_t group() const { return like_gpu ? wide_group() : 1; }

@@ -45,12 +45,20 @@ std::vector<Probe> all_probes() {
 /// Gives the status, and notes why `what` is missing if that is not ok.
 Status attempt(Prober& prober, Roofs& roofs, void (*measure)(Prober&, Roofs&),
                const std::string& what) {
-  try {
-    measure(prober, roofs);
-    return Status::ok;
-  } catch (const ProbeFailure& failure) {
-    roofs.notes.push_back(fmt::format("no {}: {}", what, failure.what()));
-    return failure.status;
+  prober.group_limit = prober.device.max_work_group;
+  for (;;) {
+    try {
+      measure(prober, roofs);
+      return Status::ok;
+    } catch (const ProbeFailure& failure) {
+      // Only a kernel that has been built can tell its own limit.
+      if (const auto limit = failure.exceeded_group_limit; limit && *limit < prober.group_limit) {
+        prober.group_limit = *limit;
+        continue;
+      }
+      roofs.notes.push_back(fmt::format("no {}: {}", what, failure.what()));
+      return failure.status;
+    }
   }
 }
 
