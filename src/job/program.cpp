@@ -1,5 +1,7 @@
 #include "clcompare/job/program.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "clcompare/core/files.hpp"
@@ -49,6 +51,7 @@ std::string full_source(const Program& program) {
     }
   }
   add(program.file_name, program.source);
+  std::ranges::replace(text, '\0', ' ');  // Some drivers would stop reading there.
   return text;
 }
 

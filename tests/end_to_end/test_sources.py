@@ -53,6 +53,10 @@ class Sources(JobTest):
                 _, saved = self.run_job(self.write_job(folder))
                 np.testing.assert_array_equal(saved["y"], [-771, -771, 6, 9, 12, 15, 18, 21])
 
+    def test_a_nul_byte_does_not_cut_the_program_short(self):
+        _, saved = self.run_job(self.write_job(main="\0" + MAIN))
+        self.assertEqual(saved["y"][7], 21)
+
     def test_a_build_error_names_its_own_file_and_line(self):
         for broken, place in (({"common": COMMON.replace("* i", "* j")}, "common.cl:3:"),
                               ({"main": MAIN.replace("(y,", "(z,")}, "main.cl:2:"),
