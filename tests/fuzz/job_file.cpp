@@ -5,15 +5,8 @@
 #include "clcompare/job/data.hpp"
 #include "clcompare/job/job.hpp"
 #include "job/npy_header.hpp"
-#include "job/source.hpp"
 
 namespace clcompare {
-
-const EmbeddedFiles& built_in_files() {
-  static const EmbeddedFiles none;
-  return none;
-}
-
 namespace {
 
 /// Fields are aligned, in order and inside their struct, and a .npy header gives them back.
