@@ -81,13 +81,15 @@ Count cover_with_power(const Measured& measured, int power) {
 }
 
 Count fit_count(const Measured& measured) {
-  const auto& [first_n, first] = *measured.begin();
-  const auto& [last_n, last] = *measured.rbegin();
-  if (std::ranges::all_of(measured, [](const auto& point) { return point.second == 0; }))
-    return power_of_n(0);
-  if (measured.size() == Count().factors.size()) {
-    if (const auto count = exact_count(measured)) return *count;
+  Measured touched = measured;
+  std::erase_if(touched, [](const auto& point) { return point.second == 0; });
+  if (touched.empty()) return power_of_n(0);
+  if (touched.size() == Count().factors.size()) {
+    if (const auto count = exact_count(touched)) return *count;
   }
+  if (touched.size() < 3) return cover_with_power(touched, 1);
+  const auto& [first_n, first] = *touched.begin();
+  const auto& [last_n, last] = *touched.rbegin();
   const double growth =
       std::log((static_cast<double>(last) + 1) / (static_cast<double>(first) + 1)) /
       std::log(static_cast<double>(last_n + 1) / static_cast<double>(first_n));

@@ -1,6 +1,7 @@
 #include "draft/mending.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -81,7 +82,9 @@ bool is_better(const Judged& a, const Judged& b) {
 void record_problems(const Judged& judged, Sketch& sketch) {
   const auto& [shortcomings, trial] = judged;
   auto& problems = sketch.problems;
-  for (const KernelFault& fault : trial.faults) {
+  constexpr std::size_t most_faults = 3;  // `inspect` lists them all.
+  for (const KernelFault& fault :
+       std::span(trial.faults).first(std::min(most_faults, trial.faults.size()))) {
     problems.push_back(fmt::format("{}:{}: {}: {}", fault.file, fault.lines.front(),
                                    name_of(fault.kind), fault.example));
   }

@@ -61,6 +61,21 @@ void add_other_fills(const Sketch& sketch, std::size_t index, std::vector<Sketch
   }
 }
 
+/// Where several integers are too large at once, no single change gets past the kernel's guards.
+void add_single_sizes(const Sketch& sketch, std::vector<Sketch>& others) {
+  const auto grows = [](const SketchNumber& number) { return number.value.ends_with('n'); };
+  if (std::ranges::count_if(sketch.numbers, grows) < 3) return;
+  for (std::size_t kept = 0; kept < sketch.numbers.size(); ++kept) {
+    if (!grows(sketch.numbers[kept])) continue;
+    auto& numbers = others.emplace_back(sketch).numbers;
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      if (i == kept || !grows(numbers[i])) continue;
+      numbers[i].value = "1";
+      numbers[i].is_guess = true;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Sketch> other_sketches(const Sketch& sketch) {
@@ -79,6 +94,7 @@ std::vector<Sketch> other_sketches(const Sketch& sketch) {
       number.value = values[choice];
       number.is_guess = true;
     }
+    if (choice == 1) add_single_sizes(sketch, others);
     for (std::size_t i = 0; choice == 2 && i < sketch.arrays.size(); ++i)
       add_other_fills(sketch, i, others);
     added += choice < 2 ? 1 : 0;

@@ -84,6 +84,15 @@ class Reading(DraftTest):
         self.assertEqual(job["size"]["multiple_of"], 256)
         self.assertEqual(outputs["sums"].shape, (4,))
 
+    def test_a_volume_that_is_walked_plane_by_plane(self):
+        job = self.init("""
+            kernel void pile_up(global const float* in, global float* out, int nx, int ny, int nz) {
+              int at = get_global_id(0) + get_global_id(1) * nx;
+              for (int z = 0; z < nz; ++z, at += nx * ny) out[at] = in[at] * z;
+            }""")
+        self.assertEqual(job["launch"][0]["args"][2:], ["int(n)"] * 3)
+        self.assertEqual(counts_of(job), {"in": "n*n*n", "out": "n*n*n"})
+
     def test_a_kernel_that_never_asks_for_its_id_runs_once(self):
         job = self.init("""
             kernel void add_up(global const float* x, global float* result, int length) {

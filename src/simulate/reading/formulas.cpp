@@ -178,14 +178,36 @@ const llvm::Value* Formulas::start_of(const llvm::PHINode& phi) const {
   return before == nullptr ? nullptr : phi.getIncomingValueForBlock(before);
 }
 
-Formula Formulas::loop_variable(const Formula& start) {
+std::optional<Formula> Formulas::step_of(const llvm::PHINode& phi) {
+  const llvm::Loop* loop = loops_.getLoopFor(phi.getParent());
+  for (const llvm::Value* incoming : phi.incoming_values()) {
+    const auto* next = llvm::dyn_cast<llvm::Instruction>(incoming);
+    const bool adds = next != nullptr && (next->getOpcode() == llvm::Instruction::Add ||
+                                          llvm::isa<llvm::GetElementPtrInst>(next));
+    if (!adds || !loop->contains(next) || next->getOperand(0) != &phi) continue;
+    const Formula step = of(next->getOperand(1));
+    if (step.size() != 1) continue;
+    const Term& term = step.begin()->first;
+    if (std::ranges::count(term, SymbolKind::setting, &Symbol::kind) == std::ssize(term))
+      return term.empty() ? constant_formula(1) : step;
+  }
+  return std::nullopt;
+}
+
+/// Variables that step along with each other share their symbol, so a bound on one bounds all.
+Formula Formulas::loop_variable(const llvm::PHINode& phi, const Formula& start) {
   loop_starts_.push_back(start);
-  return sum_of(formula_of({SymbolKind::iteration, std::ssize(loop_starts_) - 1}), start);
+  const auto step = step_of(phi);
+  const llvm::Value* owner = phi.getParent();
+  const auto which = iterations_.try_emplace(step ? owner : &phi, iterations_.size()).first->second;
+  return sum_of(
+      product_of(formula_of({SymbolKind::iteration, which}), step.value_or(constant_formula(1))),
+      start);
 }
 
 Formula Formulas::of_phi(const llvm::PHINode& phi, int lane) {
   if (const llvm::Value* start = start_of(phi))
-    return phi.getType()->isIntOrIntVectorTy() ? loop_variable(of(start, lane))
+    return phi.getType()->isIntOrIntVectorTy() ? loop_variable(phi, of(start, lane))
                                                : constant_formula(1);
   Formula any;
   for (const llvm::Value* incoming : phi.incoming_values())
@@ -210,7 +232,12 @@ Address Formulas::address_of(const llvm::Value* pointer) {
   } else if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(pointer)) {
     const llvm::Value* start = start_of(*phi);
     address = address_of(start != nullptr ? start : phi->getIncomingValue(0));
-    if (start != nullptr) address.bytes = sum_of(address.bytes, loop_variable({}));
+    if (start != nullptr) {
+      const auto each_bytes =
+          address.base == nullptr ? 1 : signature_.parameters[address.base->getArgNo()].size_bytes;
+      address.bytes = sum_of(address.bytes, loop_variable(*phi, {}),
+                             static_cast<double>(std::max<std::int64_t>(1, each_bytes)));
+    }
   } else if (const auto* choice = llvm::dyn_cast<llvm::SelectInst>(pointer)) {
     address = address_of(choice->getTrueValue());
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -54,7 +55,7 @@ class Formulas {
   /// Whether a comparison decides if a loop goes on.
   bool ends_loop(const llvm::Instruction& comparison) const;
 
-  /// The start of each loop variable that has been met, by Symbol::which.
+  /// The start of each loop variable that has been met.
   const std::vector<Formula>& loop_starts() const { return loop_starts_; }
 
  private:
@@ -66,7 +67,10 @@ class Formulas {
 
   /// Null unless the node is a loop's variable.
   const llvm::Value* start_of(const llvm::PHINode& phi) const;
-  Formula loop_variable(const Formula& start);
+  Formula loop_variable(const llvm::PHINode& phi, const Formula& start);
+
+  /// What each pass adds to a loop's variable, if that is all that it does to it.
+  std::optional<Formula> step_of(const llvm::PHINode& phi);
 
   const llvm::DataLayout& layout_;
   const Signature& signature_;
@@ -75,6 +79,8 @@ class Formulas {
   std::map<std::pair<const llvm::Value*, int>, Formula> values_;
   std::map<const llvm::Value*, Address> addresses_;
   std::vector<Formula> loop_starts_;
+  std::map<const llvm::Value*, std::int64_t>
+      iterations_;  ///< Symbol::which, by loop header or variable
 };
 
 }  // namespace clcompare::simulate

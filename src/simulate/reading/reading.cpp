@@ -93,17 +93,19 @@ class KernelReader {
   void read_arithmetic(const llvm::Instruction& instruction, std::string_view name) {
     const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&instruction);
     const bool ends_loop = comparison != nullptr && formulas_.ends_loop(instruction);
-    const bool is_bound = (comparison != nullptr && (ends_loop || !comparison->isEquality())) ||
-                          name == "min" || name == "clamp";
+    const bool is_bound = comparison != nullptr || name == "min" || name == "clamp";
+    const bool is_equality = comparison != nullptr && !ends_loop && comparison->isEquality();
     if (!is_bound && !instruction.isIntDivRem()) return;
     const llvm::Value* first = instruction.getOperand(0);
     for (int lane = 0; first->getType()->isIntOrIntVectorTy() && lane < lanes_of(*first); ++lane) {
       const Formula left = formulas_.of(first, lane);
       const Formula right = formulas_.of(instruction.getOperand(name == "clamp" ? 2 : 1), lane);
-      if (is_bound) {
-        clues_.comparisons.push_back({sum_of(left, right, -1), ends_loop});
-      } else {
+      const Formula difference = sum_of(left, right, -1);
+      if (!is_bound) {
         clues_.divisions.push_back({left, right});
+      } else if (!is_equality ||
+                 difference.contains({})) {  // `y == height - 1`, but not `y == row`.
+        clues_.comparisons.push_back({difference, ends_loop});
       }
     }
   }

@@ -161,8 +161,9 @@ class RoleFinder {
 
   void read_bound_on_loop(const Formula& difference) {
     for (const auto& [term, factor] : difference) {
-      if (term.size() != 1 || term[0].kind != Symbol::Kind::iteration) continue;
-      give_settings(difference, use_of_iteration(term[0]));
+      const Term varying = part_of(term, true);
+      if (varying.size() != 1 || varying[0].kind != Symbol::Kind::iteration) continue;
+      give_settings(difference, use_of_iteration(varying[0]));
       give_elements(difference, Clue::bounds_own_loop);
     }
   }
