@@ -1,6 +1,7 @@
 set(data_folder ${CMAKE_INSTALL_DATADIR}/clcompare)
 
 install(TARGETS clcompare)
+install(TARGETS clcompare_layer DESTINATION ${library_folder})
 if(TARGET clcompare_simulate)
   install(TARGETS clcompare_simulate DESTINATION ${library_folder})
 endif()

@@ -24,11 +24,11 @@ _clcompare_value() {
     --variant) _clcompare_words "$2" "tuned naive" ;;
     --precision) _clcompare_words "$2" "f32 f64" ;;
     --transfer) _clcompare_words "$2" "pinned pageable mapped overlapped" ;;
-    --json | --from) _clcompare_files "$2" json ;;
+    --json | --from | --timeline) _clcompare_files "$2" json ;;
     --csv) _clcompare_files "$2" csv ;;
     --markdown) _clcompare_files "$2" md ;;
     --html) _clcompare_files "$2" html ;;
-    --save-outputs) _clcompare_files "$2" ;;
+    --save-outputs | --capture) _clcompare_files "$2" ;;
   esac
 }
 
@@ -40,6 +40,14 @@ _clcompare() {
     _clcompare_words "$typed" "$commands"
   elif [[ $'\n'$commands$'\n' == *$'\n'"${COMP_WORDS[1]}"$'\n'* ]]; then
     command=${COMP_WORDS[1]}
+  fi
+  # After --, trace and explain take a program, and then its own arguments.
+  if [[ $command =~ ^(trace|explain)$ && " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]]; then
+    local kind=-f
+    [[ $previous == -- ]] && kind=-c
+    compopt -o filenames 2>/dev/null
+    mapfile -t COMPREPLY < <(compgen "$kind" -- "$typed")
+    return
   fi
   help=$("$program" "$command" --help)
 

@@ -25,11 +25,12 @@ clcompare_module(analysis PUBLIC clcompare_result)
 clcompare_module(diagnosis PUBLIC clcompare_analysis)
 clcompare_module(plan PUBLIC clcompare_worker clcompare_diagnosis)
 clcompare_module(report PUBLIC clcompare_diagnosis)
+clcompare_module(trace PUBLIC clcompare_worker PRIVATE clcompare_opencl ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clcompare ${cli_sources})
 target_include_directories(clcompare PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(clcompare PRIVATE clcompare_plan clcompare_report Boost::program_options)
+target_link_libraries(clcompare PRIVATE clcompare_plan clcompare_report clcompare_trace Boost::program_options)
 target_compile_definitions(clcompare PRIVATE CLCOMPARE_VERSION="${PROJECT_VERSION}")
 
 # Code that is never timed and touches no arrays builds much sooner with less optimisation.
@@ -38,7 +39,7 @@ foreach(target clcompare clcompare_job clcompare_draft clcompare_analysis clcomp
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
 # These read and write much JSON, or stand between the clock and a driver.
-foreach(target clcompare_result clcompare_worker clcompare_opencl)
+foreach(target clcompare_result clcompare_worker clcompare_opencl clcompare_trace)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 set_source_files_properties(job/fill.cpp job/data_file.cpp PROPERTIES
@@ -57,3 +58,4 @@ clcompare_embed(clcompare_job built_in_files ${PROJECT_SOURCE_DIR}/cl ${built_in
 include(native/native.cmake)
 include(report/report.cmake)
 include(simulate/simulate.cmake)
+include(layer/layer.cmake)

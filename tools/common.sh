@@ -8,7 +8,7 @@ run_packages=(
   ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libboost-program-options-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev
   libhwloc-dev libhwy-dev libopenblas-dev libjs-chart.js
-  liboclgrind-dev
+  liboclgrind-dev libxxhash-dev
 )
 runtime_packages=(pocl-opencl-icd mesa-opencl-icd oclgrind)
 test_packages=(

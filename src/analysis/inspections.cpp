@@ -109,7 +109,7 @@ bool may_have_fault(const Case& measured) {
 }
 
 bool has_inspections_alone(const Result& result) {
-  return result.cases.empty() && !result.inspections.empty();
+  return !result.trace && result.cases.empty() && !result.inspections.empty();
 }
 
 }  // namespace clcompare

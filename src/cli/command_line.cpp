@@ -110,9 +110,10 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
 
 std::string help_text(const Command& command) {
   constexpr std::size_t help_column = 26;
-  auto text = fmt::format("Usage: {} [OPTION]...\n{}\n\nOptions:\n",
+  const bool places_options = command.operands.starts_with("[OPTION]");
+  auto text = fmt::format("Usage: {}{}\n{}\n\nOptions:\n",
                           trim("clcompare " + command.name + " " + command.operands),
-                          wrapped(command.summary, 0));
+                          places_options ? "" : " [OPTION]...", wrapped(command.summary, 0));
   for (const auto& option : with_help(command.options)) {
     text +=
         fmt::format("  {:<{}} {}\n",

@@ -13,6 +13,7 @@ Command diff_command();
 Command compare_command();
 Command explain_command();
 Command inspect_command();
+Command trace_command();
 Command predict_command();
 Command init_command();
 

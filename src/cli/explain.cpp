@@ -7,9 +7,10 @@
 #include "clcompare/plan/inspect.hpp"
 #include "clcompare/result/file.hpp"
 #include "cli/commands.hpp"
-#include "cli/measuring.hpp"
+#include "cli/explaining.hpp"
 #include "cli/outputs.hpp"
 #include "cli/saved.hpp"
+#include "cli/tracing.hpp"
 
 namespace clcompare {
 namespace {
@@ -62,45 +63,73 @@ void adopt_roofs(const std::string& path, const Result& recorded, Result& result
 }
 
 int explain(const Arguments& arguments) {
+  if (!arguments.program.empty()) return explain_program(arguments);
   if (arguments.operands.empty()) {
     throw InputError(
         "explain needs a workload, a job file or a saved result, as in `clcompare explain "
-        "vector-add`; `clcompare workloads` lists the workloads");
+        "vector-add`, or a program, as in `clcompare explain -- ./program`; `clcompare workloads` "
+        "lists the workloads");
+  }
+  for (const Option& option : tracing_options()) {
+    if (arguments.has(option.name))
+      throw InputError("--" + option.name + " needs a program, after --");
   }
   if (std::ranges::any_of(arguments.operands, names_a_result)) return explain_saved(arguments);
   const RunPlan plan = plan_from(arguments);
-  Measurement measurement = measurement_of(arguments, plan);
+  const Result recorded = recorded_roofs_from(arguments);
+  return measure_and_report(arguments, explanation_of(arguments, plan, recorded));
+}
+
+/// After --, what explain has always taken keeps its meaning.
+bool names_a_program(const std::string& word) {
+  const std::string name = lower_case(word);
+  return !name.ends_with(".toml") && !names_a_result(word) &&
+         std::ranges::count(built_in_workloads(), name) == 0;
+}
+
+}  // namespace
+
+Result recorded_roofs_from(const Arguments& arguments) {
   const auto from = arguments.value("from");
-  const Result recorded = from ? load_result(*from) : Result();
-  measurement.run = [&, run_cases = measurement.run](Workers& workers, Bench& bench, Result& result,
-                                                     const Observer& observer) {
-    if (from) adopt_roofs(*from, recorded, result);
+  return from ? load_result(*from) : Result();
+}
+
+Measurement explanation_of(const Arguments& arguments, const RunPlan& plan, const Result& recorded,
+                           const std::function<void(Result&)>& complete) {
+  Measurement measurement = measurement_of(arguments, plan);
+  measurement.run = [&, complete, run_cases = measurement.run](
+                        Workers& workers, Bench& bench, Result& result, const Observer& observer) {
+    if (const auto from = arguments.value("from")) adopt_roofs(*from, recorded, result);
     run_cases(workers, bench, result, observer);
     const std::size_t warnings_told = result.warnings.size();
     const auto texts = inspect_cases(plan, workers, bench, result, observer);
     std::for_each(result.warnings.begin() + warnings_told, result.warnings.end(), tell);
     run_experiments(plan, bench, result, observer);
+    if (complete) complete(result);
     add_named_lines(texts, result);
   };
+  measurement.complete = complete;
   measurement.has_full_findings = true;
-  return measure_and_report(arguments, measurement);
+  return measurement;
 }
-
-}  // namespace
 
 Command explain_command() {
   auto options = measuring_options();
   options.push_back(kernel_option());
   options.push_back({"from", "RESULT.json",
                      "take the devices' roofs from that result, and do not measure them again"});
+  std::ranges::copy(tracing_options(), std::back_inserter(options));
   return {"explain",
           "WORKLOAD, JOB.toml or RESULT.json",
-          "Says why a device loses, and what would help.",
+          "Says why a device loses, and what would help. With `-- PROGRAM [ARGUMENT]...` at the "
+          "end, it runs that program once, and explains its calls and its costliest kernels.",
           options,
-          {"clcompare explain vector-add --size 8454144 --transfer pageable",
+          {"clcompare explain -- ./program input.dat",
+           "clcompare explain vector-add --size 8454144 --transfer pageable",
            "clcompare explain julia --variant naive --size 1000 --device gpu,native",
            "clcompare explain my.toml", "clcompare explain saved.json"},
-          explain};
+          explain,
+          names_a_program};
 }
 
 }  // namespace clcompare

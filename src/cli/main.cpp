@@ -6,6 +6,7 @@
 
 #include "clcompare/core/child_process.hpp"
 #include "clcompare/core/host.hpp"
+#include "clcompare/trace/trace.hpp"
 #include "clcompare/worker/workers.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
@@ -16,9 +17,9 @@ namespace {
 /// The first is the default.
 std::vector<Command> all_commands() {
   return {
-      run_command(),     roofs_command(),   devices_command(), workloads_command(),
-      report_command(),  diff_command(),    compare_command(), explain_command(),
-      inspect_command(), predict_command(), init_command(),
+      run_command(),    roofs_command(),   devices_command(), workloads_command(),
+      report_command(), diff_command(),    compare_command(), explain_command(),
+      trace_command(),  inspect_command(), predict_command(), init_command(),
   };
 }
 
@@ -47,21 +48,35 @@ void reject_misspelt_command(const std::string& word, const std::vector<Command>
     throw InputError(fmt::format("unknown command \"{}\"{}", word, suggestion(word, names)));
 }
 
-int dispatch(const std::vector<std::string>& words) {
+/// Takes a program's own words off the end, so that none is read as an option or gets into a
+/// result.
+std::vector<std::string> take_program(const Command& command, std::vector<std::string>& words) {
+  const auto dashes = std::ranges::find(words, "--");
+  if (command.is_program == nullptr || words.end() - dashes < 2 || !command.is_program(dashes[1]))
+    return {};
+  std::vector<std::string> program(dashes + 1, words.end());
+  words.erase(dashes + 1, words.end());
+  return program;
+}
+
+int dispatch(std::vector<std::string> words) {
   const std::string first = words.empty() ? "" : words.front();
   if (first == worker_argument) return serve_as_worker();
+  if (first == list_drivers_argument) return list_drivers_for_parent();
+  const auto commands = all_commands();
+  const auto named = std::ranges::find(commands, lower_case(first), &Command::name);
+  const bool is_named = named != commands.end();
+  const auto& command = is_named ? *named : commands.front();
+  const auto program = take_program(command, words);
   if (std::ranges::count(words, "--version") > 0) {
     print_result("clcompare " CLCOMPARE_VERSION "\n");
     return 0;
   }
-  const auto commands = all_commands();
-  const auto named = std::ranges::find(commands, lower_case(first), &Command::name);
-  const bool is_named = named != commands.end();
   if (!is_named) reject_misspelt_command(first, commands);
-  const auto& command = is_named ? *named : commands.front();
 
   auto arguments = parse_arguments(command, {words.begin() + (is_named ? 1 : 0), words.end()});
   arguments.whole = words;
+  arguments.program = program;
   if (arguments.has("help") || first == "help") {
     print_result(is_named ? help_text(command) : overview(commands));
     return 0;

@@ -145,9 +145,10 @@ int measure_and_report(const Arguments& arguments, const Measurement& measuremen
   try {
     measure(arguments, measurement, destinations, result);
   } catch (const std::exception&) {
-    if (outcomes(measurement, result).empty()) throw;
+    if (outcomes(measurement, result).empty() && !measurement.complete) throw;
     early_end = std::current_exception();
   }
+  if (measurement.complete) measurement.complete(result);
   draw_conclusions(result);
   auto style = terminal_style(arguments);
   style.findings = measurement.has_full_findings;

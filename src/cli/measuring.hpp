@@ -45,6 +45,7 @@ struct Measurement {
   std::vector<Job> jobs;                  ///< no report may overwrite a file of theirs
   std::vector<std::string> warnings;
   std::function<void(Workers&, Bench&, Result&, const Observer&)> run;
+  std::function<void(Result&)> complete;  ///< adds what is to be reported however the run ends
   bool has_full_findings = false;
 };
 

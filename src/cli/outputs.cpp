@@ -5,6 +5,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
+#include <iomanip>
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
@@ -19,12 +21,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array formats_with_options{"json", "csv", "markdown", "html"};
+constexpr std::array formats_with_options{"json", "csv", "markdown", "html", "timeline"};
 
 /// One spelling for all paths to a file.
 fs::path identity(const std::string& path) {
   std::error_code ignored;
   return path == "-" ? fs::path(path) : fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
+bool is_timeline(const fs::path& path) {
+  std::string first_word;
+  std::ifstream(path) >> std::setw(32) >> first_word;
+  return first_word.starts_with("{\"traceEvents\"");
 }
 
 /// What a file with this ending is, if it is something that no report should replace.
@@ -36,7 +44,8 @@ std::optional<std::string> precious_kind(const fs::path& path, const std::string
   if (ending == ".toml") return "a job file";
   if (is_among(".cl .clh .clcpp .c .h .cc .hh .cpp .hpp .cxx .hxx .inc")) return "a source file";
   if (is_among(".npy .npz .bin .raw")) return "a data file";
-  if (ending == ".json" && format != "json") return "a result file";
+  if (ending == ".json" && format != "json" && !(format == "timeline" && is_timeline(path)))
+    return "a result file";
   return std::nullopt;
 }
 
@@ -82,6 +91,7 @@ std::vector<Option> format_options(const std::vector<std::string>& formats) {
 
 Destinations checked_destinations(const Arguments& arguments, std::vector<fs::path> inputs) {
   inputs.insert(inputs.end(), arguments.operands.begin(), arguments.operands.end());
+  inputs.insert(inputs.end(), arguments.program.begin(), arguments.program.end());
   Destinations destinations;
   std::map<fs::path, std::string> taken;
   for (const std::string format : formats_with_options) {
@@ -123,14 +133,17 @@ void deliver(const Destinations& destinations,
   if (!failures.empty()) throw InputError(join(failures, "; "));
 }
 
+std::string render(const std::string& format, const std::vector<LabelledResult>& runs,
+                   const TerminalStyle& style) {
+  if (format == "json") return render_json(runs.front().result);
+  if (format == "csv") return render_csv(runs);
+  if (format == "markdown") return render_markdown(runs);
+  return format == "html" ? render_html(runs) : render_terminal(runs, style);
+}
+
 void deliver(const Destinations& destinations, const std::vector<LabelledResult>& runs,
              const TerminalStyle& style) {
-  deliver(destinations, [&](const std::string& format) {
-    if (format == "json") return render_json(runs.front().result);
-    if (format == "csv") return render_csv(runs);
-    if (format == "markdown") return render_markdown(runs);
-    return format == "html" ? render_html(runs) : render_terminal(runs, style);
-  });
+  deliver(destinations, [&](const std::string& format) { return render(format, runs, style); });
   // The other formats say it themselves.
   const std::string notice = source_notice(runs.front().result);
   if (destinations.contains("json") && !notice.empty()) tell(notice);
@@ -154,6 +167,8 @@ void tell(const std::string& message) {
 Tool describe_tool(const Arguments& arguments) {
   Tool tool{.version = CLCOMPARE_VERSION, .command_line = {"clcompare"}};
   for (const auto& word : arguments.whole) tool.command_line.push_back(without_folders(word));
+  if (!arguments.program.empty())
+    tool.command_line.push_back(fs::path(arguments.program.front()).filename());
   return tool;
 }
 

@@ -28,7 +28,11 @@ Destinations checked_destinations(const Arguments& arguments,
 void deliver(const Destinations& destinations,
              const std::function<std::string(const std::string& format)>& render);
 
-/// The same for results. JSON takes the first run.
+/// One format of some results. JSON takes the first.
+std::string render(const std::string& format, const std::vector<LabelledResult>& runs,
+                   const TerminalStyle& style);
+
+/// Delivers those.
 void deliver(const Destinations& destinations, const std::vector<LabelledResult>& runs,
              const TerminalStyle& style);
 
@@ -41,7 +45,7 @@ void print_result(const std::string& text);
 /// Prints "clcompare: MESSAGE" to standard error, with control characters escaped.
 void tell(const std::string& message);
 
-/// This version, and the command line with no absolute paths.
+/// This version, and the command line with no absolute paths, and none of a program's arguments.
 Tool describe_tool(const Arguments& arguments);
 
 }  // namespace clcompare

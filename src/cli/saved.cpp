@@ -10,7 +10,7 @@ namespace clcompare {
 
 Result reopen_result(const std::string& path) {
   Result result = load_result(path);
-  if (result.predictions.empty()) {  // a prediction's page shows its own
+  if (result.predictions.empty() && !(result.trace && result.cases.empty())) {  // Their pages show their own.
     for (const std::string& warning : result.warnings) tell(fmt::format("{}: {}", path, warning));
   }
   draw_conclusions(result);

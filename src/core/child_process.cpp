@@ -20,6 +20,7 @@
 
 #include "clcompare/core/errors.hpp"
 #include "clcompare/core/stopwatch.hpp"
+#include "core/spawning.hpp"
 
 namespace clcompare {
 namespace {
@@ -28,25 +29,6 @@ constexpr std::size_t kept_output_bytes = 16384;
 constexpr int poll_interval_ms = 250;
 
 volatile std::sig_atomic_t interrupted = 0;
-
-std::vector<std::string> changed_environment(const EnvironmentChanges& changes) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    if (!changes.contains(text.substr(0, text.find('=')))) entries.push_back(text);
-  }
-  for (const auto& [name, value] : changes) {
-    if (value) entries.push_back(name + "=" + *value);
-  }
-  return entries;
-}
-
-std::vector<char*> null_terminated(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1, nullptr);
-  std::transform(strings.begin(), strings.end(), pointers.begin(),
-                 [](const std::string& text) { return const_cast<char*>(text.c_str()); });
-  return pointers;
-}
 
 /// Appends one block of what is waiting. False once the other end is closed.
 bool read_block(int descriptor, std::string& text) {

@@ -7,6 +7,7 @@
 #include "clcompare/analysis/crossovers.hpp"
 #include "clcompare/analysis/symptoms.hpp"
 #include "diagnosis/line_rules.hpp"
+#include "diagnosis/program_rules.hpp"
 #include "diagnosis/rules.hpp"
 
 namespace clcompare {
@@ -75,7 +76,7 @@ std::vector<Finding> find_causes(const Result& result) {
         report(smallest, *cause);
     }
   }
-  return findings;
+  return result.trace ? findings_of_program(index, findings) : findings;
 }
 
 void draw_conclusions(Result& result) {
@@ -90,7 +91,7 @@ void draw_conclusions(Result& result) {
     findings.insert(first + std::min(rank, beside), stored);
   }
   result.findings = std::move(findings);
-  if (result.comparisons.empty()) result.crossovers = find_crossovers(result);
+  if (result.comparisons.empty() && !result.trace) result.crossovers = find_crossovers(result);
   result.caveats = caveats(ResultIndex(result));
 }
 

@@ -12,6 +12,7 @@
 #include "report/comparison_text.hpp"
 #include "report/digest.hpp"
 #include "report/inspection_text.hpp"
+#include "report/markdown_trace.hpp"
 #include "report/markdown_writer.hpp"
 #include "report/roof_table.hpp"
 
@@ -204,7 +205,7 @@ void write_roof_table(MarkdownWriter& out, const std::vector<LabelledResult>& ru
 
 void write_machine(MarkdownWriter& out, const Result& result) {
   // Where the roofs are all that there is, the full table stands above.
-  const bool with_roofs = !has_roofs_alone(result);
+  const bool with_roofs = !has_roofs_alone(result) && !(result.trace && result.cases.empty());
   const auto facts_of = [&](const Roofs& roofs) {
     return with_roofs ? roof_facts(roofs) : Facts();
   };
@@ -246,6 +247,11 @@ std::string render_markdown(const std::vector<LabelledResult>& runs) {
     }
     out.heading(2, runs.size() > 1 ? runs[run].label : "clcompare");
     if (const auto notice = source_notice(result); !notice.empty()) out.paragraph(notice);
+    if (result.trace) {
+      write_trace(out, indexes[run]);
+      write_machine(out, result);
+      continue;
+    }
     if (has_inspections_alone(result)) {
       for (const auto& caveat : describe_guesses(result)) out.paragraph("Note: " + caveat);
       write_inspections(out, indexes[run]);

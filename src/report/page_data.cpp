@@ -13,6 +13,7 @@
 #include "report/comparison_text.hpp"
 #include "report/digest.hpp"
 #include "report/inspection_text.hpp"
+#include "report/page_trace.hpp"
 #include "report/roof_table.hpp"
 
 namespace clcompare {
@@ -195,7 +196,8 @@ void add_remarks(Json& data, const Run& run) {
                     {"message", finding.message},
                     {"evidence", finding.evidence},
                     {"advice", finding.advice}});
-    if (!subject["device"].is_null()) data["findings"].push_back(std::move(subject));
+    if (!subject["device"].is_null() && !result.trace)
+      data["findings"].push_back(std::move(subject));
   }
   for (const auto& setback : find_setbacks(*run.index)) {
     auto subject = subject_data(run, setback.key);
@@ -250,6 +252,8 @@ Run add_run(Json& data, const std::string& label, const ResultIndex& index) {
                               {"facts", machine_facts(result)},
                               {"caveats", caveats(index)},
                               {"source_notice", source_notice(result)}});
+  if (result.trace)
+    data["traces"].emplace_back(trace_data(index))["machine"] = data["machines"].size() - 1;
   if (has_inspections_alone(result)) add_inspections(data, index);
   for (const auto& at : result.crossovers) {
     run.crossovers.emplace(SeriesKey{at.workload, at.variant, at.device, at.precision, at.transfer},
@@ -287,7 +291,7 @@ void make_printable(Json& json) {
 std::string page_data(const std::vector<LabelledResult>& runs) {
   Json data;
   for (const char* list : {"machines", "devices", "matchups", "findings", "setbacks", "predictions",
-                           "comparisons", "inspections"}) {
+                           "comparisons", "inspections", "traces"}) {
     data[list] = Json::array();
   }
   const auto indexes = index_runs(runs);

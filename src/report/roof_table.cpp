@@ -67,7 +67,8 @@ bool has_unusual_roof(const Device& device) {
 }  // namespace
 
 bool has_roofs_alone(const Result& result) {
-  return result.cases.empty() && result.predictions.empty() && result.inspections.empty() &&
+  return !result.trace && result.cases.empty() && result.predictions.empty() &&
+         result.inspections.empty() &&
          std::ranges::any_of(result.devices,
                              [](const Device& device) { return !device.roofs.probes.empty(); });
 }

@@ -14,7 +14,8 @@ using FindingsByCase = std::multimap<CaseKey, const Finding*>;
 
 StudiedRun study(const LabelledResult& run) {
   StudiedRun studied{run.label, ResultIndex(run.result)};
-  if (run.result.comparisons.empty()) studied.contests = all_contests(studied.index);
+  if (run.result.comparisons.empty() && !run.result.trace)
+    studied.contests = all_contests(studied.index);
   for (const Contest& contest : studied.contests) {
     studied.verdicts.push_back(verdict_on(studied.index, contest));
   }
@@ -82,6 +83,7 @@ void print_sentences(TerminalPage& page, const ResultIndex& index, const Contest
 
 void print_run(TerminalPage& page, const StudiedRun& run) {
   const Result& result = run.index.result();
+  if (result.trace) return print_trace(page, run.index);
   if (!result.predictions.empty()) print_predictions(page, result);
   if (!result.predictions.empty() && result.cases.empty()) return;
 
@@ -129,12 +131,15 @@ std::string render_terminal(const std::vector<LabelledResult>& runs, const Termi
     print_label(run);
     print_run(page, run);
   }
+  if (std::ranges::all_of(runs,
+                          [](const LabelledResult& run) { return run.result.trace.has_value(); }))
+    return page.text();
   if (needs_roof_table(runs)) print_roof_table(page, runs);
   if (runs.size() > 1) print_side_by_side(page, studied);
   print_summary(page, studied);
   if (style.findings) {
     for (const StudiedRun& run : studied) {
-      if (has_inspections_alone(run.index.result())) continue;
+      if (has_inspections_alone(run.index.result()) || run.index.result().trace) continue;
       print_label(run);
       print_findings(page, run.index);
     }

@@ -35,6 +35,7 @@ void print_phases(TerminalPage& page, const ResultIndex& index, const Contest& c
 void print_notes(TerminalPage& page, const ResultIndex& index, const Series& series, Shown& shown);
 
 void print_findings(TerminalPage& page, const ResultIndex& index);
+void print_trace(TerminalPage& page, const ResultIndex& index);
 void print_inspections(TerminalPage& page, const ResultIndex& index);
 void print_comparisons(TerminalPage& page, const ResultIndex& index);
 void print_predictions(TerminalPage& page, const Result& result);

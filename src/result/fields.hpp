@@ -309,6 +309,83 @@ void visit_fields(auto& visitor, MaybeConst<EditComparison> auto& object) {
   FIELD(pairs);
 }
 
+void visit_fields(auto& visitor, MaybeConst<TimeSplit> auto& object) {
+  for (const Activity& activity : activities) visitor.field(activity.key, object.*activity.field);
+}
+
+void visit_fields(auto& visitor, MaybeConst<TracedCall> auto& object) {
+  REQUIRED(name);
+  FIELD(count);
+  FIELD(errors);
+  FIELD(total_s);
+}
+
+void visit_fields(auto& visitor, MaybeConst<TracedKernel> auto& object) {
+  REQUIRED(name);
+  REQUIRED(device);
+  FIELD(launches);
+  FIELD(timed_launches);
+  FIELD(total_s);
+  FIELD(typical_s);
+  FIELD(like_typical_s);
+  FIELD(global);
+  FIELD(local);
+  FIELD(simd_width);
+  FIELD(job);
+  FIELD(capture_problem);
+}
+
+void visit_fields(auto& visitor, MaybeConst<TracedCopies> auto& object) {
+  REQUIRED(direction);
+  FIELD(count);
+  FIELD(bytes);
+  FIELD(total_s);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Pattern> auto& object) {
+  FIELD(count);
+  FIELD(bytes);
+  FIELD(seconds);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Patterns> auto& object) {
+  FIELD(first_builds);
+  FIELD(rebuilds);
+  FIELD(builds_with_other_options);
+  FIELD(remade_contexts);
+  FIELD(reallocations);
+  FIELD(resent_uploads);
+  FIELD(returned_uploads);
+  FIELD(small_copies);
+  FIELD(pageable_copies);
+  FIELD(stalls);
+}
+
+void visit_fields(auto& visitor, MaybeConst<UnfinishedCall> auto& object) {
+  REQUIRED(name);
+  FIELD(seconds);
+  FIELD(last_kernel);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Trace> auto& object) {
+  FIELD(program);
+  REQUIRED(wall_s);
+  FIELD(exit_code);
+  FIELD(ending);
+  FIELD(processes);
+  FIELD(threads);
+  FIELD(devices);
+  FIELD(split);
+  FIELD(before_first_call_s);
+  FIELD(after_last_call_s);
+  FIELD(unfinished);
+  FIELD(calls);
+  FIELD(kernels);
+  FIELD(copies);
+  FIELD(patterns);
+  FIELD(overview);
+}
+
 void visit_fields(auto& visitor, MaybeConst<Result> auto& object) {
   FIELD(tool);
   FIELD(machine);
@@ -319,6 +396,7 @@ void visit_fields(auto& visitor, MaybeConst<Result> auto& object) {
   REQUIRED(cases);
   FIELD(experiments);
   FIELD(inspections);
+  field_if(object.trace.has_value(), visitor, "trace", object.trace);
   FIELD(crossovers);
   FIELD(findings);
   FIELD(predictions);

@@ -126,6 +126,11 @@ void settle(Result& result) {
   };
   for (const auto& comparison : result.comparisons)
     require_listed(comparison.device, "a comparison");
+  if (result.trace) {
+    for (const std::string& device : result.trace->devices) require_listed(device, "the trace");
+    for (const TracedKernel& kernel : result.trace->kernels)
+      require_listed(kernel.device, "a traced kernel");
+  }
   for (const Inspection& inspection : result.inspections) {
     require_listed(inspection.key.device, "an inspection");
     if (inspection.sample.lanes < 1) throw InputError("an inspection has warps of no lanes");

@@ -9,6 +9,7 @@
 #include "clcompare/result/case.hpp"
 #include "clcompare/result/device.hpp"
 #include "clcompare/result/inspection.hpp"
+#include "clcompare/result/trace.hpp"
 
 namespace clcompare {
 
@@ -71,15 +72,24 @@ enum class FindingCode {
   out_of_bounds,
   data_race,
   split_barrier,
+  repeated_build,
+  repeated_allocation,
+  redundant_transfer,
+  small_transfers,
+  blocking_waits,
+  host_bound,
+  cpu_device,
 };
 constexpr auto spellings(FindingCode /*tag*/) {
   return std::array{
-      "too-small",         "transfer-bound",  "pageable-memory",   "startup-cost",
-      "small-work-group",  "low-parallelism", "fp64-penalty",      "memory-bound",
-      "compute-bound",     "slower-device",   "below-roof",        "implausible-timing",
-      "many-launches",     "uncoalesced",     "redundant-traffic", "divergence",
-      "atomic-contention", "bank-conflicts",  "private-memory",    "expensive-maths",
-      "out-of-bounds",     "data-race",       "split-barrier"};
+      "too-small",           "transfer-bound",     "pageable-memory",   "startup-cost",
+      "small-work-group",    "low-parallelism",    "fp64-penalty",      "memory-bound",
+      "compute-bound",       "slower-device",      "below-roof",        "implausible-timing",
+      "many-launches",       "uncoalesced",        "redundant-traffic", "divergence",
+      "atomic-contention",   "bank-conflicts",     "private-memory",    "expensive-maths",
+      "out-of-bounds",       "data-race",          "split-barrier",     "repeated-build",
+      "repeated-allocation", "redundant-transfer", "small-transfers",   "blocking-waits",
+      "host-bound",          "cpu-device"};
 }
 
 /// A `rerun` is the same work measured again with a change. A `ratio` divides two other measured
@@ -97,7 +107,7 @@ struct Finding {
   std::string advice;  ///< the change to make
 
   std::optional<double> estimated_gain;  ///< a model's factor, for the kernel that it names
-  std::optional<double> seconds;         ///< at stake in one run
+  std::optional<double> seconds;         ///< at stake in one run, of the job or the traced program
   std::string kernel;
   std::string file;
   std::vector<std::int64_t> lines;  ///< the costliest first
@@ -162,6 +172,7 @@ struct Result {
   std::vector<Case> cases;
   std::vector<Experiment> experiments;
   std::vector<Inspection> inspections;
+  std::optional<Trace> trace;
   std::vector<Crossover> crossovers;
   std::vector<Finding> findings;
   std::vector<Prediction> predictions;

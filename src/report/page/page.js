@@ -1,6 +1,7 @@
 // Fills the page, and again whenever the reader's choice, theme or screen changes.
 
 const sections = {
+  trace: traceSection,
   verdict: verdictSection,
   source: sourceSection,
   roofs: roofSection,
@@ -13,6 +14,7 @@ const sections = {
   machines: machineSection,
 };
 const isOnlyInspected = report.inspections.length === report.machines.length;
+const isOnlyTraced = report.traces.length === report.machines.length && report.matchups.length === 0;
 const deviceChoice = document.getElementById("device");
 const workloadChoice = document.getElementById("workload");
 
@@ -42,7 +44,10 @@ function selection() {
   return {
     matchups,
     showsWorkload,
-    devices: isOnlyInspected ? [] : report.devices.filter((device) => showsDevice(device.place)),
+    devices:
+      isOnlyInspected || isOnlyTraced
+        ? []
+        : report.devices.filter((device) => showsDevice(device.place)),
     findings: report.findings.filter(shows),
     comparisons: report.comparisons.filter(shows),
     setbacks: report.setbacks.filter(shows),
@@ -74,6 +79,7 @@ function chooseWorkload(workload) {
 
 function pageTitle() {
   if (severalMachines) return `${report.machines.length} runs side by side`;
+  if (report.traces.length > 0) return `Where the time of ${report.traces[0].program} goes`;
   if (isOnlyInspected) return "What each line costs";
   const names = (...types) => [
     ...new Set(

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clcompare/core/child_process.hpp"
+
+namespace clcompare {
+
+/// A program that gets our standard input and output, as if a shell had started it.
+struct ForegroundProgram {
+  std::vector<std::string> words;
+  EnvironmentChanges environment;
+  bool prints_to_standard_error = false;
+  std::optional<double> stop_after_s;
+  std::filesystem::path watched;  ///< a file or a folder, of which each opening is noted
+};
+
+/// Stamps are those of std::chrono::steady_clock.
+struct ForegroundRun {
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+  int exit_code = 0;   ///< as a shell gives it
+  std::string signal;  ///< in words, if one ended it
+  bool was_interrupted = false;
+  bool was_stopped = false;  ///< for `stop_after_s`
+  bool left_processes = false;
+  std::vector<std::int64_t> openings_ns;
+};
+
+/// Waits for the program's end. Ctrl-C, SIGTERM and a closed terminal reach the program, and if it
+/// lingers it is killed, with all that it has started. Throws an InputError if it cannot be
+/// started.
+ForegroundRun run_in_foreground(const ForegroundProgram& program);
+
+}  // namespace clcompare

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clcompare/core/units.hpp"
+#include "clcompare/result/result.hpp"
+
+namespace clcompare {
+
+inline constexpr std::int64_t default_capture_limit_bytes = 512 * mebi;
+
+struct TraceRequest {
+  std::vector<std::string> words;  ///< the program and its arguments
+  bool prints_to_standard_error = false;
+  std::optional<double> stop_after_s;
+  std::vector<std::string> kernels;  ///< in lower case; else all
+  bool wants_timeline = false;
+  std::optional<std::filesystem::path> capture_folder;             ///< empty, or not there yet
+  std::int64_t capture_limit_bytes = default_capture_limit_bytes;  ///< for one launch's buffers
+};
+
+struct TraceOutcome {
+  Trace trace;
+  std::vector<Device> devices;  ///< all that the program could have used
+  std::vector<std::string> warnings;
+  bool was_interrupted = false;
+  bool was_stopped = false;
+  std::string timeline;                     ///< as Trace Event JSON
+  std::vector<std::filesystem::path> jobs;  ///< the costliest kernel's first
+};
+
+/// Runs the program once, under the layer. Throws an InputError if it cannot be started.
+TraceOutcome trace_program(const TraceRequest& request);
+
+/// Ids can differ between processes that see different drivers, and names do not.
+inline bool is_same_model(const Device& one, const Device& other) {
+  // clcompare puts the name of an AMD board before the code that its driver gives.
+  return one.platform == other.platform &&
+         (one.name == other.name || one.name.ends_with("(" + other.name + ")"));
+}
+
+/// The first argument with which the binary starts itself to ask the loader for its drivers.
+inline constexpr const char* list_drivers_argument = "--list-drivers";
+int list_drivers_for_parent();
+
+}  // namespace clcompare

@@ -1,0 +1,64 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "cli/explaining.hpp"
+#include "cli/tracing.hpp"
+
+namespace clcompare {
+namespace {
+
+std::filesystem::path first_free_capture_folder() {
+  std::filesystem::path folder = "capture";
+  for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(folder)); ++number)
+    folder = fmt::format("capture-{}", number);
+  return folder;
+}
+
+void refuse_options_of_jobs(const Arguments& arguments) {
+  for (const std::string name :
+       {"size", "variant", "precision", "local", "transfer", "save-outputs"}) {
+    if (arguments.has(name))
+      throw InputError("--" + name +
+                       " does not apply to a program; give it to a job that --capture has written");
+  }
+  if (!arguments.operands.empty())
+    throw InputError("explain takes a program or " + arguments.operands.front() + ", and not both");
+}
+
+/// The devices that the program used are always among them, since the findings are about those.
+std::vector<std::string> devices_for_captures(std::vector<std::string> terms, const Trace& trace) {
+  for (const TracedKernel& kernel : trace.kernels) {
+    if (!kernel.job.empty()) terms.push_back(kernel.device);
+  }
+  return terms;
+}
+
+}  // namespace
+
+int explain_program(const Arguments& arguments) {
+  refuse_options_of_jobs(arguments);
+  // Whatever can be wrong with the options is found before the program runs.
+  RunPlan plan = settings_from(arguments);
+  const auto terms = device_terms_from(arguments);
+  timeout_from(arguments);
+  parallel_builds_from(arguments);
+  const Result recorded = recorded_roofs_from(arguments);
+  const Destinations destinations = checked_destinations(arguments, inputs_of(arguments, {}));
+  TraceRequest request = trace_request_from(arguments, destinations);
+  if (!request.capture_folder) request.capture_folder = first_free_capture_folder();
+
+  const TraceOutcome outcome = run_traced(request);
+  if (outcome.jobs.empty() || outcome.was_interrupted)
+    return report_trace(arguments, destinations, outcome);
+  std::ranges::for_each(outcome.warnings, tell);
+  plan.whole_suite = false;
+  plan.kernels.clear();
+  for (const auto& job : outcome.jobs) plan.jobs.push_back(load_job(job));
+  Measurement measurement = explanation_of(arguments, plan, recorded,
+                                           [&](Result& result) { add_trace(outcome, result); });
+  measurement.device_terms = devices_for_captures(terms, outcome.trace);
+  return std::max(measure_and_report(arguments, measurement), exit_code_of(outcome));
+}
+
+}  // namespace clcompare

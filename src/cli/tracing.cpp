@@ -1,0 +1,109 @@
+#include "cli/tracing.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "clcompare/core/sizes.hpp"
+#include "clcompare/diagnosis/findings.hpp"
+#include "clcompare/plan/devices.hpp"
+#include "cli/measuring.hpp"
+
+namespace clcompare {
+namespace {
+
+double positive_quantity(const Arguments& arguments, const std::string& name, const char* unit) {
+  try {
+    const double quantity = parse_quantity(arguments.options.at(name), unit);
+    if (quantity <= 0 || quantity > 1e15) throw InputError("give a number above 0, and below 1e15");
+    return quantity;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--{}: {}", name, error.what()));
+  }
+}
+
+/// The id that a traced device has in the result, to which it is added if it is not there.
+std::string adopt_device(Device traced, Result& result) {
+  auto& devices = result.devices;
+  const auto is_taken = [&] { return std::ranges::count(devices, traced.id, &Device::id) > 0; };
+  const auto same = std::ranges::find_if(devices, [&](const Device& device) {
+    return is_same_model(device, traced) && device.id == traced.id;
+  });
+  if (same != devices.end()) return traced.id;
+  while (is_taken()) traced.id += "'";  // The program saw other drivers than clcompare does.
+  return devices.emplace_back(traced).id;
+}
+
+}  // namespace
+
+std::vector<Option> tracing_options() {
+  return {
+      {"capture", "DIR",
+       "write a job for each costly kernel of the program into DIR, which must be new or empty"},
+      {"capture-limit", "SIZE",
+       fmt::format("capture no launch whose buffers hold more bytes; by default {}",
+                   format_size(default_capture_limit_bytes))},
+      {"stop-after", "SECONDS", "end the program after that time, and report what ran"}};
+}
+
+TraceRequest trace_request_from(const Arguments& arguments, const Destinations& destinations) {
+  TraceRequest request{.words = arguments.program,
+                       .prints_to_standard_error = std::ranges::any_of(
+                           destinations, [](const auto& entry) { return entry.second == "-"; }),
+                       .kernels = settings_from(arguments).kernels,
+                       .wants_timeline = arguments.has("timeline"),
+                       .capture_folder = arguments.value("capture")};
+  if (request.capture_folder == "") throw InputError("--capture needs the name of a folder");
+  if (arguments.has("stop-after"))
+    request.stop_after_s = positive_quantity(arguments, "stop-after", "s");
+  if (arguments.has("capture-limit"))
+    request.capture_limit_bytes = positive_quantity(arguments, "capture-limit", "B");
+  return request;
+}
+
+TraceOutcome run_traced(const TraceRequest& request) {
+  TraceOutcome outcome = trace_program(request);
+  const auto is_elsewhere = [](const TracedKernel& kernel) {
+    return !kernel.job.empty() && !std::filesystem::exists(kernel.job);
+  };
+  if (std::ranges::any_of(outcome.trace.kernels, is_elsewhere)) {
+    tell(fmt::format("the report names the captured jobs as seen from {}",
+                     outcome.jobs.front().parent_path().parent_path().parent_path().string()));
+  }
+  return outcome;
+}
+
+void add_trace(const TraceOutcome& outcome, Result& result) {
+  if (result.trace) return;
+  Trace& trace = result.trace.emplace(outcome.trace);
+  std::map<std::string, std::string> ids;
+  for (const Device& device : outcome.devices) ids[device.id] = adopt_device(device, result);
+  for (std::string& id : trace.devices) id = ids.at(id);
+  for (TracedKernel& kernel : trace.kernels) kernel.device = ids.at(kernel.device);
+  std::ranges::copy(outcome.warnings, std::back_inserter(result.warnings));
+  if (outcome.was_interrupted) result.complete = false;
+}
+
+int exit_code_of(const TraceOutcome& outcome) {
+  if (outcome.was_interrupted) return 130;
+  if (outcome.trace.exit_code != 0 && !outcome.was_stopped) return 1;
+  return outcome.trace.calls.empty() ? 3 : 0;
+}
+
+int report_trace(const Arguments& arguments, const Destinations& destinations,
+                 const TraceOutcome& outcome) {
+  std::vector<LabelledResult> runs(1);
+  Result& result = runs.front().result;
+  result.tool = describe_tool(arguments);
+  describe_machine(result);
+  result.warnings.clear();  // They are about comparing devices.
+  add_trace(outcome, result);
+  draw_conclusions(result);
+  deliver(destinations, [&](const std::string& format) {
+    return format == "timeline" ? outcome.timeline
+                                : render(format, runs, terminal_style(arguments));
+  });
+  return exit_code_of(outcome);
+}
+
+}  // namespace clcompare

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "clcompare/trace/trace.hpp"
+#include "cli/outputs.hpp"
+
+// What `trace` and `explain -- PROGRAM` share.
+
+namespace clcompare {
+
+/// --capture, --capture-limit and --stop-after.
+std::vector<Option> tracing_options();
+
+/// Checks the options. Throws an InputError.
+TraceRequest trace_request_from(const Arguments& arguments, const Destinations& destinations);
+
+/// Runs the program, and says where its jobs are if the report will not.
+TraceOutcome run_traced(const TraceRequest& request);
+
+/// Puts the trace into a result, whose devices keep their ids.
+void add_trace(const TraceOutcome& outcome, Result& result);
+
+int exit_code_of(const TraceOutcome& outcome);
+
+/// Writes the reports of a trace alone. Gives the exit code.
+int report_trace(const Arguments& arguments, const Destinations& destinations,
+                 const TraceOutcome& outcome);
+
+int explain_program(const Arguments& arguments);
+
+}  // namespace clcompare

@@ -1,0 +1,31 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "diagnosis/program_rules.hpp"
+
+namespace clcompare {
+
+std::vector<Finding> host_bound_in(const TracedProgram& program) {
+  constexpr double least_s = 0.25;
+  const Trace& trace = program.trace;
+  const double own_s = trace.split.own_code_s;
+  if (own_s < std::max(least_s, 0.4 * untraced_s(trace)) || !program.is_worth(own_s, 0.6))
+    return {};
+  const double between_s =
+      std::max(0.0, own_s - trace.before_first_call_s - trace.after_last_call_s);
+  return {{.code = FindingCode::host_bound,
+           .message = fmt::format("The program spends {} of its time outside OpenCL, so a faster "
+                                  "device would gain little.",
+                                  format_share(own_s / untraced_s(trace))),
+           .evidence = fmt::format(
+               "{} came before its first OpenCL call, {} between calls, and {} after the last.",
+               format_seconds(trace.before_first_call_s), format_seconds(between_s),
+               format_seconds(trace.after_last_call_s)),
+           .advice = "Find the place with a profiler such as perf. Then make that code faster, "
+                     "move it into a kernel, or run "
+                     "it while the device works.",
+           .seconds = own_s}};
+}
+
+}  // namespace clcompare

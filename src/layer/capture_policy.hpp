@@ -1,0 +1,18 @@
+#pragma once
+
+#include "layer/capture.hpp"
+
+namespace clcompare::layer {
+
+struct CaptureSettings {
+  std::string staging_folder;
+  std::string kernels;
+  std::uint64_t limit_bytes;  ///< for the buffers of one launch
+};
+
+const CaptureSettings& capture_settings();
+
+/// Deletes the captures that are worth least, until there is room for this one.
+void make_room(const StagedCapture& capture);
+
+}  // namespace clcompare::layer

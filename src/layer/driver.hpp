@@ -1,0 +1,41 @@
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <array>
+#include <string>
+#include <string_view>
+
+#include <CL/cl_layer.h>
+
+namespace clcompare::layer {
+
+/// The functions behind the layer.
+inline cl_icd_dispatch driver;
+
+/// The answer of a clGet...Info function, or zeros if it gives none.
+template <typename Value>
+Value info(auto query, auto... subject_and_name) {
+  Value value{};
+  query(subject_and_name..., sizeof(std::array<Value, 1>), &value, nullptr);
+  return value;
+}
+
+std::string text_info(auto query, auto... subject_and_name) {
+  std::size_t size = 0;
+  query(subject_and_name..., 0, nullptr, &size);
+  std::string text(size, '\0');
+  query(subject_and_name..., size, text.data(), nullptr);
+  return text.substr(0, text.find('\0'));
+}
+
+/// Cuts a text that is too long.
+template <std::size_t size>
+void copy_text(std::string_view text, std::array<char, size>& field) {
+  field = {};
+  text.copy(field.data(), size - 1);
+}
+
+}  // namespace clcompare::layer

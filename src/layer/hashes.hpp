@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace clcompare::layer {
+
+std::uint64_t hash_of(std::string_view text, std::uint64_t seed = 0);
+
+/// The host's end of a copy: rows of bytes, which a buffer has one of.
+struct HostBytes {
+  const void* start = nullptr;
+  std::uint64_t row_bytes = 0;
+  std::uint64_t rows = 1;
+  std::uint64_t row_pitch = 0;
+
+  std::uint64_t size() const { return row_bytes * rows; }
+};
+
+/// The hash of what a copy moves within a context, or 0 where that is not worth its cost: a large
+/// copy is hashed only once a glimpse has matched an earlier one of its size.
+std::uint64_t hash_of_copy(const HostBytes& bytes, std::uint64_t context);
+
+/// The same for memory that the program may have freed by now, which then gives 0.
+std::uint64_t hash_of_past_copy(const HostBytes& bytes, std::uint64_t context);
+
+}  // namespace clcompare::layer

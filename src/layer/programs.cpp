@@ -1,0 +1,135 @@
+#include <filesystem>
+
+#include "layer/call.hpp"
+#include "layer/capture.hpp"
+#include "layer/hashes.hpp"
+
+namespace clcompare::layer {
+namespace {
+
+cl_program add_program(Record& record, cl_program handle, Program program) {
+  if (handle == nullptr) return handle;
+  const std::lock_guard lock(state().mutex);
+  record.subject = program.number = ++state().last_number;
+  state().programs[handle] = std::make_shared<Program>(std::move(program));
+  return handle;
+}
+
+cl_program make_from_source(Call& call, cl_context context, cl_uint count, const char** parts,
+                            const std::size_t* lengths, cl_int* error) {
+  Record& record = call.record(Action::make_program);
+  cl_program handle =
+      call.forward(driver.clCreateProgramWithSource, context, count, parts, lengths, error);
+  std::string source;
+  for (cl_uint i = 0; handle != nullptr && i < count; ++i) {
+    const bool has_length = lengths != nullptr && lengths[i] != 0;
+    source += has_length ? std::string_view(parts[i], lengths[i]) : std::string_view(parts[i]);
+  }
+  return add_program(record, handle,
+                     {.hash = hash_of(source), .source = is_capturing() ? source : ""});
+}
+
+cl_program make_from_binary(Call& call, cl_context context, cl_uint count,
+                            const cl_device_id* devices, const std::size_t* lengths,
+                            const unsigned char** binaries, cl_int* statuses, cl_int* error) {
+  Record& record = call.record(Action::make_program);
+  cl_program handle = call.forward(driver.clCreateProgramWithBinary, context, count, devices,
+                                   lengths, binaries, statuses, error);
+  if (handle == nullptr) return handle;
+  const std::string_view binary(reinterpret_cast<const char*>(binaries[0]), lengths[0]);
+  return add_program(record, handle, {.hash = hash_of(binary), .is_binary = true});
+}
+
+cl_program make_from_il(Call& call, cl_context context, const void* code, std::size_t length,
+                        cl_int* error) {
+  Record& record = call.record(Action::make_program);
+  cl_program handle = call.forward(driver.clCreateProgramWithIL, context, code, length, error);
+  if (handle == nullptr) return handle;
+  return add_program(
+      record, handle,
+      {.hash = hash_of({static_cast<const char*>(code), length}), .is_binary = true});
+}
+
+/// Serves clBuildProgram and clCompileProgram.
+template <auto entry>
+constexpr auto build = [](Call& call, cl_program handle, cl_uint count, const cl_device_id* devices,
+                          const char* options, auto... rest) {
+  const auto program = program_of(handle);
+  Record& record = call.record(Action::build);
+  {
+    const std::lock_guard lock(state().mutex);
+    std::error_code ignored;
+    program->options = options == nullptr ? "" : options;
+    program->folder = std::filesystem::current_path(ignored);
+    program->launched_kinds.clear();
+    record.subject = program->number;
+    record.hash = program->hash;
+    record.amount = hash_of(program->options);
+    if (program->is_binary) record.flags |= flag::from_binary;
+  }
+  const cl_int code = call.forward(driver.*entry, handle, count, devices, options, rest...);
+  if (code != CL_SUCCESS) return code;
+  using Devices = std::array<cl_device_id, 256>;
+  record.device = device_number(
+      count > 0 ? devices[0]
+                : info<Devices>(driver.clGetProgramInfo, handle, CL_PROGRAM_DEVICES)[0]);
+  return code;
+};
+
+constexpr auto link_programs = [](Call& call, cl_context context, cl_uint device_count,
+                                  const cl_device_id* devices, const char* options, cl_uint count,
+                                  const cl_program* parts, auto... rest) {
+  Record& record = call.record(Action::make_program);
+  cl_program handle = call.forward(driver.clLinkProgram, context, device_count, devices, options,
+                                   count, parts, rest...);
+  if (handle == nullptr) return handle;
+  // One compiled source that is linked alone can be captured like a built one.
+  Program linked = count == 1 ? *program_of(parts[0]) : Program{.is_linked = true};
+  for (cl_uint i = 1; i < count; ++i)
+    linked.hash ^= program_of(parts[i - 1])->hash + i * program_of(parts[i])->hash;
+  linked.references = 1;
+  add_program(record, handle, std::move(linked));
+  record.subject = program_of(parts[0])->number;
+  return handle;
+};
+
+/// A driver may compile for a binary only when it is asked for one.
+constexpr auto get_program_info = [](Call& call, cl_program handle, cl_program_info name,
+                                     auto... rest) {
+  if (name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES)
+    call.record(Action::make_program).subject = program_of(handle)->number;
+  return call.forward(driver.clGetProgramInfo, handle, name, rest...);
+};
+
+cl_int retain_program(Call& call, cl_program handle) {
+  count_reference(state().programs, handle, 1);
+  return call.forward(driver.clRetainProgram, handle);
+}
+
+cl_int release_program(Call& call, cl_program handle) {
+  if (const auto last = count_reference(state().programs, handle, -1))
+    call.record(Action::make_program).subject = last->number;
+  return call.forward(driver.clReleaseProgram, handle);
+}
+
+}  // namespace
+
+std::shared_ptr<Program> program_of(cl_program handle) {
+  const auto known = find_object(state().programs, handle);
+  return known ? known : std::make_shared<Program>(Program{.is_binary = true});
+}
+
+void hook_programs() {
+  HOOK(clCreateProgramWithSource, make_from_source);
+  HOOK(clCreateProgramWithBinary, make_from_binary);
+  HOOK(clCreateProgramWithIL, make_from_il);
+  RECORD(clCreateProgramWithBuiltInKernels, Action::make_program);
+  HOOK_EACH(clBuildProgram, build);
+  HOOK_EACH(clCompileProgram, build);
+  HOOK(clLinkProgram, link_programs);
+  HOOK(clRetainProgram, retain_program);
+  HOOK(clReleaseProgram, release_program);
+  HOOK(clGetProgramInfo, get_program_info);
+}
+
+}  // namespace clcompare::layer

@@ -1,0 +1,174 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "clcompare/layer/capture_format.hpp"
+#include "layer/driver.hpp"
+#include "layer/log.hpp"
+
+// What the layer knows of the program's OpenCL objects. One mutex guards all of it. That is never
+// held during a call of the driver, which may wait for a callback that needs it.
+
+namespace clcompare::layer {
+
+/// What the host last sent to one part of a buffer, or read from it.
+struct Contents {
+  std::uint64_t hash = 0;
+  std::uint64_t version = 0;  ///< of the memory at that time
+};
+
+struct Memory {
+  std::uint32_t number = 0;
+  int references = 1;
+  std::uint64_t bytes = 0;
+  std::uint64_t pixel_bytes = 0;  ///< 0 for a buffer
+  std::uint64_t context = 0;
+  bool is_read_only = false;  ///< to kernels
+  bool is_used = false;
+  std::shared_ptr<Memory> parent;  ///< whose bytes a sub-buffer or an image shares
+
+  std::uint64_t version = 0;  ///< rises with each command that may have written it
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Contents> contents;  ///< by offset and size
+  std::optional<bool> do_kernels_keep_it;  ///< as all probes have found
+  std::uint64_t doubtful_uploads = 0;      ///< of the same bytes again, after a launch
+
+  Memory& root() { return parent ? parent->root() : *this; }
+};
+
+struct Program {
+  std::uint32_t number = 0;
+  int references = 1;
+  std::uint64_t hash = 0;  ///< of its source or binary
+  bool is_binary = false;
+  std::string source;  ///< only while capturing
+  std::string options;
+  std::string folder;
+  bool is_linked = false;
+  std::set<std::uint32_t> launched_kinds;  ///< since its last build
+};
+
+struct KernelArgument {
+  ArgumentKind kind = ArgumentKind::unset;
+  std::size_t size_bytes = 0;
+  std::string value;  ///< only while capturing
+  void* handle = nullptr;
+  std::shared_ptr<Memory> memory;
+};
+
+/// Commands that are taken to last about as long as each other.
+struct CommandKind {
+  std::uint32_t number = 0;
+  std::int64_t count = 0;
+  std::int64_t timed = 0;
+  double timed_ns = 0;
+  std::int64_t next_capture = 1;
+
+  double total_ns() const { return timed == 0 ? 0 : timed_ns * count / timed; }
+};
+
+/// A device, the binary logarithm of the work-items or bytes, and a work-group size.
+using KindKey = std::tuple<std::uint8_t, std::uint64_t, std::array<std::int64_t, 3>>;
+using CommandKinds = std::map<KindKey, CommandKind>;
+
+struct Kernel {
+  std::string name;
+  int references = 1;
+  std::shared_ptr<Program> program;
+  std::vector<KernelArgument> arguments;
+  CommandKinds* kinds = nullptr;  ///< shared by all kernels with this name and code
+};
+
+/// A command whose event the layer holds.
+struct PendingCommand {
+  cl_event event = nullptr;
+  Record* record = nullptr;  ///< takes its times
+  CommandKind* kind = nullptr;
+  std::function<void()> when_done;
+};
+
+struct Queue {
+  std::uint16_t number = 0;
+  std::uint8_t device = 0;
+  std::atomic<int> references = 1;
+  bool is_out_of_order = false;
+  bool hides_profiling = false;                 ///< the layer turned it on
+  std::vector<cl_queue_properties> properties;  ///< as the program gave them
+  std::deque<PendingCommand> pending;
+};
+
+struct Mapping {
+  std::uint64_t bytes = 0;
+  bool is_for_writing = false;
+};
+
+struct StagedCapture {
+  std::string folder;
+  const CommandKind* kind = nullptr;
+  std::uint64_t bytes = 0;
+};
+
+struct State {
+  explicit State(const std::string& log_folder) : log(log_folder) {}
+
+  Log log;
+  std::mutex mutex;
+  std::uint32_t last_number = 0;  ///< handles are used again, and numbers are not
+  std::uint16_t last_queue_number = 0;
+
+  std::once_flag devices_are_listed;
+  std::vector<cl_device_id> devices;
+  std::unordered_map<cl_command_queue, std::shared_ptr<Queue>> queues;
+  std::set<std::shared_ptr<Queue>> busy_queues;  ///< those with pending commands
+  std::unordered_map<void*, std::shared_ptr<Memory>> memories;
+  std::unordered_map<cl_program, std::shared_ptr<Program>> programs;
+  std::unordered_map<cl_kernel, std::shared_ptr<Kernel>> kernels;
+  std::unordered_map<void*, ArgumentNote> samplers;  ///< only while capturing
+  std::set<cl_event> open_user_events;
+  std::multimap<const void*, Mapping> mappings;
+
+  std::map<std::pair<std::uint64_t, std::string>, CommandKinds> launch_kinds;
+  std::map<Action, CommandKinds> copy_kinds;
+  std::vector<StagedCapture> staged_captures;
+  std::size_t untried_kinds = 0;  ///< that were captured before anything was known of their cost
+
+  std::set<std::uint64_t> glimpses;        ///< hashes of a few bytes of each large copy
+  std::set<std::uint64_t> repeated_sizes;  ///< of copies whose glimpse was seen before
+};
+
+/// This process's. It is never destroyed, since programs call OpenCL from their own destructors.
+State& state();
+
+/// Looks a handle up under the mutex. Null if it is unknown.
+auto find_object(const auto& objects, auto handle) {
+  const std::lock_guard lock(state().mutex);
+  const auto found = objects.find(handle);
+  return found == objects.end() ? nullptr : found->second;
+}
+
+/// Follows a clRetain... or, with -1, a clRelease... Gives the object if that was its last release.
+auto count_reference(auto& objects, auto handle, int change) {
+  const std::lock_guard lock(state().mutex);
+  const auto found = objects.find(handle);
+  const bool is_last = found != objects.end() && (found->second->references += change) == 0;
+  return is_last ? objects.extract(found).mapped() : nullptr;
+}
+
+/// The place of a device's DeviceNote. A sub-device counts as its parent.
+std::uint8_t device_number(cl_device_id device);
+
+// These are never null, although an extension may have made the object behind the layer's back.
+std::shared_ptr<Queue> queue_of(cl_command_queue handle);
+std::shared_ptr<Program> program_of(cl_program handle);
+std::shared_ptr<Kernel> kernel_of(cl_kernel handle);
+std::shared_ptr<Memory> memory_of(cl_mem handle);
+
+}  // namespace clcompare::layer

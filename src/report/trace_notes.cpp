@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include "clcompare/analysis/captured.hpp"
+#include "clcompare/analysis/inspections.hpp"
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+#include "report/trace_text.hpp"
+
+namespace clcompare {
+namespace {
+
+void add_notes_on_kernel(const Result& result, const TracedKernel& kernel,
+                         std::vector<std::string>& notes) {
+  if (!kernel.capture_problem.empty())
+    notes.push_back(
+        fmt::format("`{}` could not be captured: {}.", kernel.name, kernel.capture_problem));
+  std::vector<std::string> times;
+  std::vector<std::string> failures;
+  for (const Device& device : result.devices) {
+    const Case* measured = captured_case(result, kernel, device.id);
+    if (measured == nullptr || device.type == DeviceType::native) continue;
+    if (is_timed(*measured)) {
+      times.push_back(device.id + " " + format_seconds(measured->kernel->median_s));
+    } else {
+      failures.push_back(fmt::format("`{}` has no time on {} ({}): {}", kernel.name, device.id,
+                                     name_of(measured->status), measured->reason));
+    }
+  }
+  if (!times.empty())
+    notes.push_back(fmt::format("`{}` alone, with the same output as in the program: {}.",
+                                kernel.name, join(times)));
+  notes.insert(notes.end(), failures.begin(), failures.end());
+  for (const Inspection& inspection : result.inspections) {
+    const auto doubt = describe_doubt(inspection);
+    if (doubt && inspection.key.workload == kernel.name && inspection.key.device == kernel.device)
+      notes.push_back(*doubt);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> trace_notes(const ResultIndex& index) {
+  const Result& result = index.result();
+  const Trace& trace = result.trace.value();
+  std::vector<std::string> notes;
+  std::int64_t launches = 0;
+  std::int64_t timed = 0;
+  for (const TracedKernel& kernel : trace.kernels) {
+    add_notes_on_kernel(result, kernel, notes);
+    launches += kernel.launches;
+    timed += kernel.timed_launches;
+  }
+  if (trace.processes > 1)
+    notes.push_back(fmt::format("{} processes called OpenCL.", trace.processes));
+  if (timed == 0 && launches > 0) {
+    notes.emplace_back(
+        "No launch was seen to finish, or the driver's events give no true times. The kernels' "
+        "time counts as waiting.");
+  } else if (timed < launches) {
+    notes.push_back(
+        fmt::format("{} of {} launches were timed, and the others are taken to last as long.",
+                    timed, launches));
+  }
+  if (trace.split.tracing_s >= 0.01 * trace.wall_s)
+    notes.push_back(fmt::format("Tracing took another {}, which is left out above.",
+                                format_seconds(trace.split.tracing_s)));
+  // A run that measures has told its warnings as it went.
+  if (result.cases.empty()) notes.insert(notes.end(), result.warnings.begin(), result.warnings.end());
+  return notes;
+}
+
+}  // namespace clcompare

@@ -1,0 +1,139 @@
+#include "report/trace_text.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+#include "report/inspection_text.hpp"
+
+namespace clcompare {
+namespace {
+
+std::string trace_answer(const ResultIndex& index, const Trace& trace) {
+  std::vector<std::string> devices;
+  devices.reserve(trace.devices.size());
+  for (const std::string& id : trace.devices)
+    devices.push_back(fmt::format("{} ({})", id, index.device(id).name));
+  std::string answer = fmt::format(
+      "{} {} {}{}.", trace.program, trace.ending.empty() ? "took" : trace.ending + " after",
+      format_seconds(untraced_s(trace)), devices.empty() ? "" : " on " + join(devices, " and "));
+  if (trace.calls.empty()) return answer + " No OpenCL call was seen.";
+  if (const auto& call = trace.unfinished; call && !trace.ending.empty()) {
+    answer += fmt::format(
+        " By then it had been in {} for {}{}.", call->name, format_seconds(call->seconds),
+        call->last_kernel.empty() ? ""
+                                  : ", and its last launch was of `" + call->last_kernel + "`");
+  }
+  if (trace.split.kernels_s > 0)
+    return answer +
+           fmt::format(" Its kernels ran for {} of that.", format_seconds(trace.split.kernels_s));
+  return answer +
+         (trace.kernels.empty() ? " It launched no kernel." : " No kernel could be timed.");
+}
+
+std::string note_on(const Trace& trace, double TimeSplit::*activity) {
+  const Patterns& patterns = trace.patterns;
+  std::vector<std::string> parts;
+  if (activity == &TimeSplit::kernels_s) {
+    for (std::size_t i = 0; i < std::min<std::size_t>(2, trace.kernels.size()); ++i)
+      parts.push_back(trace.kernels[i].name + " " + format_seconds(trace.kernels[i].total_s));
+  } else if (activity == &TimeSplit::copies_s) {
+    for (const TracedCopies& copies : trace.copies) {
+      const std::array ways{" sent", " read back", " on the device"};
+      if (copies.bytes > 0)
+        parts.push_back(format_bytes(copies.bytes) +
+                        ways.at(static_cast<std::size_t>(copies.direction)));
+    }
+  } else if (activity == &TimeSplit::building_s) {
+    const std::int64_t builds = patterns.first_builds.count + patterns.rebuilds.count +
+                                patterns.builds_with_other_options.count;
+    if (builds > 0) parts.push_back(counted(builds, "build"));
+  } else if (activity == &TimeSplit::waiting_s) {
+    parts.emplace_back("while the device ran nothing");
+  }
+  return join(parts);
+}
+
+std::vector<SplitRow> split_rows(const Trace& trace) {
+  std::vector<SplitRow> rows;
+  for (std::size_t i = 0; i < activities.size() && !trace.calls.empty(); ++i) {
+    const auto field = activities.at(i).field;
+    const double share = std::clamp(trace.split.*field / untraced_s(trace), 0.0, 1.0);
+    if (field != &TimeSplit::tracing_s &&
+        (share >= 0.005 || (share > 0 && field == &TimeSplit::kernels_s)))
+      rows.push_back({i, trace.split.*field, share, note_on(trace, field)});
+  }
+  std::ranges::stable_sort(rows, std::greater<>(), &SplitRow::seconds);
+  return rows;
+}
+
+RankedFinding ranked(const ResultIndex& index, const Finding& finding) {
+  std::string stake = name_of(finding.code);
+  if (finding.seconds)
+    stake += fmt::format(", about {} at stake", format_seconds(*finding.seconds));
+  if (const std::string gain = describe_gain(finding); !gain.empty()) stake += ", " + gain;
+  const bool names_kernel = finding.kernel.empty() ||
+                            finding.message.find("`" + finding.kernel + "`") != std::string::npos;
+  return {(names_kernel ? "" : "In `" + finding.kernel + "`: ") + finding.message, stake,
+          quoted_lines(index, finding), finding.evidence, finding.advice};
+}
+
+/// The costliest that has a job. Once they have been looked inside, that of the first finding.
+const TracedKernel* kernel_to_edit(const Result& result) {
+  const auto& kernels = result.trace.value().kernels;
+  for (const Finding& finding : result.findings) {
+    const auto named = std::ranges::find(kernels, finding.kernel, &TracedKernel::name);
+    if (named != kernels.end() && !named->job.empty() && !result.cases.empty()) return &*named;
+  }
+  const auto first =
+      std::ranges::find_if(kernels, [](const TracedKernel& kernel) { return !kernel.job.empty(); });
+  return first == kernels.end() ? nullptr : &*first;
+}
+
+void add_next_step(const Result& result, const Trace& trace, TraceText& text) {
+  const auto has_problem = [](const TracedKernel& kernel) {
+    return !kernel.capture_problem.empty();
+  };
+  if (const TracedKernel* kernel = kernel_to_edit(result)) {
+    const bool has_run = !result.cases.empty();
+    text.next_step = fmt::format("`{}` and its data are in {}. {}", kernel->name,
+                                 kernel->job.substr(0, kernel->job.rfind('/') + 1),
+                                 has_run ? "Edit a copy of its source, and check the edit with:"
+                                         : "To look inside it, run:");
+    text.next_command = fmt::format("clcompare {} {}{}", has_run ? "compare" : "explain",
+                                    as_shell_word(kernel->job), has_run ? " COPY.cl" : "");
+  } else if (trace.calls.empty()) {
+    text.next_step = "To see which devices this machine has, run:";
+    text.next_command = "clcompare devices";
+  } else if (trace.kernels.empty() || std::ranges::any_of(trace.kernels, has_problem)) {
+    text.next_step = "To see each call in ui.perfetto.dev, put this before your command:";
+    text.next_command = "clcompare trace --timeline timeline.json --";
+  } else {
+    text.next_step = "To look inside the costliest kernels, put this before your command:";
+    text.next_command = "clcompare explain --";
+  }
+}
+
+}  // namespace
+
+TraceText describe_trace(const ResultIndex& index, bool is_whole) {
+  const Result& result = index.result();
+  const Trace& trace = result.trace.value();
+  TraceText text{.answer = trace_answer(index, trace),
+                 .split = split_rows(trace),
+                 .tables = trace_tables(trace, is_whole),
+                 .notes = trace_notes(index)};
+  for (const Finding& finding : result.findings) text.findings.push_back(ranked(index, finding));
+  if (text.findings.empty() && !trace.calls.empty()) {
+    text.without_findings =
+        result.cases.empty()
+            ? "No findings: the program uses OpenCL in no way that is known to waste time."
+            : "No findings: neither the calls nor the captured kernels waste time in a known way.";
+  }
+  add_next_step(result, trace, text);
+  return text;
+}
+
+}  // namespace clcompare

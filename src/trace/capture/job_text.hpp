@@ -1,0 +1,16 @@
+#pragma once
+
+#include "trace/capture/parameters.hpp"
+
+namespace clcompare {
+
+/// Copies a launch's data into the job's folder, and gives the job file's text. Throws an
+/// InputError that says what a job cannot hold.
+std::string make_job(const StagedLaunch& launch, const CapturedKernel& kernel,
+                     const std::string& description, const std::filesystem::path& job_folder);
+
+/// An argument that is neither a buffer nor an image, as `args` has it: "int(4)".
+std::string value_argument(const StagedLaunch& launch, std::size_t index,
+                           const CapturedParameter& parameter);
+
+}  // namespace clcompare

@@ -1,0 +1,66 @@
+#include "trace/capture/parameters.hpp"
+
+#include <algorithm>
+
+#include "clcompare/job/program.hpp"
+#include "clcompare/measure/failure.hpp"
+
+namespace clcompare {
+namespace {
+
+/// A job is OpenCL C 1.2 unless it says otherwise, and some drivers start from a later version.
+std::vector<Signature> signatures_in_any_version(Workers& workers, const std::string& device,
+                                                 Program& program) {
+  try {
+    return workers.signatures(device, program);
+  } catch (const CaseFailure& failure) {
+    const bool may_need_later = program.options.find("-cl-std=") == std::string::npos;
+    if (!may_need_later)
+      throw InputError(std::string("its copy does not build: ") + failure.what());
+  }
+  program.options = trim("-cl-std=CL3.0 " + program.options);
+  return signatures_in_any_version(workers, device, program);
+}
+
+/// Only the simulator's front end knows a struct's fields. Without it, a struct is its bytes.
+void add_structs(Workers& workers, const Program& program, CapturedKernel& kernel) try {
+  for (const KernelReading& reading : workers.read_kernels(program)) {
+    if (reading.signature.kernel != kernel.name || reading.uses.size() != kernel.parameters.size())
+      continue;
+    for (std::size_t i = 0; i < reading.uses.size(); ++i) {
+      std::vector<StructType> types;
+      for (const StructDeclaration& declared : reading.uses[i].structs)
+        types.push_back(lay_out_struct(declared.name, declared.fields, types));
+      if (types.empty() || types.back().size_bytes != kernel.parameters[i].size_bytes) continue;
+      kernel.parameters[i].struct_type = types.back();
+      for (const StructDeclaration& declared : reading.uses[i].structs) {
+        if (std::ranges::count(kernel.structs, declared.name, &StructDeclaration::name) == 0)
+          kernel.structs.push_back(declared);
+      }
+    }
+  }
+} catch (const CaseFailure&) {
+  return;
+}
+
+}  // namespace
+
+CapturedKernel read_captured_kernel(Workers& workers, const std::string& device,
+                                    const std::string& name, CopiedSource source,
+                                    const std::filesystem::path& job_folder) {
+  Program program = load_kernel_file(job_folder / source.file_name, "");
+  program.options = source.options;
+  const auto signatures = signatures_in_any_version(workers, device, program);
+  const auto signature = std::ranges::find(signatures, name, &Signature::kernel);
+  if (signature == signatures.end()) throw InputError("the copy of its source has no such kernel");
+  source.options = program.options;
+  CapturedKernel kernel{name, std::move(source)};
+  for (const Parameter& parameter : signature->parameters) kernel.parameters.push_back({parameter});
+  const auto may_be_struct = [](const Parameter& parameter) {
+    return !parameter.type && parameter.size_bytes > 0;
+  };
+  if (std::ranges::any_of(kernel.parameters, may_be_struct)) add_structs(workers, program, kernel);
+  return kernel;
+}
+
+}  // namespace clcompare

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "clcompare/job/structs.hpp"
+#include "clcompare/worker/workers.hpp"
+#include "trace/capture/source_copy.hpp"
+
+namespace clcompare {
+
+struct CapturedParameter : Parameter {
+  std::optional<StructType> struct_type;
+};
+
+struct CapturedKernel {
+  std::string name;
+  CopiedSource source;
+  std::vector<CapturedParameter> parameters;
+  std::vector<StructDeclaration> structs;  ///< each after those that it holds
+};
+
+/// Builds a copied source on the device that ran it, which knows the parameters' names and types.
+/// Throws an InputError.
+CapturedKernel read_captured_kernel(Workers& workers, const std::string& device,
+                                    const std::string& name, CopiedSource source,
+                                    const std::filesystem::path& job_folder);
+
+}  // namespace clcompare

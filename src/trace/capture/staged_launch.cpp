@@ -1,0 +1,60 @@
+#include "trace/capture/staged_launch.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clcompare {
+
+std::filesystem::path StagedLaunch::file_of(std::size_t argument, const std::string& ending) const {
+  return folder / (std::to_string(argument) + "." + ending);
+}
+
+bool StagedLaunch::has_changed(std::size_t argument) const {
+  return std::filesystem::exists(file_of(argument, "after"));
+}
+
+bool StagedLaunch::has_changed_any() const {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (has_changed(i)) return true;
+  }
+  return false;
+}
+
+std::string StagedLaunch::read(const std::filesystem::path& file) const {
+  std::ifstream stream(folder / file, std::ios::binary);
+  return {std::istreambuf_iterator<char>(stream), {}};
+}
+
+std::vector<StagedLaunch> read_staged_launches(const std::filesystem::path& staging_folder) {
+  std::vector<StagedLaunch> staged;
+  std::error_code no_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(staging_folder, no_folder)) {
+    for (const auto& note : read_notes<layer::LaunchNote>(entry.path() / "launch")) {
+      StagedLaunch launch{entry.path(), note,
+                          read_notes<layer::ArgumentNote>(entry.path() / "arguments")};
+      launch.problem = launch.read("problem");
+      staged.push_back(std::move(launch));
+    }
+  }
+  return staged;
+}
+
+const StagedLaunch* most_typical(const std::vector<StagedLaunch>& staged, const KindTotal& kind) {
+  // A launch that changed nothing checks nothing. Of those that took about the usual time, a late
+  // one has the likelier data.
+  const auto faults_of = [&](const StagedLaunch& launch) {
+    const double distance =
+        std::abs(std::log((launch.note.device_s + 1e-6) / (kind.durations.median_s + 1e-6)));
+    return std::tuple(!launch.problem.empty(), !launch.has_changed_any(),
+                      std::max(distance, std::log(1.5)), -launch.note.ordinal);
+  };
+  const StagedLaunch* best = nullptr;
+  for (const StagedLaunch& launch : staged) {
+    if (launch.note.kind != kind.note->number || kind.log->calls.stem() != launch.note.log.data())
+      continue;
+    if (best == nullptr || faults_of(launch) < faults_of(*best)) best = &launch;
+  }
+  return best;
+}
+
+}  // namespace clcompare

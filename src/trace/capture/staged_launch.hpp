@@ -1,0 +1,27 @@
+#pragma once
+
+#include "clcompare/layer/capture_format.hpp"
+#include "trace/summary.hpp"
+
+namespace clcompare {
+
+/// A launch as the layer saved it.
+struct StagedLaunch {
+  std::filesystem::path folder;
+  layer::LaunchNote note;
+  std::vector<layer::ArgumentNote> arguments;
+  std::string problem;  ///< why it has no data
+
+  /// `ending` is "value", "before" or "after".
+  std::filesystem::path file_of(std::size_t argument, const std::string& ending) const;
+  bool has_changed(std::size_t argument) const;
+  bool has_changed_any() const;
+  std::string read(const std::filesystem::path& file) const;
+};
+
+std::vector<StagedLaunch> read_staged_launches(const std::filesystem::path& staging_folder);
+
+/// The one of a kind that makes the best job. Null if the kind has none.
+const StagedLaunch* most_typical(const std::vector<StagedLaunch>& staged, const KindTotal& kind);
+
+}  // namespace clcompare

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <tuple>
+
+#include "trace/process_log.hpp"
+
+namespace clcompare {
+
+/// How long the commands of one kind took on the device, by those of them that were timed.
+struct Durations {
+  std::int64_t timed = 0;
+  double median_s = 0;
+  double untimed_s = 0;  ///< what one that was not timed is taken to last
+};
+
+/// An action, a device, and a launch's kind or the binary logarithm of a copy's size.
+using DurationKey = std::tuple<layer::Action, std::uint8_t, std::uint32_t>;
+DurationKey duration_key(const layer::Record& record);
+
+std::map<DurationKey, Durations> read_durations(const ProcessLog& log);
+
+}  // namespace clcompare

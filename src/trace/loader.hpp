@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+#include "clcompare/core/child_process.hpp"
+
+namespace clcompare {
+
+/// How a program comes to load the layer.
+struct LoaderSetting {
+  EnvironmentChanges environment;
+  std::filesystem::path vendors;  ///< what the loader opens first, before it loads any driver
+  bool has_layers = true;         ///< false if this machine has no loader that takes them
+};
+
+/// Where the first loader on the library path ignores layers, as CUDA's does, this puts another
+/// before it, with the same drivers in the same order. The files for that go into `scratch_folder`.
+LoaderSetting set_up_loader(const std::filesystem::path& scratch_folder);
+
+}  // namespace clcompare

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "clcompare/result/trace.hpp"
+#include "trace/events.hpp"
+
+namespace clcompare {
+
+/// Follows the successful calls of one process, and counts what a rule may later find fault with.
+class PatternCounter {
+ public:
+  virtual ~PatternCounter() = default;
+  virtual void add(const Event& event, const Device& device, Patterns& patterns) = 0;
+  virtual void finish(Patterns& /*patterns*/) {}
+};
+
+std::unique_ptr<PatternCounter> count_builds();
+std::unique_ptr<PatternCounter> count_contexts();
+std::unique_ptr<PatternCounter> count_reallocations();
+std::unique_ptr<PatternCounter> count_copies();
+std::unique_ptr<PatternCounter> count_stalls();
+
+inline constexpr std::array pattern_counters{count_builds, count_contexts, count_reallocations,
+                                             count_copies, count_stalls};
+
+inline void count_one(Pattern& pattern, double seconds, std::int64_t bytes = 0) {
+  pattern = {pattern.count + 1, pattern.bytes + bytes, pattern.seconds + seconds};
+}
+
+/// Below this, a copy's time is mostly its fixed cost.
+inline constexpr std::uint64_t small_copy_bytes = 32768;
+
+}  // namespace clcompare

@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "trace/patterns/patterns.hpp"
+
+namespace clcompare {
+namespace {
+
+constexpr std::int64_t few_launches = 4;
+
+/// One thread's calls from a launch, through a wait, up to the next launch.
+struct Cycle {
+  double begin_s = 0;
+  std::int64_t launches = 0;
+  bool has_waited = false;
+  std::int64_t uploads = 0;
+  std::int64_t readbacks = 0;
+  double busy_s = 0;     ///< of the device
+  double blocked_s = 0;  ///< of the host
+  double apart_s = 0;    ///< in building, allocating and tracing, which have other remedies
+};
+
+/// What the cycle would save if the host did not wait.
+double stalled_s(const Cycle& cycle, double end_s, const Device& device) {
+  // What is sent may be worked out from what was read. Then only the wake-up can be saved.
+  if (cycle.uploads > 0 && cycle.readbacks > 0) return cycle.blocked_s - cycle.busy_s;
+  const double host_s = end_s - cycle.begin_s - cycle.apart_s - cycle.blocked_s;
+  // On a CPU, the host's work takes a core from the kernels.
+  const double taken_s =
+      device.type == DeviceType::cpu ? host_s / std::max<std::int64_t>(1, device.compute_units) : 0;
+  return host_s + cycle.blocked_s - std::max(host_s, cycle.busy_s + taken_s);
+}
+
+class StallCounter : public PatternCounter {
+ public:
+  void add(const Event& event, const Device& device, Patterns& /*patterns*/) override {
+    Cycle& cycle = cycles_[event.record.thread];
+    cycle.apart_s += 1e-9 * event.record.own_ns;
+    if (event.is(layer::Action::launch)) {
+      if (cycle.has_waited && cycle.launches <= few_launches)
+        count_one(found_, stalled_s(cycle, event.call.begin_s, device));
+      if (cycle.has_waited || cycle.launches == 0) cycle = {.begin_s = event.call.begin_s};
+      ++cycle.launches;
+    }
+    const bool is_blocking = event.is(layer::Action::wait) || event.has(layer::flag::blocking);
+    if (is_blocking && cycle.launches > 0) cycle.has_waited = true;
+    if (is_blocking) {
+      cycle.blocked_s += event.call.seconds();
+    } else if (!event.is_command() && !event.is(layer::Action::other)) {
+      cycle.apart_s += event.call.seconds();
+    }
+    if (event.has(layer::flag::with_data)) ++cycle.uploads;
+    if (event.is_command()) cycle.busy_s += busy_s(event, cycle);
+  }
+
+  void finish(Patterns& patterns) override {
+    patterns.stalls.count += found_.count;
+    patterns.stalls.seconds += std::max(0.0, found_.seconds);
+  }
+
+ private:
+  /// The first small copy each way is all waiting. Further ones are a pattern of their own.
+  static double busy_s(const Event& event, Cycle& cycle) {
+    if (!event.is_host_copy()) return event.running.seconds() + event.compiling.seconds();
+    const auto count = ++(event.is(layer::Action::upload) ? cycle.uploads : cycle.readbacks);
+    return count == 1 && event.record.amount < small_copy_bytes ? 0 : event.running.seconds();
+  }
+
+  std::map<std::uint8_t, Cycle> cycles_;
+  Pattern found_;  ///< Estimates for untimed launches err both ways, so only the sum is bounded.
+};
+
+}  // namespace
+
+std::unique_ptr<PatternCounter> count_stalls() { return std::make_unique<StallCounter>(); }
+
+}  // namespace clcompare

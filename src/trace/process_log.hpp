@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <vector>
+
+#include "clcompare/layer/log_format.hpp"
+#include "clcompare/result/device.hpp"
+
+namespace clcompare {
+
+/// What the layer wrote for one process.
+struct ProcessLog {
+  std::filesystem::path calls;
+  layer::Header header;
+  std::vector<Device> devices;  ///< by their numbers in the records
+  std::map<std::uint32_t, layer::KindNote> kinds;
+
+  /// For a number that names none, one with no id.
+  const Device& device(std::uint8_t number) const;
+};
+
+/// The oldest first. Devices get the ids that `clcompare devices` shows.
+std::vector<ProcessLog> read_logs(const std::filesystem::path& folder);
+
+/// Reads a log's records a block at a time, since there may be millions.
+class RecordReader {
+ public:
+  explicit RecordReader(const ProcessLog& log) : log_(&log) {}
+
+  /// Null after the last. The record is valid until the next call.
+  const layer::Record* next();
+
+ private:
+  const ProcessLog* log_;
+  std::int64_t read_ = 0;
+  std::vector<layer::Record> block_;
+  std::size_t place_ = 0;
+};
+
+/// The plain structs in a file, from an offset on. A missing file has none.
+template <typename Note>
+std::vector<Note> read_notes(const std::filesystem::path& path, std::int64_t offset_bytes = 0,
+                             std::size_t most = SIZE_MAX) {
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(offset_bytes);
+  std::vector<Note> notes;
+  for (Note note{}; notes.size() < most && file.read(reinterpret_cast<char*>(&note), sizeof note);)
+    notes.push_back(note);
+  return notes;
+}
+
+/// The dimensions of a range that are in use.
+std::vector<std::int64_t> used_dimensions(const std::array<std::int64_t, 3>& range);
+
+}  // namespace clcompare

@@ -1,0 +1,147 @@
+#include "trace/summary.hpp"
+
+#include <algorithm>
+
+#include "trace/patterns/patterns.hpp"
+#include "trace/time_sweep.hpp"
+
+namespace clcompare {
+namespace {
+
+/// One process, part of the way through its events.
+struct FollowedProcess {
+  const ProcessLog& log;
+  EventReader reader;
+  std::optional<Event> event = reader.next();
+  std::vector<std::unique_ptr<PatternCounter>> counters;
+  std::map<std::uint32_t, KindTotal> kinds;
+  const layer::KindNote* last_launch = nullptr;
+  std::uint8_t threads = 0;
+};
+
+/// No layer is there yet while the loader loads the drivers. It begins by opening their list.
+Span loading_span(const ProcessLog& log, const ForegroundRun& run) {
+  const auto after = std::ranges::upper_bound(run.openings_ns, log.header.loaded_ns);
+  if (after == run.openings_ns.begin()) return {};
+  return {1e-9 * (after[-1] - run.start_ns),
+          1e-9 * (std::min(log.header.loaded_ns, run.end_ns) - run.start_ns)};
+}
+
+void add_copy(const Event& event, Trace& trace) {
+  using enum CopyDirection;
+  const CopyDirection other = event.is(layer::Action::device_copy) ? on_device : to_device;
+  TracedCopies& copies = trace.copies.at(
+      static_cast<std::size_t>(event.is(layer::Action::readback) ? readback : other));
+  if (event.record.amount > 0) ++copies.count;
+  copies.bytes += event.record.amount;
+  copies.total_s += event.copy_s();
+}
+
+void add_launch(const Event& event, FollowedProcess& process) {
+  const auto note = process.log.kinds.find(event.record.subject);
+  if (note == process.log.kinds.end()) return;
+  KindTotal& kind = process.kinds[note->first];
+  if (kind.launches++ == 0) {
+    const auto& durations = process.reader.durations();
+    const auto known = durations.find(duration_key(event.record));
+    kind = {&process.log, &note->second, 1, 0,
+            known == durations.end() ? Durations() : known->second};
+  }
+  kind.total_s += event.running.seconds();
+  process.last_launch = &note->second;
+}
+
+void add_event(const Event& event, FollowedProcess& process, Trace& trace) {
+  const layer::Record& record = event.record;
+  process.threads = std::max(process.threads, record.thread);
+  trace.before_first_call_s = std::min(trace.before_first_call_s, event.call.begin_s);
+  trace.after_last_call_s = std::min(trace.after_last_call_s, trace.wall_s - event.call.end_s);
+  if (record.end_ns == 0 &&
+      event.call.seconds() > trace.unfinished.value_or(UnfinishedCall()).seconds) {
+    trace.unfinished = {event.is(layer::Action::own_work)
+                            ? "a wait for a launch"
+                            : process.log.header.tallies.at(record.function).name.data(),
+                        event.call.seconds(),
+                        process.last_launch == nullptr ? "" : process.last_launch->kernel.data()};
+  }
+  if (event.has(layer::flag::failed) || record.end_ns == 0) return;
+  if (event.is(layer::Action::launch)) {
+    add_launch(event, process);
+  } else if (event.is_command() || event.has(layer::flag::with_data)) {
+    add_copy(event, trace);
+  }
+  for (const auto& counter : process.counters)
+    counter->add(event, process.log.device(record.device), trace.patterns);
+}
+
+void finish_process(FollowedProcess& process, Summary& summary) {
+  for (const auto& counter : process.counters) counter->finish(summary.trace.patterns);
+  for (const auto& [number, kind] : process.kinds) {
+    if (!kind.device().empty()) summary.kinds.push_back(kind);
+  }
+  summary.trace.threads += process.threads;
+  ++summary.trace.processes;
+}
+
+std::vector<std::string> busiest_first(const std::map<std::string, double>& busy_s) {
+  std::vector<std::string> ids;
+  for (const auto& [id, seconds] : busy_s) {
+    if (!id.empty()) ids.push_back(id);
+  }
+  std::ranges::stable_sort(ids, std::greater<>(),
+                           [&](const std::string& id) { return busy_s.at(id); });
+  return ids;
+}
+
+}  // namespace
+
+Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
+                  Timeline* timeline) {
+  Summary summary;
+  Trace& trace = summary.trace;
+  trace.before_first_call_s = trace.after_last_call_s = trace.wall_s =
+      1e-9 * (run.end_ns - run.start_ns);
+  trace.copies = {
+      {CopyDirection::to_device}, {CopyDirection::readback}, {CopyDirection::on_device}};
+  TimeSweep sweep(trace.wall_s);
+  std::multimap<double, FollowedProcess> by_next_call;
+  for (const ProcessLog& log : logs) {
+    FollowedProcess process{log, EventReader(log, run)};
+    if (!process.event) continue;
+    for (const auto make_counter : pattern_counters) process.counters.push_back(make_counter());
+    by_next_call.emplace(process.event->call.begin_s, std::move(process));
+    const Span loading = loading_span(log, run);
+    if (loading.seconds() <= 0) continue;
+    sweep.add(&TimeSplit::starting_s, loading);
+    trace.before_first_call_s = std::min(trace.before_first_call_s, loading.begin_s);
+    if (timeline != nullptr) timeline->add_loading(log, loading);
+  }
+
+  std::map<std::string, double> busy_s;
+  while (!by_next_call.empty()) {
+    auto entry = by_next_call.extract(by_next_call.begin());
+    FollowedProcess& process = entry.mapped();
+    const Event& event = process.event.value();
+    sweep.add(event);
+    if (timeline != nullptr) timeline->add(process.log, event);
+    add_event(event, process, trace);
+    if (event.is_command())
+      busy_s[process.log.device(event.record.device).id] += event.running.seconds();
+    process.event = process.reader.next();
+    if (process.event) {
+      entry.key() = process.event->call.begin_s;
+      by_next_call.insert(std::move(entry));
+    } else {
+      finish_process(process, summary);
+    }
+  }
+
+  sweep.finish(trace);
+  std::ranges::stable_sort(summary.kinds, std::greater<>(), &KindTotal::total_s);
+  trace.devices = busiest_first(busy_s);
+  trace.calls = tabulate_calls(logs);
+  trace.kernels = tabulate_kernels(summary.kinds);
+  return summary;
+}
+
+}  // namespace clcompare

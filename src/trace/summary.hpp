@@ -1,0 +1,32 @@
+#pragma once
+
+#include "clcompare/result/trace.hpp"
+#include "trace/timeline.hpp"
+
+namespace clcompare {
+
+/// What one process's launches of one kind took.
+struct KindTotal {
+  const ProcessLog* log = nullptr;
+  const layer::KindNote* note = nullptr;
+  std::int64_t launches = 0;
+  double total_s = 0;
+  Durations durations;
+
+  std::string kernel() const { return note->kernel.data(); }
+  const std::string& device() const { return log->device(note->device).id; }
+};
+
+struct Summary {
+  Trace trace;
+  std::vector<KindTotal> kinds;  ///< the costliest first
+};
+
+/// Goes through the events of all processes once, in the order of time. `timeline` may be null.
+Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
+                  Timeline* timeline);
+
+std::vector<TracedCall> tabulate_calls(const std::vector<ProcessLog>& logs);
+std::vector<TracedKernel> tabulate_kernels(const std::vector<KindTotal>& kinds);
+
+}  // namespace clcompare
