@@ -15,6 +15,7 @@ test_packages=(
   "${run_packages[@]}" "${runtime_packages[@]}"
   doctest-dev python3 python3-jsonschema python3-numpy python3-selenium
   clang libomp-dev clinfo dpkg-dev file groff-base jq
+  ffmpeg python3-opencv python3-pyopencl
 )
 # Ubuntu has Chromium only as a snap, so there the page's test uses the browser that it finds.
 if grep -qsx 'ID=debian' /etc/os-release; then

@@ -36,6 +36,8 @@ class Install(CommandTest):
             result = json.loads((self.folder / name).read_text())
             self.assertEqual({case["status"] for case in result["cases"]}, {"ok"})
         self.run_clcompare("inspect", example, "--quick", executable=binary)
+        traced = self.run_clcompare("trace", "--", "clinfo", "--list", executable=binary)
+        self.assertIn("clGetPlatformIDs", traced.stdout)
         self.assertIn("Chart.js Contributors", (self.folder / "page.html").read_text())
 
     def test_cmake_install(self):

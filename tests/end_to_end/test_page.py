@@ -85,14 +85,14 @@ class PageTest(made_up.SavedResultTest):
         requests = {event["params"]["request"]["url"] for event in events
                     if event["method"] == "Network.requestWillBeSent"}
         self.assertEqual(requests - {"data:,"}, {page.as_uri()})
-        self.assertIn("gpu0 in 1", self.find("main > :first-child").text)
+        self.assertIn("gpu0 in 1", self.find("main > :not([hidden])").text)
 
     def test_the_source_is_a_heat_map(self):
         result = self.measure("inspect", "transpose", "--variant", "naive")
         result["inspections"][0]["source"][1]["text"] = "<img src=x onerror=alert(1)>"
         for width in (1280, 390):
             self.open(result, width=width)
-            self.assertIn("scattered pieces", self.find("main > :first-child").text)
+            self.assertIn("scattered pieces", self.find("main > :not([hidden])").text)
             rows = self.browser.find_elements(By.CSS_SELECTOR, "#source .line")
             hottest = max(rows, key=lambda row: float(row.get_attribute("style").split()[1][:-1]))
             self.assertRegex(hottest.text, r"(?s)out\[column \* n \+ row\].*uncoalesced")
@@ -227,3 +227,17 @@ class PageTest(made_up.SavedResultTest):
         self.assertIn("not measured", self.find("#rooflines").text)
         self.open({"format": 1, "complete": False, "devices": [], "cases": []})
         self.assertIn("incomplete", self.find("#verdict").text)
+
+    def test_a_trace_opens_with_its_answer_and_shows_when_each_thing_went_on(self):
+        stretches = [{"building_s": 2}, {"building_s": 1, "kernels_s": 1}]
+        result = {"format": 1, "devices": [{"id": "gpu0", "type": "gpu"}], "cases": [], "trace": {
+            "program": "<b>photos", "wall_s": 4, "devices": ["gpu0"], "overview": stretches,
+            "split": {"building_s": 3, "kernels_s": 1}, "calls": [{"name": "clBuildProgram"}],
+            "patterns": {"rebuilds": {"count": 200, "seconds": 2.9}}}}
+        for width in (1280, 390):
+            self.open(result, width=width)
+            self.assertRegex(self.find("main > :not([hidden])").text,
+                             "(?s)<b>photos took 4.00 s.*built again 200 times.*clBuildProgram")
+            columns = self.browser.find_elements(By.CSS_SELECTOR, ".stretches span")
+            self.assertEqual([column.size["height"] / 32 for column in columns], [1, 0.5, 0, 0.5])
+            self.assertEqual(self.browser.execute_script("return document.body.scrollWidth"), width)

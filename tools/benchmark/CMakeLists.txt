@@ -1,2 +1,6 @@
-add_executable(launch_loop EXCLUDE_FROM_ALL launch_loop.cpp)
-target_link_libraries(launch_loop PRIVATE OpenCL::OpenCL)
+foreach(program launch_loop traced_loop)
+  add_executable(${program} EXCLUDE_FROM_ALL ${program}.cpp)
+  target_link_libraries(${program} PRIVATE OpenCL::OpenCL)
+endforeach()
+# tools/bench looks for it beside launch_loop.
+add_dependencies(launch_loop traced_loop)

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmark import baselines, kernels, roofs, suite
+from benchmark import baselines, kernels, roofs, suite, tracing
 from benchmark.check import Check
 from benchmark.programs import Missing, Programs
 
@@ -17,6 +17,8 @@ SECTIONS = {
     "cpu-roofs": roofs.cpu_roofs,
     "cpu-compute": kernels.cpu_compute,
     "gpu-launches": baselines.gpu_launches,
+    "gpu-trace": tracing.gpu_trace,
+    "cpu-trace": tracing.cpu_trace,
     "native": baselines.native_strength,
     "waits": suite.waits,
     "fairness": suite.fairness,

@@ -1,0 +1,97 @@
+#include <doctest/doctest.h>
+
+#include "analysis/made_up.hpp"
+#include "clcompare/diagnosis/findings.hpp"
+
+namespace clcompare {
+namespace {
+
+/// Ten seconds, of which one kernel on the GPU takes nine.
+Result healthy_program() {
+  Result result{.devices = {made_up::gpu(), made_up::opencl_cpu()}};
+  result.trace = {.program = "photos",
+                  .wall_s = 10,
+                  .processes = 1,
+                  .devices = {"gpu0"},
+                  .split = {.kernels_s = 9, .starting_s = 0.5, .own_code_s = 0.5},
+                  .calls = {{"clFinish", 1}},
+                  .kernels = {{.name = "match", .device = "gpu0", .launches = 900, .timed_launches = 900, .total_s = 9,
+                               .typical_s = 0.01, .like_typical_s = 9, .global = {mebi}, .simd_width = 32}}};
+  return result;
+}
+
+struct ProgramFault {
+  FindingCode code;
+  double seconds;
+  std::function<void(Trace&)> apply;
+};
+
+/// Gives six of the kernel's nine seconds to something else.
+void move_time(Trace& trace, double TimeSplit::*activity) {
+  trace.split.kernels_s = trace.kernels[0].total_s = trace.kernels[0].like_typical_s = 3;
+  trace.split.*activity += 6;
+}
+
+std::vector<ProgramFault> program_faults() {
+  using enum FindingCode;
+  const auto with = [](double TimeSplit::*activity, Pattern Patterns::*pattern, std::int64_t bytes) {
+    return [=](Trace& trace) {
+      move_time(trace, activity);
+      trace.patterns.*pattern = {1000, bytes, 6};
+    };
+  };
+  return {
+      {repeated_build, 6, with(&TimeSplit::building_s, &Patterns::rebuilds, 0)},
+      {repeated_build, 6, with(&TimeSplit::building_s, &Patterns::builds_with_other_options, 0)},
+      {repeated_build, 6, with(&TimeSplit::starting_s, &Patterns::remade_contexts, 0)},
+      {startup_cost, 6, with(&TimeSplit::building_s, &Patterns::first_builds, 0)},
+      {repeated_allocation, 6, with(&TimeSplit::allocating_s, &Patterns::reallocations, gibi)},
+      {redundant_transfer, 6, with(&TimeSplit::copies_s, &Patterns::resent_uploads, gibi)},
+      {redundant_transfer, 6, with(&TimeSplit::copies_s, &Patterns::returned_uploads, gibi)},
+      {small_transfers, 6, with(&TimeSplit::copies_s, &Patterns::small_copies, mebi)},
+      {pageable_memory, 4, with(&TimeSplit::copies_s, &Patterns::pageable_copies, 20'000'000'000)},
+      {blocking_waits, 6, with(&TimeSplit::waiting_s, &Patterns::stalls, 0)},
+      {host_bound, 6.5, [](Trace& trace) { move_time(trace, &TimeSplit::own_code_s); }},
+      {transfer_bound, 6, [](Trace& trace) {
+         move_time(trace, &TimeSplit::copies_s);
+         trace.copies = {{CopyDirection::to_device, 60, 60 * gibi, 6}};
+       }},
+      {many_launches, 9, [](Trace& trace) {
+         move_time(trace, &TimeSplit::calls_s);
+         trace.kernels[0].launches = 1'000'000;
+         trace.kernels[0].typical_s = 3e-6;
+       }},
+      {cpu_device, 9, [](Trace& trace) { trace.devices[0] = trace.kernels[0].device = "cpu0"; }},
+      {small_work_group, 6.75, [](Trace& trace) { trace.kernels[0].local = {8}; }},
+      {low_parallelism, 8.1, [](Trace& trace) { trace.kernels[0].global = {320}; }}};
+}
+
+TEST_CASE("a healthy program has no finding, and the cost of tracing is not its own") {
+  Result result = healthy_program();
+  result.trace->wall_s += result.trace->split.tracing_s = 100;
+  CHECK(find_causes(result).empty());
+}
+
+TEST_CASE("each fault of a program is found alone, with its seconds") {
+  for (const ProgramFault& fault : program_faults()) {
+    CAPTURE(name_of(fault.code));
+    Result result = healthy_program();
+    fault.apply(*result.trace);
+    const auto findings = find_causes(result);
+    REQUIRE(findings.size() == 1);
+    CHECK(findings[0].code == fault.code);
+    CHECK(findings[0].seconds.value_or(0) == doctest::Approx(fault.seconds));
+  }
+}
+
+TEST_CASE("a program's findings are ranked by their seconds") {
+  Result result = healthy_program();
+  result.trace->patterns.rebuilds = {10, 0, 2};
+  result.trace->kernels[0].local = {1};
+  const auto findings = find_causes(result);
+  REQUIRE(findings.size() == 2);
+  CHECK(findings[0].code == FindingCode::small_work_group);
+}
+
+}  // namespace
+}  // namespace clcompare

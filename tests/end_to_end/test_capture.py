@@ -1,0 +1,70 @@
+"""Captured kernels replay, and `explain` joins them with the trace."""
+
+import json
+import os
+
+import jsonschema
+
+from harness import BRIEFLY, words
+from test_schema import SCHEMA, closed
+from traced import TraceTest, codes, program
+
+CAPTURE = ("--capture", "my jöbs")
+
+COSTLY_KERNEL = """
+kernel void add(global const int *x, global int *y, int step) {
+  float sum = 0;
+  for (int i = 0; i < step; ++i) sum += pow(x[get_global_id(0)] + i + 0.5f, 0.3f);
+  y[get_global_id(0)] = sum;
+}
+"""
+
+
+class Capture(TraceTest):
+    def problem(self, *command, options=()):
+        result, _ = self.trace(program("behaviours"), *command, options=(*CAPTURE, *options))
+        self.assertFalse((self.folder / CAPTURE[1]).exists())
+        return result["trace"]["kernels"][0]["capture_problem"]
+
+    def test_a_job_replays_and_holds_an_edit_to_the_programs_output(self):
+        result, process = self.trace(program("behaviours"), "add", "20", options=CAPTURE)
+        job = self.folder / result["trace"]["kernels"][0]["job"]
+        self.assertEqual(os.listdir(self.folder / CAPTURE[1]), ["add"])
+        self.assertTrue(process.stdout.endswith("clcompare explain 'my jöbs/add/job.toml'\n"))
+        self.assert_replays(job)
+        source = job.with_name("add.cl")
+        source.write_text(source.read_text().replace("+ step", "- step"))
+        (case,) = self.measure(job, "--device", "cpu", *BRIEFLY, exit_code=1)["cases"]
+        self.assertEqual(case["status"], "wrong")
+
+    def test_includes_and_options_travel_with_it(self):
+        self.write("headers/deep/twice.h", '#include "../plus.h"\n#define TWICE(x) PLUS(x, x)')
+        self.write("headers/plus.h", "#define PLUS(a, b) ((a) + (b))")
+        self.write("kernel.cl", """
+            #include "deep/twice.h"
+            kernel void add(global int *x, global int *y, int step) {
+              y[get_global_id(0)] = TWICE(x[get_global_id(0)]) + MORE;
+            }""")
+        result, _ = self.trace(program("behaviours"), "file", "-I headers -D MORE=3",
+                               options=CAPTURE)
+        (self.folder / "headers").rename(self.folder / "gone")
+        self.assert_replays(result["trace"]["kernels"][0]["job"])
+
+    def test_what_cannot_be_captured_says_why(self):
+        self.assertIn("as a binary", self.problem("binary"))
+        self.assertIn("user event", self.problem("user-event"))
+        self.assertIn("--capture-limit 1Mi", self.problem("add", options=("--capture-limit", 9)))
+
+    def test_explain_names_the_line_and_ends_in_compare(self):
+        self.write("kernel.cl", COSTLY_KERNEL)
+        self.write("capture/mine.txt", "mine")
+        result, process = self.trace(program("behaviours"), "file", "", verb="explain",
+                                     options=("--quick", "--device", "cpu"))
+        jsonschema.validate(result, json.loads(SCHEMA.read_text(), object_hook=closed))
+        finding = result["findings"][codes(result).index("expensive-maths")]
+        self.assertEqual((finding["file"], finding["lines"]), ("kernel.cl", [4]))
+        self.assertLessEqual(finding["seconds"], result["trace"]["kernels"][0]["total_s"])
+        self.assertEqual(process.stdout.count("last "), 1)
+        self.assertIn("kernel.cl:4 | for (int i", words(process.stdout))
+        self.assertTrue(process.stdout.endswith("compare capture-2/add/job.toml COPY.cl\n"))
+        self.assertEqual(self.measure("report", "result.json")["findings"], result["findings"])

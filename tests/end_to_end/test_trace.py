@@ -1,0 +1,149 @@
+"""`trace` sees what a program does, changes none of it, and reports however it ends."""
+
+import json
+import os
+import signal
+import subprocess
+
+import jsonschema
+
+from harness import BINARY, VENDORS, words
+from test_schema import SCHEMA, closed
+from traced import PROGRAMS, TraceTest, by_name, codes, program
+
+
+def launches(result):
+    return {kernel["name"]: kernel["launches"] for kernel in result["trace"]["kernels"]}
+
+
+class Seeing(TraceTest):
+    def test_counts_split_and_reports(self):
+        result, process = self.trace(program("behaviours"), "add", "300", "secret-argument",
+                                     env={"SECRET": "secret-value"},
+                                     options=("--timeline", "line.json", "--markdown", "a.md"))
+        jsonschema.validate(result, json.loads(SCHEMA.read_text(), object_hook=closed))
+        trace = result["trace"]
+        self.assertEqual(launches(result), {"add": 300})
+        self.assertEqual(by_name(trace["calls"])["clSetKernelArg"]["count"], 3)
+        self.assertEqual([(one["count"], one["bytes"]) for one in trace["copies"]],
+                         [(2, 2 * 262144), (1, 4), (0, 0)])
+        self.assertAlmostEqual(sum(trace["split"].values()), trace["wall_s"], 6)
+        self.assertTrue(all(trace["split"][key] > 0
+                            for key in ("starting_s", "building_s", "kernels_s")))
+        self.assertEqual(result["tool"]["command_line"][-2:], ["--", "behaviours"])
+        self.assertNotRegex(json.dumps(result), 'secret|"/| /[a-z]')
+
+        printed, report = process.stdout.split("\n", 1)
+        self.assertEqual(printed, f"last {301 * 65535 + 300 * 7}")
+        self.assertRegex(report, r"\Abehaviours took (.|\n)*\n  clcompare explain --\n\Z")
+        self.assertEqual(self.run_clcompare("report", "result.json").stdout, report)
+        self.assertIn("| add | 300 |", (self.folder / "a.md").read_text())
+        slices = json.loads((self.folder / "line.json").read_text())["traceEvents"]
+        for name in ("add", "clEnqueueNDRangeKernel"):
+            self.assertEqual(sum(one["name"] == name for one in slices), 300)
+
+    def test_threads_with_queues_that_are_out_of_order(self):
+        result, process = self.trace(program("behaviours"), "threads")
+        self.assertEqual(process.stdout.count(f"last {51 * 65535 + 50 * 7}\n"), 3)
+        self.assertEqual((launches(result), result["trace"]["threads"]), ({"add": 150}, 4))
+        self.assertEqual(result["trace"]["copies"][1]["bytes"], 3 * 262144)
+
+    def test_child_processes(self):
+        result, _ = self.trace("sh", "-c", '"$0" add 2; "$0" fork', program("behaviours"))
+        self.assertEqual((launches(result), result["trace"]["processes"]), ({"add": 7}, 3))
+
+    def test_only_bytes_that_the_device_still_has_are_redundant(self):
+        result, _ = self.trace(program("behaviours"), "send-again")
+        self.assertIn("redundant-transfer", codes(result))
+        self.assertIn(result["trace"]["patterns"]["resent_uploads"]["count"], range(19, 23))
+
+
+class NoHarm(TraceTest):
+    def test_the_program_sees_the_same(self):
+        expected = self.untraced(program("behaviours"), "sees")
+        self.assertRegex(expected, r"(?s)profiling -7.*profiling 0\nerrors( -\d+){5}\n")
+        for options in ((), ("--capture", "jobs")):
+            result, process = self.trace(program("behaviours"), "sees", options=options)
+            self.assertEqual(process.stdout[:len(expected)], expected)
+            self.assertEqual(launches(result), {"add": 4})
+
+    def test_it_keeps_its_input_output_and_words(self):
+        process = self.run_clcompare(
+            "trace", "--json", "-", "--", "sh", "-c", 'cat; echo "$@"; yes | head -0',
+            "sh", "--help", "--version", "--", "--json", input="typed\n", exit_code=3)
+        self.assertEqual(process.stderr, "typed\n--help --version -- --json\n")
+        self.assertIn("may not use OpenCL", json.loads(process.stdout)["warnings"][0])
+
+    def test_a_loader_that_ignores_layers(self):
+        # It has all the names that programs link to, and answers two of them.
+        loader = self.write("cuda/libOpenCL.so.1", "")
+        names = self.untraced("nm", "-D", "--undefined-only", BINARY, program("behaviours"))
+        versions = {}
+        for name, version in (word.split("@") for word in names.split() if "@OPENCL" in word):
+            versions.setdefault(version, set()).add(name)
+        self.write("names.map", "".join(f"{version} {{ {'; '.join(names)}; }};"
+                                        for version, names in versions.items()))
+        self.write("rest.c", "".join(f"__attribute__((weak)) int {name}() {{ return -1; }}"
+                                     for name in set().union(*versions.values())))
+        self.untraced("cc", "-shared", "-fPIC", "-Wl,--version-script=names.map", "-o", loader,
+                      "-Wl,-soname,libOpenCL.so.1", PROGRAMS / "plain_loader.c", "rest.c")
+        drivers = [(VENDORS / name).read_text().strip() for name in ("mesa.icd", "pocl.icd")]
+        script = ("import ctypes as c; cl = c.CDLL('libOpenCL.so.1'); found = (c.c_void_p * 2)();"
+                  "cl.clGetPlatformIDs(2, found, None); name = c.create_string_buffer(99)\n"
+                  "for one in found: cl.clGetPlatformInfo(c.c_void_p(one), 0x902, c.c_size_t(99),"
+                  "name, None); print(name.value)")
+        seen = set()
+        for order in (drivers, drivers[::-1]):
+            env = {"LD_LIBRARY_PATH": str(loader.parent), "OCL_ICD_FILENAMES": ":".join(order)}
+            expected = self.untraced("/usr/bin/python3", "-c", script, env=env)
+            result, process = self.trace("/usr/bin/python3", "-c", script, env=env)
+            self.assertEqual(process.stdout[:len(expected)], expected)
+            self.assertEqual(by_name(result["trace"]["calls"])["clGetPlatformInfo"]["count"], 2)
+            seen.add(expected)
+        self.assertEqual(len(seen), 2)
+
+
+class Endings(TraceTest):
+    def test_a_crash(self):
+        result, process = self.trace(program("behaviours"), "crash", exit_code=1)
+        self.assertEqual((launches(result), result["trace"]["exit_code"]), ({"add": 5}, 134))
+        self.assertIn("behaviours was killed by signal 6", process.stdout)
+
+    def test_a_hang_that_is_interrupted(self):
+        with subprocess.Popen([BINARY, "trace", "--", "sh", "-c", '"$0" hang; true',
+                               program("behaviours")], env=self.environment, text=True,
+                              stdout=subprocess.PIPE) as process:
+            process.stdout.readline()
+            self.assertRaises(subprocess.TimeoutExpired, process.wait, 1)
+            process.send_signal(signal.SIGTERM)
+            report = words(process.stdout.read())  # It ends only if the grandchild has ended.
+        self.assertEqual(process.returncode, 130)
+        self.assertRegex(report, "sh was interrupted .* in clFinish .* launch was of `spin`")
+
+    def test_stop_after(self):
+        result, _ = self.trace("sleep", "100", options=("--stop-after", "0.1"), exit_code=3)
+        self.assertIn("stopped", result["trace"]["ending"])
+
+    def test_bad_usage_starts_nothing(self):
+        self.write("full/mine.txt", "mine")
+        self.write("old.json", "{}")
+        for verb in ("trace", "explain"):
+            for options, complaint in (
+                    (("--capture", "full"), "no empty folder"),
+                    (("--capture", "full/mine.txt"), "no empty folder"),
+                    (("--html", "old.json"), "would overwrite"),
+                    (("--stop-after", "0"), "above 0"),
+                    (("--capture-limit", "lots"), "--capture-limit"),
+                    (("--json", "nowhere/a.json"), "nowhere")):
+                process = self.run_clcompare(verb, *options, "--", "touch", "ran", exit_code=2)
+                self.assertIn(complaint, process.stderr)
+            process = self.run_clcompare(verb, "--", "./missing", exit_code=2)
+            self.assertIn("cannot start ./missing", process.stderr)
+        self.run_clcompare("trace", "--timeline", "old.json", "--", "touch", "ran", exit_code=2)
+        self.run_clcompare("trace", "touch", "ran", exit_code=2)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["full", "old.json", "vendors"])
+
+    def test_explain_keeps_the_meaning_of_workloads_and_files(self):
+        for word in ("Vector-Add", "a.toml", "a.json"):
+            process = self.run_clcompare("explain", "--capture", "jobs", "--", word, exit_code=2)
+            self.assertIn("--capture needs a program", process.stderr)
