@@ -8,7 +8,6 @@
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/statistics.hpp"
 #include "clcompare/core/units.hpp"
-#include "clcompare/diagnosis/verdicts.hpp"
 
 namespace clcompare {
 namespace {
@@ -132,17 +131,17 @@ bool is_outclassed(const ResultIndex& index, const Point& last) {
          growth * last.baseline->kernel->median_s;
 }
 
-void explain_loss(const ResultIndex& index, const Points& points, Race& race) {
+void explain_loss(const ResultIndex& index, const Points& points, Trend& trend) {
   const Point& last = points.back();
-  const Scenario scenario = race.crossover.scenario;
+  const Scenario scenario = trend.crossover.scenario;
   const std::string size = format_size(last.size());
   const std::string ratio = describe_ratio(last.comparison);
   const auto conclude = [&](Outlook outlook, const std::string& reason) {
-    race.outlook = outlook;
-    race.crossover.reason = reason;
+    trend.outlook = outlook;
+    trend.crossover.reason = reason;
   };
 
-  if (!race.has_n) {
+  if (!trend.has_n) {
     return conclude(
         last.comparison.standing == Standing::level ? Outlook::level : Outlook::stays_behind,
         ratio);
@@ -161,7 +160,7 @@ void explain_loss(const ResultIndex& index, const Points& points, Race& race) {
     const auto* format = is_too_noisy(last.comparison) ? "too noisy to tell from {} at {}"
                                                        : "level with {} at {}: too close to call";
     return conclude(Outlook::level,
-                    fmt::format(fmt::runtime(format), race.crossover.baseline, size));
+                    fmt::format(fmt::runtime(format), trend.crossover.baseline, size));
   }
   if (scenario != Scenario::resident) {
     if (const auto why = hopeless_copies(index, points)) return conclude(Outlook::slow_link, *why);
@@ -177,7 +176,7 @@ void explain_loss(const ResultIndex& index, const Points& points, Race& race) {
   if (is_outclassed(index, last)) {
     return conclude(Outlook::slower_device,
                     fmt::format("its roof is below what {} reaches, so no size will do",
-                                race.crossover.baseline));
+                                trend.crossover.baseline));
   }
   const Point* earlier = earlier_point(points);
   if (earlier != nullptr && last.comparison.speedup < growth * earlier->comparison.speedup) {
@@ -187,9 +186,9 @@ void explain_loss(const ResultIndex& index, const Points& points, Race& race) {
   conclude(Outlook::not_yet, fmt::format("not yet at {}, where it is {}", size, ratio));
 }
 
-void describe_win(const Points& points, const Point& start, Race& race) {
-  Crossover& crossover = race.crossover;
-  race.outlook = &start == &points.front() ? Outlook::always_wins : Outlook::wins;
+void describe_win(const Points& points, const Point& start, Trend& trend) {
+  Crossover& crossover = trend.crossover;
+  trend.outlook = &start == &points.front() ? Outlook::always_wins : Outlook::wins;
   crossover.size = start.size();
   for (const Point& point : points) {
     if (point.size() < start.size() && point.comparison.standing == Standing::behind) {
@@ -197,11 +196,11 @@ void describe_win(const Points& points, const Point& start, Race& race) {
     }
   }
   if (&start != &points.front() && (&start - 1)->size() < start.size() / 2) {
-    race.gap_from = (&start - 1)->size();
+    trend.gap_from = (&start - 1)->size();
   }
-  const std::string lead = describe_ratio(*race.last) + " at " + format_size(race.last_size);
-  if (!race.has_n) {
-    crossover.reason = describe_ratio(*race.last);
+  const std::string lead = describe_ratio(*trend.last) + " at " + format_size(trend.last_size);
+  if (!trend.has_n) {
+    crossover.reason = describe_ratio(*trend.last);
   } else if (points.size() == 1) {
     crossover.reason = lead + ", the only size compared";
   } else if (crossover.behind_at) {
@@ -211,9 +210,9 @@ void describe_win(const Points& points, const Point& start, Race& race) {
   } else {
     crossover.reason = "behind at no size that was measured, and " + lead;
   }
-  if (race.gap_from) {
+  if (trend.gap_from) {
     crossover.reason += fmt::format("; no size between {} and {} was compared",
-                                    format_size(*race.gap_from), format_size(start.size()));
+                                    format_size(*trend.gap_from), format_size(start.size()));
   }
 }
 
@@ -247,40 +246,40 @@ std::optional<std::int64_t> runs_to_repay_copies(const ResultIndex& index, const
   return runs_to_repay(owed_s, saved_s);
 }
 
-Race run_race(const ResultIndex& index, const Series& series, Scenario scenario) {
+Trend trend_against_baseline(const ResultIndex& index, const Series& series, Scenario scenario) {
   const CaseKey& key = series.cases.front()->key;
   const Device* baseline = index.baseline_device(key.workload);
-  Race race{{key.workload, key.variant, key.device, baseline != nullptr ? baseline->id : "",
-             key.precision, key.transfer, scenario}};
+  Trend trend{{key.workload, key.variant, key.device, baseline != nullptr ? baseline->id : "",
+               key.precision, key.transfer, scenario}};
   const Points points = compared_points(index, series, scenario);
   if (points.empty() || baseline == nullptr) {
-    race.crossover.reason = why_nothing_compares(index, series);
-    return race;
+    trend.crossover.reason = why_nothing_compares(index, series);
+    return trend;
   }
-  race.last = points.back().comparison;
-  race.last_size = points.back().size();
-  race.sizes = points.size();
-  race.has_n = points.back().measured->has_n;
+  trend.last = points.back().comparison;
+  trend.last_size = points.back().size();
+  trend.sizes = points.size();
+  trend.has_n = points.back().measured->has_n;
 
   const bool share_cores = runs_on_host(*series.device) && runs_on_host(*baseline);
   if (const Point* start = start_of_lead(points, share_cores)) {
-    describe_win(points, *start, race);
+    describe_win(points, *start, trend);
   } else {
-    explain_loss(index, points, race);
+    explain_loss(index, points, trend);
   }
 
   const Case& last = *points.back().measured;
   if (scenario == Scenario::round_trip) {
-    race.crossover.repaid_after_runs = runs_to_repay_copies(index, last);
-    if (!race.crossover.size && race.crossover.repaid_after_runs > 1) {
-      race.crossover.reason += fmt::format("; {} runs on resident data repay the transfers",
-                                           *race.crossover.repaid_after_runs);
+    trend.crossover.repaid_after_runs = runs_to_repay_copies(index, last);
+    if (!trend.crossover.size && trend.crossover.repaid_after_runs > 1) {
+      trend.crossover.reason += fmt::format("; {} runs on resident data repay the transfers",
+                                            *trend.crossover.repaid_after_runs);
     }
   }
-  if (scenario == Scenario::cold && race.outlook == Outlook::not_yet) {
-    race.crossover.reason += "; start-up takes " + format_seconds(startup_s(last));
+  if (scenario == Scenario::cold && trend.outlook == Outlook::not_yet) {
+    trend.crossover.reason += "; start-up takes " + format_seconds(startup_s(last));
   }
-  return race;
+  return trend;
 }
 
 std::vector<Crossover> find_crossovers(const Result& result) {
@@ -290,7 +289,7 @@ std::vector<Crossover> find_crossovers(const Result& result) {
     const Device* baseline = index.baseline_device(series.cases.front()->key.workload);
     if (baseline == nullptr || baseline == series.device) continue;
     for (const Scenario scenario : {Scenario::resident, Scenario::round_trip, Scenario::cold}) {
-      crossovers.push_back(run_race(index, series, scenario).crossover);
+      crossovers.push_back(trend_against_baseline(index, series, scenario).crossover);
     }
   }
   return crossovers;

@@ -29,16 +29,16 @@ std::vector<Series> all_series(const ResultIndex& index) {
   return all;
 }
 
-std::vector<Contest> all_contests(const ResultIndex& index) {
+std::vector<Benchmark> all_benchmarks(const ResultIndex& index) {
   const std::vector<Series> all = all_series(index);
-  std::vector<Contest> contests;
+  std::vector<Benchmark> benchmarks;
   std::map<CaseKey, std::size_t> places;
   const auto enter = [&](const Series& series) {
     CaseKey key = sizeless(series.cases.front()->key);
     key.device.clear();
-    const auto [place, is_new] = places.emplace(key, contests.size());
-    if (is_new) contests.push_back({key.workload, key.variant, key.precision, key.transfer, {}});
-    contests[place->second].series.push_back(series);
+    const auto [place, is_new] = places.emplace(key, benchmarks.size());
+    if (is_new) benchmarks.push_back({key.workload, key.variant, key.precision, key.transfer, {}});
+    benchmarks[place->second].series.push_back(series);
   };
 
   std::map<CaseKey, const Series*> natives;
@@ -52,20 +52,20 @@ std::vector<Contest> all_contests(const ResultIndex& index) {
     }
   }
   std::set<const Series*> matched;
-  for (Contest& contest : contests) {
-    const auto variant = index.native_variant(contest.workload, contest.variant);
-    const auto native = natives.find(
-        {contest.workload, variant.value_or(""), native_id, 0, contest.precision, Transfer::none});
+  for (Benchmark& benchmark : benchmarks) {
+    const auto variant = index.native_variant(benchmark.workload, benchmark.variant);
+    const auto native = natives.find({benchmark.workload, variant.value_or(""), native_id, 0,
+                                      benchmark.precision, Transfer::none});
     if (native != natives.end()) {
-      contest.series.push_back(*native->second);
+      benchmark.series.push_back(*native->second);
       matched.insert(native->second);
     }
-    std::ranges::sort(contest.series, {}, &Series::device);
+    std::ranges::sort(benchmark.series, {}, &Series::device);
   }
   for (const Series& series : all) {
     if (series.device->type == DeviceType::native && !matched.contains(&series)) enter(series);
   }
-  return contests;
+  return benchmarks;
 }
 
 const Case* case_at(const Series& series, std::int64_t size) {

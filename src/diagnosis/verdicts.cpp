@@ -61,26 +61,26 @@ std::optional<Limit> limit_of(const Examined& subject) {
   return Limit{link + "; " + kernel->brief, kernel->full + ", but " + transfers};
 }
 
-bool is_tie(const Race& race) {
-  return race.outlook == Outlook::level && !is_too_noisy(*race.last);
+bool is_tie(const Trend& trend) {
+  return trend.outlook == Outlook::level && !is_too_noisy(*trend.last);
 }
 
-std::string cell_for(const Race& race) {
-  if (!race.last) return "-";
-  if (race.sizes == 1) return describe_ratio(*race.last);
-  switch (race.outlook) {
+std::string cell_for(const Trend& trend) {
+  if (!trend.last) return "-";
+  if (trend.sizes == 1) return describe_ratio(*trend.last);
+  switch (trend.outlook) {
     case Outlook::wins:
-      return fmt::format("{} {} ({})", race.gap_from ? "by" : "from",
-                         format_size(*race.crossover.size), format_factor(race.last->speedup));
+      return fmt::format("{} {} ({})", trend.gap_from ? "by" : "from",
+                         format_size(*trend.crossover.size), format_factor(trend.last->speedup));
     case Outlook::always_wins:
-      return fmt::format("every size ({})", format_factor(race.last->speedup));
+      return fmt::format("every size ({})", format_factor(trend.last->speedup));
     case Outlook::narrow_lead:
-      return fmt::format("narrowly ({})", format_factor(race.last->speedup));
+      return fmt::format("narrowly ({})", format_factor(trend.last->speedup));
     case Outlook::lone_lead:
-      return fmt::format("only at {} ({})", format_size(race.last_size),
-                         format_factor(race.last->speedup));
+      return fmt::format("only at {} ({})", format_size(trend.last_size),
+                         format_factor(trend.last->speedup));
     case Outlook::not_yet:
-      return "not yet at " + format_size(race.last_size);
+      return "not yet at " + format_size(trend.last_size);
     case Outlook::falls_back:
       return "only at some sizes";
     case Outlook::slow_link:
@@ -88,39 +88,39 @@ std::string cell_for(const Race& race) {
     case Outlook::slower_device:
       return "never: lower roof";
     default:
-      return describe_ratio(*race.last);
+      return describe_ratio(*trend.last);
   }
 }
 
-std::string sentence_for(const std::string& scenario, const Race& race) {
-  if (race.outlook == Outlook::level && !is_tie(race)) {
+std::string sentence_for(const std::string& scenario, const Trend& trend) {
+  if (trend.outlook == Outlook::level && !is_tie(trend)) {
     return fmt::format("{} the times{} scatter too widely to compare.", scenario,
-                       race.has_n ? " at n = " + format_size(race.last_size) : "");
+                       trend.has_n ? " at n = " + format_size(trend.last_size) : "");
   }
-  if (race.sizes == 1 && race.outlook != Outlook::slow_link) {
-    std::string text = fmt::format("{} it is {}", scenario, describe_ratio(*race.last));
-    if (race.crossover.repaid_after_runs > 1) {
+  if (trend.sizes == 1 && trend.outlook != Outlook::slow_link) {
+    std::string text = fmt::format("{} it is {}", scenario, describe_ratio(*trend.last));
+    if (trend.crossover.repaid_after_runs > 1) {
       text += fmt::format("; {} runs on resident data repay the transfers",
-                          *race.crossover.repaid_after_runs);
+                          *trend.crossover.repaid_after_runs);
     }
     return text + ".";
   }
-  if (race.crossover.size) {
+  if (trend.crossover.size) {
     const std::string start =
-        race.gap_from ? fmt::format("somewhere between n = {} and", format_size(*race.gap_from))
-                      : "n =";
+        trend.gap_from ? fmt::format("somewhere between n = {} and", format_size(*trend.gap_from))
+                       : "n =";
     return fmt::format("{} it wins {}from {} {} ({} at {}).", scenario,
-                       race.outlook == Outlook::always_wins ? "at every size measured, " : "",
-                       start, format_size(*race.crossover.size), describe_ratio(*race.last),
-                       format_size(race.last_size));
+                       trend.outlook == Outlook::always_wins ? "at every size measured, " : "",
+                       start, format_size(*trend.crossover.size), describe_ratio(*trend.last),
+                       format_size(trend.last_size));
   }
-  return fmt::format("{}: {}.", scenario, race.crossover.reason);
+  return fmt::format("{}: {}.", scenario, trend.crossover.reason);
 }
 
 DeviceVerdict judge(const ResultIndex& index, const Series& series) {
-  const Race resident = run_race(index, series, Scenario::resident);
-  const Race round_trip = run_race(index, series, Scenario::round_trip);
-  const Race cold = run_race(index, series, Scenario::cold);
+  const Trend resident = trend_against_baseline(index, series, Scenario::resident);
+  const Trend round_trip = trend_against_baseline(index, series, Scenario::round_trip);
+  const Trend cold = trend_against_baseline(index, series, Scenario::cold);
   DeviceVerdict verdict{series.device->id, cell_for(resident), cell_for(round_trip), cell_for(cold),
                         "-"};
 
@@ -158,31 +158,32 @@ DeviceVerdict judge(const ResultIndex& index, const Series& series) {
   return verdict;
 }
 
-std::string title_of(const Contest& contest) {
-  std::string title = contest.workload;
-  if (contest.variant != "tuned" && contest.variant != "default") title += " " + contest.variant;
-  if (contest.precision != Precision::f32) title += " " + name_of(contest.precision);
-  if (contest.transfer != Transfer::pinned && contest.transfer != Transfer::none) {
-    title += " " + name_of(contest.transfer);
+std::string title_of(const Benchmark& benchmark) {
+  std::string title = benchmark.workload;
+  if (benchmark.variant != "tuned" && benchmark.variant != "default")
+    title += " " + benchmark.variant;
+  if (benchmark.precision != Precision::f32) title += " " + name_of(benchmark.precision);
+  if (benchmark.transfer != Transfer::pinned && benchmark.transfer != Transfer::none) {
+    title += " " + name_of(benchmark.transfer);
   }
   return title;
 }
 
 /// A device's round trip at the largest size at which it can be held against the baseline.
-struct Entrant {
+struct RankedSeries {
   const Series* series;
   const Case* leading;
   std::optional<Comparison> round_trip;
 };
 
 /// Those that were compared come first, by their speed-up; then those that only ran.
-double merit(const Entrant& entrant) {
-  if (entrant.round_trip) return entrant.round_trip->speedup;
-  if (entrant.leading == nullptr) return -std::numeric_limits<double>::infinity();
-  return -entrant.leading->total->median_s / std::max<std::int64_t>(1, entrant.leading->key.size);
+double merit(const RankedSeries& ranked) {
+  if (ranked.round_trip) return ranked.round_trip->speedup;
+  if (ranked.leading == nullptr) return -std::numeric_limits<double>::infinity();
+  return -ranked.leading->total->median_s / std::max<std::int64_t>(1, ranked.leading->key.size);
 }
 
-void name_winner(const Entrant& best, Verdict& verdict) {
+void name_winner(const RankedSeries& best, Verdict& verdict) {
   verdict.winner = "-";
   if (best.leading == nullptr) {
     verdict.headline = "No device gave a valid result to compare.";
@@ -221,30 +222,24 @@ void name_winner(const Entrant& best, Verdict& verdict) {
 
 }  // namespace
 
-Verdict verdict_on(const ResultIndex& index, const Contest& contest) {
-  const Device* baseline = index.baseline_device(contest.workload);
-  Verdict verdict{.workload = contest.workload, .title = title_of(contest)};
+Verdict verdict_on(const ResultIndex& index, const Benchmark& benchmark) {
+  const Device* baseline = index.baseline_device(benchmark.workload);
+  Verdict verdict{.workload = benchmark.workload, .title = title_of(benchmark)};
   if (baseline != nullptr) verdict.baseline = baseline->id;
 
-  std::vector<Entrant> entrants;
-  for (const Series& series : contest.series) {
-    if (series.device == baseline && contest.series.size() > 1) continue;
-    Entrant& entrant = entrants.emplace_back(Entrant{&series, leading_case(index, series)});
-    if (entrant.leading != nullptr) {
-      entrant.round_trip = compare_with_baseline(index, *entrant.leading, Scenario::round_trip);
+  std::vector<RankedSeries> ranking;
+  for (const Series& series : benchmark.series) {
+    if (series.device == baseline && benchmark.series.size() > 1) continue;
+    RankedSeries& ranked = ranking.emplace_back(RankedSeries{&series, leading_case(index, series)});
+    if (ranked.leading != nullptr) {
+      ranked.round_trip = compare_with_baseline(index, *ranked.leading, Scenario::round_trip);
     }
   }
-  std::ranges::stable_sort(entrants, std::greater<>(), merit);
-  for (const Entrant& entrant : entrants) verdict.devices.push_back(judge(index, *entrant.series));
-  if (!entrants.empty()) name_winner(entrants.front(), verdict);
+  std::ranges::stable_sort(ranking, std::greater<>(), merit);
+  for (const RankedSeries& ranked : ranking)
+    verdict.devices.push_back(judge(index, *ranked.series));
+  if (!ranking.empty()) name_winner(ranking.front(), verdict);
   return verdict;
-}
-
-std::vector<Verdict> find_verdicts(const Result& result) {
-  const ResultIndex index(result);
-  std::vector<Verdict> verdicts;
-  for (const Contest& contest : all_contests(index)) verdicts.push_back(verdict_on(index, contest));
-  return verdicts;
 }
 
 }  // namespace clcompare

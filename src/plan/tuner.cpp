@@ -27,7 +27,7 @@ constexpr double hopeless_factor = 2;
 
 /// If the first candidate takes this long, the others must qualify at smaller sizes: one that is
 /// shaped for another kind of device can be a thousand times slower.
-constexpr double heats_from_s = 2e-4;
+constexpr double screening_from_s = 2e-4;
 
 /// Candidates that suit the device, then those that suit any, then the rest.
 std::vector<std::size_t> in_order_for(const Device& device, const Variant& variant) {
@@ -94,7 +94,7 @@ Pick Tuner::pick(const Job& job, const Device& device, const Task& task) {
     if (!pick.failure) return pick;
   }
   if (task.search == Search::first_valid) return first_that_passes(job, device, task, order);
-  auto pick = race(job, device, task, true);
+  auto pick = time_candidates(job, device, task, true);
   if (!pick.failure) write_winner(entry, variant.candidates[pick.candidate]);
   return pick;
 }
@@ -152,19 +152,20 @@ Pick Tuner::first_that_passes(const Job& job, const Device& device, const Task& 
   return pick;
 }
 
-void Tuner::run_heats(const Job& job, const Device& device, Task task) {
+void Tuner::screen_at_smaller_sizes(const Job& job, const Device& device, Task task) {
   const auto size = task.size;
-  const auto raced_size = history_of(job, device, task).largest_size;
-  // Under a watchdog, even the first heat of a very slow candidate must be short.
+  const auto timed_size = history_of(job, device, task).largest_size;
+  // Under a watchdog, even the first screening of a very slow candidate must be short.
   for (const int divisor : device.watchdog_s ? std::vector{4096, 256, 16, 4} : std::vector{16, 4}) {
     task.size = size / divisor / job.size.multiple_of * job.size.multiple_of;
-    const bool is_new = job.size.sweep_from && task.size > 4 * raced_size;
+    const bool is_new = job.size.sweep_from && task.size > 4 * timed_size;
     if (divisor > 16 && task.size < job.size.sweep_from) continue;
-    if (is_new && can_run_at(job, task)) race(job, device, task, false);
+    if (is_new && can_run_at(job, task)) time_candidates(job, device, task, false);
   }
 }
 
-Pick Tuner::race(const Job& job, const Device& device, const Task& task, bool with_heats) {
+Pick Tuner::time_candidates(const Job& job, const Device& device, const Task& task,
+                            bool screens_first) {
   auto& history = history_of(job, device, task);
   auto order = in_order_for(device, variant_of(job, task));
   move_to_front(order, history.winner);
@@ -182,8 +183,8 @@ Pick Tuner::race(const Job& job, const Device& device, const Task& task, bool wi
     pick.trials.push_back(as_trial(tuning_of(job, task, candidate), outcome));
     if (outcome.status == Status::ok) {
       times_s[candidate] = outcome.kernel->median_s;
-      if (with_heats && times_s.size() == 1 && times_s[candidate] > heats_from_s)
-        run_heats(job, device, task);
+      if (screens_first && times_s.size() == 1 && times_s[candidate] > screening_from_s)
+        screen_at_smaller_sizes(job, device, task);
     } else {
       note_failure(pick, candidate, outcome);
       if (is_failure(outcome.status)) {

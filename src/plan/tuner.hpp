@@ -55,8 +55,8 @@ class Tuner {
                      bool timed);
   Pick first_that_passes(const Job& job, const Device& device, const Task& task,
                          const std::vector<std::size_t>& order);
-  Pick race(const Job& job, const Device& device, const Task& task, bool with_heats);
-  void run_heats(const Job& job, const Device& device, Task task);
+  Pick time_candidates(const Job& job, const Device& device, const Task& task, bool screens_first);
+  void screen_at_smaller_sizes(const Job& job, const Device& device, Task task);
 
   Expectations& expectations_;
   std::filesystem::path cache_folder_;

@@ -14,10 +14,10 @@ namespace clcompare {
 namespace {
 
 /// The largest of the sizes that the most devices finished.
-std::optional<std::int64_t> commonest_size(const Matchup& matchup) {
+std::optional<std::int64_t> commonest_size(const CommonBenchmark& common) {
   std::map<std::int64_t, int> finishers;
-  for (const auto& entry : matchup.entries) {
-    for (const auto& series : entry.contest.series) {
+  for (const auto& entry : common.entries) {
+    for (const auto& series : entry.benchmark.series) {
       for (const Case* measured : series.cases) {
         if (is_rankable(*series.device, *measured)) ++finishers[measured->key.size];
       }
@@ -28,7 +28,7 @@ std::optional<std::int64_t> commonest_size(const Matchup& matchup) {
   return std::max_element(finishers.rbegin(), finishers.rend(), fewer)->first;
 }
 
-Setback setback_of(const Case& measured) {
+UnrankedSizes unranked_of(const Case& measured) {
   const bool implausible = measured.status == Status::ok;
   return {.key = measured.key,
           .sizes = size_cell(measured),
@@ -46,23 +46,25 @@ std::vector<ResultIndex> index_runs(const std::vector<LabelledResult>& runs) {
   return indexes;
 }
 
-std::vector<Matchup> find_matchups(const std::vector<ResultIndex>& indexes) {
-  std::vector<Matchup> matchups;
+std::vector<CommonBenchmark> benchmarks_across_runs(const std::vector<ResultIndex>& indexes) {
+  std::vector<CommonBenchmark> all_common;
   std::map<std::tuple<std::string, std::string, Precision, Transfer>, std::size_t> places;
   for (std::size_t run = 0; run < indexes.size(); ++run) {
     if (!indexes[run].result().comparisons.empty()) continue;
-    for (const auto& contest : all_contests(indexes[run])) {
+    for (const auto& benchmark : all_benchmarks(indexes[run])) {
       const auto [place, is_new] = places.try_emplace(
-          {contest.workload, contest.variant, contest.precision, contest.transfer}, places.size());
-      if (is_new) matchups.emplace_back();
-      matchups[place->second].entries.push_back({run, contest, verdict_on(indexes[run], contest)});
+          {benchmark.workload, benchmark.variant, benchmark.precision, benchmark.transfer},
+          places.size());
+      if (is_new) all_common.emplace_back();
+      all_common[place->second].entries.push_back(
+          {run, benchmark, verdict_on(indexes[run], benchmark)});
     }
   }
-  for (auto& matchup : matchups) {
-    if (matchup.entries.size() == 1) matchup.size = matchup.entries[0].verdict.size;
-    if (!matchup.size) matchup.size = commonest_size(matchup);
+  for (auto& common : all_common) {
+    if (common.entries.size() == 1) common.size = common.entries[0].verdict.size;
+    if (!common.size) common.size = commonest_size(common);
   }
-  return matchups;
+  return all_common;
 }
 
 std::string standing_of(const ResultIndex& index, const Case& measured, Scenario scenario) {
@@ -82,25 +84,26 @@ std::string series_name(const CaseKey& key) {
   return name;
 }
 
-std::vector<Setback> find_setbacks(const ResultIndex& index) {
-  std::vector<Setback> setbacks;
+std::vector<UnrankedSizes> find_unranked_sizes(const ResultIndex& index) {
+  std::vector<UnrankedSizes> unranked;
   for (const auto& series : all_series(index)) {
-    bool follows_setback = false;
+    bool follows_unranked = false;
     for (const Case* measured : series.cases) {
-      const bool may_join = std::exchange(follows_setback, !is_rankable(*series.device, *measured));
-      if (!follows_setback) continue;
-      auto setback = setback_of(*measured);
+      const bool may_join =
+          std::exchange(follows_unranked, !is_rankable(*series.device, *measured));
+      if (!follows_unranked) continue;
+      auto sizes = unranked_of(*measured);
       // Once a size is skipped so are the larger ones, each with figures of its own.
-      if (may_join && setbacks.back().status == setback.status &&
-          (measured->status == Status::skipped || setbacks.back().reason == setback.reason)) {
-        setbacks.back().sizes = format_size(setbacks.back().key.size) + " to " + setback.sizes;
+      if (may_join && unranked.back().status == sizes.status &&
+          (measured->status == Status::skipped || unranked.back().reason == sizes.reason)) {
+        unranked.back().sizes = format_size(unranked.back().key.size) + " to " + sizes.sizes;
       } else {
-        setbacks.push_back(std::move(setback));
+        unranked.push_back(std::move(sizes));
       }
     }
   }
-  std::ranges::stable_sort(setbacks, std::greater<>(), &Setback::is_failure);
-  return setbacks;
+  std::ranges::stable_sort(unranked, std::greater<>(), &UnrankedSizes::is_failure);
+  return unranked;
 }
 
 Facts machine_facts(const Result& result) {

@@ -16,16 +16,16 @@ namespace clcompare {
 std::vector<ResultIndex> index_runs(const std::vector<LabelledResult>& runs);
 
 /// The same work on each machine that ran it.
-struct Matchup {
+struct CommonBenchmark {
   struct Entry {
     std::size_t run = 0;
-    Contest contest;
+    Benchmark benchmark;
     Verdict verdict;
   };
   std::vector<Entry> entries;        ///< never empty
   std::optional<std::int64_t> size;  ///< at which to set its devices side by side
 };
-std::vector<Matchup> find_matchups(const std::vector<ResultIndex>& indexes);
+std::vector<CommonBenchmark> benchmarks_across_runs(const std::vector<ResultIndex>& indexes);
 
 /// "2.1x slower" on a round trip, "baseline", or "-".
 std::string standing_of(const ResultIndex& index, const Case& measured, Scenario scenario);
@@ -34,7 +34,7 @@ std::string standing_of(const ResultIndex& index, const Case& measured, Scenario
 std::string series_name(const CaseKey& key);
 
 /// Neighbouring sizes of a series that have no rank, for one cause.
-struct Setback {
+struct UnrankedSizes {
   CaseKey key;  ///< of the first
   std::string sizes;
   std::string status;
@@ -43,7 +43,7 @@ struct Setback {
 };
 
 /// Failures first.
-std::vector<Setback> find_setbacks(const ResultIndex& index);
+std::vector<UnrankedSizes> find_unranked_sizes(const ResultIndex& index);
 
 using Facts = std::vector<std::pair<std::string, std::string>>;
 Facts machine_facts(const Result& result);

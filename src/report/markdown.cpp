@@ -20,7 +20,7 @@ namespace clcompare {
 namespace {
 
 using Cells = MarkdownWriter::Cells;
-using Entries = std::vector<const Matchup::Entry*>;
+using Entries = std::vector<const CommonBenchmark::Entry*>;
 
 /// A compiler's log can run to pages, and a table's cell has one line.
 std::string first_lines(const std::string& reason) {
@@ -34,21 +34,21 @@ std::string first_lines(const std::string& reason) {
 }
 
 void write_side_by_side(MarkdownWriter& out, const std::vector<LabelledResult>& runs,
-                        const std::vector<Matchup>& matchups) {
+                        const std::vector<CommonBenchmark>& all_common) {
   Cells headers{"workload", "n", "device"};
   const std::size_t first_machine = headers.size();
   for (const auto& run : runs) headers.push_back(run.label);
   std::vector<Cells> rows;
-  for (const auto& matchup : matchups) {
-    if (!matchup.size) continue;
+  for (const auto& common : all_common) {
+    if (!common.size) continue;
     std::map<std::string, Cells> by_device;
-    for (const auto& entry : matchup.entries) {
-      for (const auto& series : entry.contest.series) {
-        const Case* measured = case_at(series, *matchup.size);
+    for (const auto& entry : common.entries) {
+      for (const auto& series : entry.benchmark.series) {
+        const Case* measured = case_at(series, *common.size);
         if (measured == nullptr || !is_rankable(*series.device, *measured)) continue;
         auto& row = by_device[series.device->id];
         if (row.empty()) {
-          row = {matchup.entries[0].verdict.title, size_cell(*measured), series.device->id};
+          row = {common.entries[0].verdict.title, size_cell(*measured), series.device->id};
           row.resize(headers.size(), "-");
         }
         row[first_machine + entry.run] =
@@ -85,7 +85,7 @@ void write_times(MarkdownWriter& out, const ResultIndex& index, const Entries& e
   std::vector<Cells> rows;
   std::vector<std::string> launches;
   for (const auto* entry : entries) {
-    for (const auto& series : entry->contest.series) {
+    for (const auto& series : entry->benchmark.series) {
       const Case* measured = entry->verdict.size ? case_at(series, *entry->verdict.size) : nullptr;
       if (measured == nullptr || !is_timed(*measured)) measured = leading_case(index, series);
       if (measured == nullptr || !is_rankable(*series.device, *measured)) continue;
@@ -156,11 +156,11 @@ void write_inspections(MarkdownWriter& out, const ResultIndex& index) {
   out.paragraph(inspection_model(index.result()));
 }
 
-void write_setbacks(MarkdownWriter& out, const ResultIndex& index) {
+void write_unranked(MarkdownWriter& out, const ResultIndex& index) {
   std::vector<Cells> rows;
-  for (const auto& setback : find_setbacks(index)) {
-    rows.push_back({series_name(setback.key), setback.key.device, setback.sizes, setback.status,
-                    first_lines(setback.reason)});
+  for (const auto& sizes : find_unranked_sizes(index)) {
+    rows.push_back({series_name(sizes.key), sizes.key.device, sizes.sizes, sizes.status,
+                    first_lines(sizes.reason)});
   }
   if (!rows.empty()) out.heading(3, "Failed and skipped");
   out.table({"workload", "device", "n", "status", "reason"}, rows);
@@ -230,14 +230,14 @@ void write_machine(MarkdownWriter& out, const Result& result) {
 
 std::string render_markdown(const std::vector<LabelledResult>& runs) {
   const auto indexes = index_runs(runs);
-  const auto matchups = find_matchups(indexes);
+  const auto all_common = benchmarks_across_runs(indexes);
   std::vector<Entries> entries(runs.size());
-  for (const auto& matchup : matchups) {
-    for (const auto& entry : matchup.entries) entries[entry.run].push_back(&entry);
+  for (const auto& common : all_common) {
+    for (const auto& entry : common.entries) entries[entry.run].push_back(&entry);
   }
 
   MarkdownWriter out;
-  if (runs.size() > 1) write_side_by_side(out, runs, matchups);
+  if (runs.size() > 1) write_side_by_side(out, runs, all_common);
   if (runs.size() > 1 && needs_roof_table(runs)) write_roof_table(out, runs);
   for (std::size_t run = 0; run < runs.size(); ++run) {
     const Result& result = runs[run].result;
@@ -263,7 +263,7 @@ std::string render_markdown(const std::vector<LabelledResult>& runs) {
     write_verdicts(out, entries[run]);
     write_times(out, indexes[run], entries[run]);
     write_findings(out, indexes[run]);
-    write_setbacks(out, indexes[run]);
+    write_unranked(out, indexes[run]);
     write_predictions(out, result);
     if (runs.size() == 1 && needs_roof_table(runs)) write_roof_table(out, runs);
     write_machine(out, result);

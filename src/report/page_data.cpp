@@ -147,7 +147,7 @@ Json series_data(const Run& run, const Series& series) {
   return {{"device", run.place_of(key.device)}, {"cases", cases}, {"crossovers", crossovers}};
 }
 
-Json verdict_data(const Run& run, const Matchup::Entry& entry) {
+Json verdict_data(const Run& run, const CommonBenchmark::Entry& entry) {
   const Verdict& verdict = entry.verdict;
   Json devices = Json::array();
   for (const auto& device : verdict.devices) {
@@ -167,13 +167,13 @@ Json verdict_data(const Run& run, const Matchup::Entry& entry) {
           {"devices", devices}};
 }
 
-Json matchup_data(const std::vector<Run>& runs, const Matchup& matchup) {
-  const Verdict& first = matchup.entries.front().verdict;
-  Json data{{"workload", first.workload}, {"title", first.title}, {"size", matchup.size}};
+Json benchmark_data(const std::vector<Run>& runs, const CommonBenchmark& common) {
+  const Verdict& first = common.entries.front().verdict;
+  Json data{{"workload", first.workload}, {"title", first.title}, {"size", common.size}};
   data["series"] = Json::array();
-  for (const auto& entry : matchup.entries) {
+  for (const auto& entry : common.entries) {
     data["verdicts"].push_back(verdict_data(runs[entry.run], entry));
-    for (const auto& series : entry.contest.series) {
+    for (const auto& series : entry.benchmark.series) {
       data["series"].push_back(series_data(runs[entry.run], series));
     }
   }
@@ -199,13 +199,13 @@ void add_remarks(Json& data, const Run& run) {
     if (!subject["device"].is_null() && !result.trace)
       data["findings"].push_back(std::move(subject));
   }
-  for (const auto& setback : find_setbacks(*run.index)) {
-    auto subject = subject_data(run, setback.key);
-    subject.update({{"sizes", setback.sizes},
-                    {"status", setback.status},
-                    {"reason", setback.reason},
-                    {"is_failure", setback.is_failure}});
-    data["setbacks"].push_back(std::move(subject));
+  for (const auto& sizes : find_unranked_sizes(*run.index)) {
+    auto subject = subject_data(run, sizes.key);
+    subject.update({{"sizes", sizes.sizes},
+                    {"status", sizes.status},
+                    {"reason", sizes.reason},
+                    {"is_failure", sizes.is_failure}});
+    data["unranked"].push_back(std::move(subject));
   }
   for (const auto& comparison : result.comparisons) {
     const ComparisonText text = describe_comparison(*run.index, comparison);
@@ -290,8 +290,8 @@ void make_printable(Json& json) {
 
 std::string page_data(const std::vector<LabelledResult>& runs) {
   Json data;
-  for (const char* list : {"machines", "devices", "matchups", "findings", "setbacks", "predictions",
-                           "comparisons", "inspections", "traces"}) {
+  for (const char* list : {"machines", "devices", "benchmarks", "findings", "unranked",
+                           "predictions", "comparisons", "inspections", "traces"}) {
     data[list] = Json::array();
   }
   const auto indexes = index_runs(runs);
@@ -299,8 +299,8 @@ std::string page_data(const std::vector<LabelledResult>& runs) {
   for (std::size_t i = 0; i < runs.size(); ++i) {
     placed.push_back(add_run(data, runs[i].label, indexes[i]));
   }
-  for (const auto& matchup : find_matchups(indexes)) {
-    data["matchups"].push_back(matchup_data(placed, matchup));
+  for (const auto& common : benchmarks_across_runs(indexes)) {
+    data["benchmarks"].push_back(benchmark_data(placed, common));
   }
   if (needs_roof_table(runs)) data["roof_table"] = roof_table_data(make_roof_table(runs), placed);
   make_printable(data);

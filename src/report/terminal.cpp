@@ -15,17 +15,17 @@ using FindingsByCase = std::multimap<CaseKey, const Finding*>;
 StudiedRun study(const LabelledResult& run) {
   StudiedRun studied{run.label, ResultIndex(run.result)};
   if (run.result.comparisons.empty() && !run.result.trace)
-    studied.contests = all_contests(studied.index);
-  for (const Contest& contest : studied.contests) {
-    studied.verdicts.push_back(verdict_on(studied.index, contest));
+    studied.benchmarks = all_benchmarks(studied.index);
+  for (const Benchmark& benchmark : studied.benchmarks) {
+    studied.verdicts.push_back(verdict_on(studied.index, benchmark));
   }
   return studied;
 }
 
-/// The weakest check behind any of a contest's times.
-std::optional<Check> weakest_check(const Contest& contest) {
+/// The weakest check behind any of a benchmark's times.
+std::optional<Check> weakest_check(const Benchmark& benchmark) {
   std::optional<Check> weakest;
-  for (const Series& series : contest.series) {
+  for (const Series& series : benchmark.series) {
     for (const Case* measured : series.cases) {
       if (is_timed(*measured))
         weakest = std::max(weakest.value_or(measured->check), measured->check);
@@ -34,11 +34,11 @@ std::optional<Check> weakest_check(const Contest& contest) {
   return weakest;
 }
 
-void print_title(TerminalPage& page, const Contest& contest) {
+void print_title(TerminalPage& page, const Benchmark& benchmark) {
   std::string title =
-      fmt::format("{}  ({})", contest.workload,
-                  describe_setting(contest.variant, contest.precision, contest.transfer));
-  const auto check = weakest_check(contest);
+      fmt::format("{}  ({})", benchmark.workload,
+                  describe_setting(benchmark.variant, benchmark.precision, benchmark.transfer));
+  const auto check = weakest_check(benchmark);
   if (check) title += "  " + name_of(*check);
   page.paragraph({}, {title, check > Check::verified ? Ink::warning : Ink::bold});
 }
@@ -62,9 +62,9 @@ void print_remedies(TerminalPage& page, const Cell& margin, const FindingsByCase
   }
 }
 
-void print_sentences(TerminalPage& page, const ResultIndex& index, const Contest& contest,
+void print_sentences(TerminalPage& page, const ResultIndex& index, const Benchmark& benchmark,
                      const Verdict& verdict, const FindingsByCase& findings) {
-  for (const Series& series : contest.series) {
+  for (const Series& series : benchmark.series) {
     const auto judged =
         std::ranges::find(verdict.devices, series.device->id, &DeviceVerdict::device);
     if (judged == verdict.devices.end() || judged->sentences.empty()) continue;
@@ -98,13 +98,13 @@ void print_run(TerminalPage& page, const StudiedRun& run) {
   FindingsByCase findings;
   for (const Finding& finding : result.findings) findings.emplace(finding.key, &finding);
   Shown shown;
-  for (std::size_t i = 0; i < run.contests.size(); ++i) {
-    const Contest& contest = run.contests[i];
+  for (std::size_t i = 0; i < run.benchmarks.size(); ++i) {
+    const Benchmark& benchmark = run.benchmarks[i];
     page.gap();
-    print_title(page, contest);
-    print_phases(page, run.index, contest, run.verdicts[i]);
-    print_sentences(page, run.index, contest, run.verdicts[i], findings);
-    for (const Series& series : contest.series) print_notes(page, run.index, series, shown);
+    print_title(page, benchmark);
+    print_phases(page, run.index, benchmark, run.verdicts[i]);
+    print_sentences(page, run.index, benchmark, run.verdicts[i], findings);
+    for (const Series& series : benchmark.series) print_notes(page, run.index, series, shown);
   }
 }
 

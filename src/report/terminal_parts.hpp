@@ -13,8 +13,8 @@ namespace clcompare {
 struct StudiedRun {
   std::string label;
   ResultIndex index;
-  std::vector<Contest> contests;
-  std::vector<Verdict> verdicts;  ///< one for each contest
+  std::vector<Benchmark> benchmarks;
+  std::vector<Verdict> verdicts;  ///< one for each benchmark
 };
 
 /// What the report has shown already, so that a log or a shared native case appears once.
@@ -27,8 +27,8 @@ void print_machine(TerminalPage& page, const Result& result);
 void print_roof_table(TerminalPage& page, const std::vector<LabelledResult>& runs);
 void print_legend(TerminalPage& page);
 
-/// The bars and times of a contest's devices, at the sizes that the style asks for.
-void print_phases(TerminalPage& page, const ResultIndex& index, const Contest& contest,
+/// The bars and times of a benchmark's devices, at the sizes that the style asks for.
+void print_phases(TerminalPage& page, const ResultIndex& index, const Benchmark& benchmark,
                   const Verdict& verdict);
 
 /// Cases that are not ok, rejected candidates, printed text and compiler flags.

@@ -115,9 +115,9 @@ Row figures_of(const ResultIndex& index, const Device& device, const Case& measu
 }
 
 /// The time that fills a bar. A straggler's bar is cut, or it would squash those that contend.
-double full_bar_s(const Contest& contest, std::int64_t size) {
+double full_bar_s(const Benchmark& benchmark, std::int64_t size) {
   std::vector<double> totals_s;
-  for (const Series& series : contest.series) {
+  for (const Series& series : benchmark.series) {
     const Case* measured = case_at(series, size);
     if (measured != nullptr && is_timed(*measured) && !is_implausible(*series.device, *measured)) {
       totals_s.push_back(measured->total->median_s);
@@ -130,11 +130,11 @@ double full_bar_s(const Contest& contest, std::int64_t size) {
   return totals_s.empty() ? 0 : totals_s.back();
 }
 
-void print_size(TerminalPage& page, const ResultIndex& index, const Contest& contest,
+void print_size(TerminalPage& page, const ResultIndex& index, const Benchmark& benchmark,
                 std::int64_t size, const Margin& margin) {
-  const double longest_s = full_bar_s(contest, size);
+  const double longest_s = full_bar_s(benchmark, size);
   std::string against;
-  if (const Device* baseline = index.baseline_device(contest.workload)) {
+  if (const Device* baseline = index.baseline_device(benchmark.workload)) {
     against = "vs " + baseline->id + (baseline->type == DeviceType::cpu ? " kernel" : "");
   }
   Row headings;
@@ -143,10 +143,10 @@ void print_size(TerminalPage& page, const ResultIndex& index, const Contest& con
     headings.push_back({heading, Ink::faint});
   }
   print_row(page,
-            {{contest.series.front().cases.front()->has_n ? "  n = " + format_size(size) : ""}},
+            {{benchmark.series.front().cases.front()->has_n ? "  n = " + format_size(size) : ""}},
             margin, headings);
 
-  for (const Series& series : contest.series) {
+  for (const Series& series : benchmark.series) {
     const Case* measured = case_at(series, size);
     if (measured == nullptr) continue;
     Row left{{padded("  " + series.device->id, margin.label_width)}};
@@ -164,13 +164,13 @@ void print_size(TerminalPage& page, const ResultIndex& index, const Contest& con
 }
 
 /// Of a sweep: the size of the verdict, and the largest that a device reached beyond it.
-std::set<std::int64_t> sizes_to_show(const ResultIndex& index, const Contest& contest,
+std::set<std::int64_t> sizes_to_show(const ResultIndex& index, const Benchmark& benchmark,
                                      const Verdict& verdict, bool show_all) {
   std::set<std::int64_t> all;
   std::set<std::int64_t> chosen;
-  const Device* baseline = index.baseline_device(contest.workload);
+  const Device* baseline = index.baseline_device(benchmark.workload);
   std::optional<std::int64_t> farthest;
-  for (const Series& series : contest.series) {
+  for (const Series& series : benchmark.series) {
     for (const Case* measured : series.cases) {
       if (!is_timed(*measured)) continue;
       all.insert(measured->key.size);
@@ -179,12 +179,12 @@ std::set<std::int64_t> sizes_to_show(const ResultIndex& index, const Contest& co
     }
   }
   const bool is_sweep = std::ranges::any_of(
-      contest.series, [](const Series& series) { return series.cases.size() > few_sizes; });
+      benchmark.series, [](const Series& series) { return series.cases.size() > few_sizes; });
   if (show_all || !is_sweep || all.empty()) return all;
 
   if (farthest) chosen.insert(*farthest);
   if (verdict.size) chosen.insert(*verdict.size);
-  for (const Series& series : contest.series) {
+  for (const Series& series : benchmark.series) {
     const bool is_shown = std::ranges::any_of(chosen, [&](std::int64_t size) {
       const Case* measured = case_at(series, size);
       return measured != nullptr && is_timed(*measured);
@@ -207,10 +207,10 @@ void print_legend(TerminalPage& page) {
   page.line(legend);
 }
 
-void print_phases(TerminalPage& page, const ResultIndex& index, const Contest& contest,
+void print_phases(TerminalPage& page, const ResultIndex& index, const Benchmark& benchmark,
                   const Verdict& verdict) {
   int label_width = width_of(native_id);
-  for (const Series& series : contest.series) {
+  for (const Series& series : benchmark.series) {
     label_width = std::max(label_width, width_of(series.device->id));
   }
   label_width += 3;
@@ -222,8 +222,8 @@ void print_phases(TerminalPage& page, const ResultIndex& index, const Contest& c
                       std::clamp(room - (is_narrow ? narrow_columns_width : columns_width),
                                  shortest_bar, longest_bar),
                       is_narrow ? narrow_columns : columns.size()};
-  for (const std::int64_t size : sizes_to_show(index, contest, verdict, page.style().detail)) {
-    print_size(page, index, contest, size, margin);
+  for (const std::int64_t size : sizes_to_show(index, benchmark, verdict, page.style().detail)) {
+    print_size(page, index, benchmark, size, margin);
   }
 }
 

@@ -24,19 +24,19 @@ Row headings(const std::vector<std::string>& names) {
 /// One machine's part in a workload.
 struct Entry {
   const StudiedRun* run;
-  const Contest* contest;
+  const Benchmark* benchmark;
   const Verdict* verdict;
 };
 
-/// The machines' contests, gathered by title in the order of their first mention.
+/// The machines' benchmarks, gathered by title in the order of their first mention.
 std::vector<std::vector<Entry>> by_title(const std::vector<StudiedRun>& runs) {
   std::vector<std::vector<Entry>> groups;
   std::map<std::string, std::size_t> places;
   for (const StudiedRun& run : runs) {
-    for (std::size_t i = 0; i < run.contests.size(); ++i) {
+    for (std::size_t i = 0; i < run.benchmarks.size(); ++i) {
       const auto [place, is_new] = places.emplace(run.verdicts[i].title, groups.size());
       if (is_new) groups.emplace_back();
-      groups[place->second].push_back({&run, &run.contests[i], &run.verdicts[i]});
+      groups[place->second].push_back({&run, &run.benchmarks[i], &run.verdicts[i]});
     }
   }
   return groups;
@@ -50,7 +50,7 @@ bool is_ranked(const Series& series, const Case* measured) {
 std::optional<std::int64_t> common_size(const std::vector<Entry>& group) {
   std::map<std::int64_t, int> runners;
   for (const Entry& entry : group) {
-    for (const Series& series : entry.contest->series) {
+    for (const Series& series : entry.benchmark->series) {
       for (const Case* measured : series.cases) {
         if (is_ranked(series, measured)) ++runners[measured->key.size];
       }
@@ -65,7 +65,7 @@ std::optional<std::int64_t> common_size(const std::vector<Entry>& group) {
 void add_times(const std::vector<Entry>& group, std::int64_t size, std::vector<Row>& rows) {
   std::multimap<double, Row> ranked;
   for (const Entry& entry : group) {
-    for (const Series& series : entry.contest->series) {
+    for (const Series& series : entry.benchmark->series) {
       const Case* measured = case_at(series, size);
       if (!is_ranked(series, measured)) continue;
       ranked.emplace(measured->total->median_s, Row{{},
@@ -85,7 +85,7 @@ void add_times(const std::vector<Entry>& group, std::int64_t size, std::vector<R
   }
   rows[first][0].text = group.front().verdict->title;
   rows[first][1].text =
-      group.front().contest->series.front().cases.front()->has_n ? format_size(size) : "-";
+      group.front().benchmark->series.front().cases.front()->has_n ? format_size(size) : "-";
 }
 
 void add_verdict(const Entry& entry, bool is_crowded, std::vector<Row>& rows) {
@@ -126,13 +126,13 @@ void print_warnings(TerminalPage& page, const StudiedRun& run, bool needs_label)
   }
 }
 
-bool has_contest(const StudiedRun& run) {
+bool has_winner(const StudiedRun& run) {
   return std::ranges::any_of(run.verdicts,
                              [](const Verdict& verdict) { return verdict.winner != "-"; });
 }
 
 bool has_times(const StudiedRun& run) {
-  return !run.contests.empty() && std::ranges::any_of(run.index.result().cases, is_timed);
+  return !run.benchmarks.empty() && std::ranges::any_of(run.index.result().cases, is_timed);
 }
 
 }  // namespace
@@ -167,7 +167,7 @@ void print_summary(TerminalPage& page, const std::vector<StudiedRun>& runs) {
     for (Row& row : rows) row.erase(row.begin() + 1);
   }
   page.gap();
-  if (std::ranges::any_of(runs, has_contest)) {
+  if (std::ranges::any_of(runs, has_winner)) {
     page.line({{"Who wins", Ink::bold},
                {"  (the winner, and the speed-up in brackets, are at the largest size compared)"}});
     page.table(rows, std::vector<Align>(rows[0].size(), Align::left), 0);

@@ -14,15 +14,15 @@
 namespace clcompare {
 namespace {
 
-struct Inquiry {
+struct DriverQuery {
   opencl::Driver driver;
   std::optional<WorkerProcess> worker;
 };
 
-opencl::DriverContents await_contents(Inquiry& inquiry, double timeout_s) {
-  if (!inquiry.worker) return {.problems = {inquiry.driver.problem}};
+opencl::DriverContents await_contents(DriverQuery& query, double timeout_s) {
+  if (!query.worker) return {.problems = {query.driver.problem}};
   try {
-    return inquiry.worker->await_reply(timeout_s);
+    return query.worker->await_reply(timeout_s);
   } catch (const CaseFailure& failure) {
     return {.problems = {std::string("while listing its devices, ") + failure.what()}};
   }
@@ -39,27 +39,27 @@ void give_out_ids(std::vector<FoundDevice>& devices) {
 }  // namespace
 
 Discovery discover_devices(const std::filesystem::path& scratch_folder, double timeout_s) {
-  std::list<Inquiry> inquiries;
+  std::list<DriverQuery> queries;
   for (const auto& driver : opencl::registered_drivers()) {
-    auto& inquiry = inquiries.emplace_back();
-    inquiry.driver = driver;
+    auto& query = queries.emplace_back();
+    query.driver = driver;
     if (!driver.problem.empty()) continue;
-    const auto folder = scratch_folder / std::to_string(inquiries.size());
-    inquiry.worker.emplace(worker_environment({.library = driver.library}, folder));
-    inquiry.worker->send_line(
+    const auto folder = scratch_folder / std::to_string(queries.size());
+    query.worker.emplace(worker_environment({.library = driver.library}, folder));
+    query.worker->send_line(
         dump({{"do", "list"}, {"library", std::filesystem::path(driver.library)}}));
   }
 
   Discovery discovery;
   std::set<std::string> seen;
-  for (auto& inquiry : inquiries) {
-    const auto contents = await_contents(inquiry, timeout_s);
+  for (auto& query : queries) {
+    const auto contents = await_contents(query, timeout_s);
     if (!contents.identity.empty() && !seen.insert(contents.identity).second) continue;
     for (std::size_t i = 0; i < contents.devices.size(); ++i) {
-      discovery.devices.push_back({contents.devices[i], inquiry.driver.library, i});
+      discovery.devices.push_back({contents.devices[i], query.driver.library, i});
     }
     for (const auto& problem : contents.problems) {
-      discovery.problems.push_back(inquiry.driver.origin + ": " + problem);
+      discovery.problems.push_back(query.driver.origin + ": " + problem);
     }
   }
   give_out_ids(discovery.devices);

@@ -22,7 +22,7 @@ Crossover crossover_in(const Result& result, Scenario scenario) {
 }
 
 /// Sizes 1, 4, 16, ... at which `device` is faster than native by the given factors.
-Result race_with(const Device& device, const std::vector<double>& speedups) {
+Result sweep_on(const Device& device, const std::vector<double>& speedups) {
   Result result{.devices = {device, host()}};
   std::int64_t size = 1;
   for (const double speedup : speedups) {
@@ -35,39 +35,44 @@ Result race_with(const Device& device, const std::vector<double>& speedups) {
 
 }  // namespace
 
+Verdict only_verdict(const Result& result) {
+  const ResultIndex index(result);
+  return verdict_on(index, all_benchmarks(index).at(0));
+}
+
 TEST_CASE("a crossover is the size from which the device stays ahead") {
   const Crossover found =
-      crossover_in(race_with(gpu(), {0.1, 1.5, 0.8, 1.01, 3, 9}), Scenario::resident);
+      crossover_in(sweep_on(gpu(), {0.1, 1.5, 0.8, 1.01, 3, 9}), Scenario::resident);
   CHECK(found.size == 256);
   CHECK(found.behind_at == 16);
   CHECK(found.baseline == native_id);
 }
 
 TEST_CASE("a crossover lies where the lead begins, just below where it is clear") {
-  Result result = race_with(gpu(), {0.1, 0.3, 0.8, 2, 9});
+  Result result = sweep_on(gpu(), {0.1, 0.3, 0.8, 2, 9});
   result.cases.push_back(plain_case("gpu0", 40, 1 / 1.02));
   result.cases.push_back(plain_case(native_id, 40, 1));
   CHECK(crossover_in(result, Scenario::resident).size == 40);
 }
 
 TEST_CASE("on shared cores, a lead at the last size alone is no crossover") {
-  CHECK_FALSE(crossover_in(race_with(opencl_cpu(), {0.1, 0.5, 0.9, 1.7}), Scenario::resident).size);
-  CHECK(crossover_in(race_with(opencl_cpu(), {0.1, 0.5, 1.6, 1.7}), Scenario::resident).size == 16);
+  CHECK_FALSE(crossover_in(sweep_on(opencl_cpu(), {0.1, 0.5, 0.9, 1.7}), Scenario::resident).size);
+  CHECK(crossover_in(sweep_on(opencl_cpu(), {0.1, 0.5, 1.6, 1.7}), Scenario::resident).size == 16);
 }
 
 TEST_CASE("a device that is never clearly ahead has no crossover") {
   const Crossover tie =
-      crossover_in(race_with(opencl_cpu(), {0.01, 0.5, 1.08, 1.2, 1.15}), Scenario::resident);
+      crossover_in(sweep_on(opencl_cpu(), {0.01, 0.5, 1.08, 1.2, 1.15}), Scenario::resident);
   CHECK_FALSE(tie.size);
   CHECK(contains(tie.reason, "too narrow a lead"));
 
-  const Crossover lapse = crossover_in(race_with(gpu(), {0.1, 3, 0.5}), Scenario::resident);
+  const Crossover lapse = crossover_in(sweep_on(gpu(), {0.1, 3, 0.5}), Scenario::resident);
   CHECK_FALSE(lapse.size);
   CHECK(lapse.reason == "3.0x faster at 4, but 2.0x slower at 16");
 }
 
 TEST_CASE("overlapping intervals are level, whatever the medians") {
-  Result result = race_with(gpu(), {1.3});
+  Result result = sweep_on(gpu(), {1.3});
   result.cases[0].kernel = timing(1 / 1.3, 0.4);
   const ResultIndex index(result);
   CHECK(describe_ratio(*compare_with_baseline(index, result.cases[0], Scenario::resident)) ==
@@ -92,7 +97,7 @@ TEST_CASE("a slow link is told apart from a size that is not yet large enough") 
 }
 
 TEST_CASE("a cold start counts the context, the build and the first run") {
-  Result result = race_with(gpu(), {4});
+  Result result = sweep_on(gpu(), {4});
   result.cases[0].context_s = 0.5;
   result.cases[0].build_s = 0.25;
   result.cases[0].first_run_s = 1;
@@ -103,14 +108,14 @@ TEST_CASE("a cold start counts the context, the build and the first run") {
 }
 
 TEST_CASE("sizes that one side skipped or got wrong are not compared") {
-  Result result = race_with(gpu(), {0.1, 0.5, 5, 50});
+  Result result = sweep_on(gpu(), {0.1, 0.5, 5, 50});
   result.cases[4] = {.key = result.cases[4].key, .status = Status::wrong};
   result.cases[7] = {.key = result.cases[7].key, .status = Status::skipped};
   CHECK(crossover_in(result, Scenario::resident).reason.starts_with("not yet at 4"));
 }
 
 TEST_CASE("native answers with its variant of the same name, and never mixes two") {
-  Result result = race_with(gpu(), {2, 2});
+  Result result = sweep_on(gpu(), {2, 2});
   result.cases[0].key.variant = result.cases[2].key.variant = "naive";
   CHECK(ResultIndex(result).baseline_case(result.cases[0]) == &result.cases[1]);
 
@@ -203,7 +208,7 @@ TEST_CASE("31 ns for four million elements earns nothing, with roofs or without"
     result.cases[1].kernel = timing(31e-9);
     CHECK(find_causes(result).at(0).code == FindingCode::implausible_timing);
     CHECK_FALSE(compare_with_baseline(ResultIndex(result), result.cases[0], Scenario::resident));
-    CHECK(find_verdicts(result).at(0).winner == "-");
+    CHECK(only_verdict(result).winner == "-");
   }
 }
 
@@ -240,29 +245,29 @@ TEST_CASE("cache roofs are the plateaus of the curve, not its slopes") {
 }
 
 TEST_CASE("a busy machine's delay is not taken for latency") {
-  Result result = race_with(opencl_cpu(), {0.5});
+  Result result = sweep_on(opencl_cpu(), {0.5});
   result.cases[0].kernel_device = timing(0.5);
   CHECK(fixed_costs(result.devices[0], result.cases[0]).launches_s < 1e-3);
 }
 
 TEST_CASE("a lead too narrow for a crossover is not called level") {
-  const Verdict verdict = find_verdicts(race_with(opencl_cpu(), {0.5, 1.15, 1.15})).at(0);
+  const Verdict verdict = only_verdict(sweep_on(opencl_cpu(), {0.5, 1.15, 1.15}));
   CHECK(verdict.winner == "cpu0");
   CHECK(verdict.devices.at(0).round_trip == "narrowly (1.1x)");
   CHECK_FALSE(contains(join(verdict.devices.at(0).sentences), "level"));
 }
 
 TEST_CASE("a wide lead at one size is not called narrow") {
-  const auto judged = find_verdicts(race_with(opencl_cpu(), {0.5, 0.9, 11})).at(0).devices.at(0);
+  const auto judged = only_verdict(sweep_on(opencl_cpu(), {0.5, 0.9, 11})).devices.at(0);
   CHECK(judged.round_trip == "only at 16 (11x)");
   CHECK_FALSE(contains(join(judged.sentences), "narrow"));
 }
 
 TEST_CASE("a crossover after a wide gap is given as a range") {
-  Result result = race_with(gpu(), {0.5, 8});
-  CHECK(find_verdicts(result).at(0).devices.at(0).resident == "by 4 (8.0x)");
+  Result result = sweep_on(gpu(), {0.5, 8});
+  CHECK(only_verdict(result).devices.at(0).resident == "by 4 (8.0x)");
   CHECK(contains(crossover_in(result, Scenario::resident).reason, "no size between 1 and 4"));
 
   result.cases[0].key.size = result.cases[1].key.size = 2;
-  CHECK(find_verdicts(result).at(0).devices.at(0).resident == "from 4 (8.0x)");
+  CHECK(only_verdict(result).devices.at(0).resident == "from 4 (8.0x)");
 }

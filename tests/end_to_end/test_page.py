@@ -133,7 +133,7 @@ class PageTest(made_up.SavedResultTest):
         self.open(made)
         curve = self.charts("scaling")[0]["points"]["gpu0 round trip"]
         self.assertEqual([size for size, _ in curve], made_up.SIZES[:-2])
-        self.assertRegex(self.find("#setbacks").text, r"(?s)4Mi\simplausible.*wrong\sc\[7\] is 0")
+        self.assertRegex(self.find("#unranked").text, r"(?s)4Mi\simplausible.*wrong\sc\[7\] is 0")
 
     def test_choices_narrow_the_page_and_keep_the_colours(self):
         made = made_up.result()

@@ -23,7 +23,7 @@ enum class Outlook {
   unknown,        ///< nothing to compare
 };
 
-struct Race {
+struct Trend {
   Crossover crossover;
   Outlook outlook = Outlook::unknown;
   std::optional<Comparison> last;  ///< at the largest size that both ran
@@ -35,7 +35,7 @@ struct Race {
   std::optional<std::int64_t> gap_from;
 };
 
-Race run_race(const ResultIndex& index, const Series& series, Scenario scenario);
+Trend trend_against_baseline(const ResultIndex& index, const Series& series, Scenario scenario);
 
 /// One for each scenario of each series that has a baseline.
 std::vector<Crossover> find_crossovers(const Result& result);

@@ -18,17 +18,17 @@ struct Series {
 };
 
 /// The series that do the same work, one for each device, in the order of the devices.
-struct Contest {
+struct Benchmark {
   std::string workload;
   std::string variant;
   Precision precision = Precision::f32;
   Transfer transfer = Transfer::pinned;
-  std::vector<Series> series;  ///< native's stands in every contest that it is the match for
+  std::vector<Series> series;  ///< native's stands in every benchmark that it is the match for
 };
 
 // Both keep the order in which the result first names things, and point into the result.
 std::vector<Series> all_series(const ResultIndex& index);
-std::vector<Contest> all_contests(const ResultIndex& index);
+std::vector<Benchmark> all_benchmarks(const ResultIndex& index);
 
 /// Null if the series has no case of that size.
 const Case* case_at(const Series& series, std::int64_t size);

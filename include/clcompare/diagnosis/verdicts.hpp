@@ -32,9 +32,6 @@ struct Verdict {
   std::vector<DeviceVerdict> devices;  ///< best first; the baseline only where it stands alone
 };
 
-Verdict verdict_on(const ResultIndex& index, const Contest& contest);
-
-/// One for each contest.
-std::vector<Verdict> find_verdicts(const Result& result);
+Verdict verdict_on(const ResultIndex& index, const Benchmark& benchmark);
 
 }  // namespace clcompare

@@ -63,8 +63,8 @@ void add_larger_sizes(const Examined& subject, Cause& cause) {
   const Case* larger = leading_case(index, series);
   if (larger == nullptr || larger->key.size <= subject.measured.key.size) return;
 
-  const Race resident = run_race(index, series, Scenario::resident);
-  const Race round_trip = run_race(index, series, Scenario::round_trip);
+  const Trend resident = trend_against_baseline(index, series, Scenario::resident);
+  const Trend round_trip = trend_against_baseline(index, series, Scenario::round_trip);
   const Crossover& crossover = (round_trip.crossover.size ? round_trip : resident).crossover;
   const auto wins_from = crossover.size;
   if (wins_from > subject.measured.key.size) {

@@ -9,12 +9,12 @@ const sections = {
   workloads: workloadSection,
   bandwidth: bandwidthSection,
   findings: findingSection,
-  setbacks: setbackSection,
+  unranked: unrankedSection,
   predictions: predictionSection,
   machines: machineSection,
 };
 const isOnlyInspected = report.inspections.length === report.machines.length;
-const isOnlyTraced = report.traces.length === report.machines.length && report.matchups.length === 0;
+const isOnlyTraced = report.traces.length === report.machines.length && report.benchmarks.length === 0;
 const deviceChoice = document.getElementById("device");
 const workloadChoice = document.getElementById("workload");
 
@@ -23,26 +23,26 @@ function selection() {
   const showsDevice = (place) => deviceChoice.value === "" || Number(deviceChoice.value) === place;
   const showsWorkload = ({workload}) => [workload, ""].includes(workloadChoice.value);
   const shows = (entry) => showsDevice(entry.device) && showsWorkload(entry);
-  const matchups = report.matchups
+  const benchmarks = report.benchmarks
     .filter(showsWorkload)
-    .map((matchup) => {
-      const chosen = matchup.series.filter((series) => showsDevice(series.device));
+    .map((benchmark) => {
+      const chosen = benchmark.series.filter((series) => showsDevice(series.device));
       const machines = new Set(chosen.map((series) => deviceOf(series).machine));
-      const verdicts = matchup.verdicts
+      const verdicts = benchmark.verdicts
         .filter((verdict) => machines.has(verdict.machine))
         .map((verdict) => ({
           ...verdict,
           devices: verdict.devices.filter((row) => showsDevice(row.device)),
         }));
-      const series = matchup.series.filter(
+      const series = benchmark.series.filter(
         ({device}) =>
           showsDevice(device) || verdicts.some((verdict) => verdict.baseline === device),
       );
-      return {...matchup, verdicts, series};
+      return {...benchmark, verdicts, series};
     })
-    .filter((matchup) => matchup.series.length > 0);
+    .filter((benchmark) => benchmark.series.length > 0);
   return {
-    matchups,
+    benchmarks,
     showsWorkload,
     devices:
       isOnlyInspected || isOnlyTraced
@@ -50,7 +50,7 @@ function selection() {
         : report.devices.filter((device) => showsDevice(device.place)),
     findings: report.findings.filter(shows),
     comparisons: report.comparisons.filter(shows),
-    setbacks: report.setbacks.filter(shows),
+    unranked: report.unranked.filter(shows),
   };
 }
 
@@ -100,11 +100,11 @@ for (const device of report.devices) {
     .append(element("li", {}, chip(device), " ", element("span", {class: "muted"}, device.name)));
   deviceChoice.add(new Option(fullName(device), device.place));
 }
-for (const workload of new Set(report.matchups.map((matchup) => matchup.workload))) {
+for (const workload of new Set(report.benchmarks.map((benchmark) => benchmark.workload))) {
   workloadChoice.add(new Option(workload, workload));
 }
 for (const part of document.querySelectorAll(".of-workloads")) {
-  part.hidden = report.matchups.length === 0;
+  part.hidden = report.benchmarks.length === 0;
 }
 deviceChoice.addEventListener("change", render);
 workloadChoice.addEventListener("change", render);

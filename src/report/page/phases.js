@@ -60,8 +60,8 @@ function phaseDatasets(rows) {
   return datasets;
 }
 
-function phaseFigure(matchup, size, control) {
-  const rows = matchup.series
+function phaseFigure(benchmark, size, control) {
+  const rows = benchmark.series
     .map((series) => ({device: deviceOf(series), measured: caseAt(series, size)}))
     .filter((row) => row.measured);
   const datasets = phaseDatasets(rows);
@@ -97,7 +97,7 @@ function phaseFigure(matchup, size, control) {
   Object.assign(options, {indexAxis: "y", layout: {padding: {top: 6, right: 6}}});
   return figure({
     kind: "phases",
-    title: `Phases of ${matchup.title}${rows[0].measured.at_size}`,
+    title: `Phases of ${benchmark.title}${rows[0].measured.at_size}`,
     caption: "Phases",
     control,
     height: rows.length * 44 + 76 + legendRoom(keys),

@@ -38,8 +38,8 @@ function crossoverMarks(series) {
   });
 }
 
-function scalingFigure(matchup) {
-  const timed = matchup.series.filter((series) => series.cases.length > 0);
+function scalingFigure(benchmark) {
+  const timed = benchmark.series.filter((series) => series.cases.length > 0);
   const copying = timed.filter((series) => deviceOf(series).type !== "native");
   const datasets = [
     ...timed.flatMap((series) => curveDatasets(series, "total", "round trip", {})),
@@ -91,7 +91,7 @@ function scalingFigure(matchup) {
   );
   return figure({
     kind: "scaling",
-    title: `Time against size of ${matchup.title}`,
+    title: `Time against size of ${benchmark.title}`,
     caption: "Time against size",
     height: (isNarrow() ? 340 : 410) + legendRoom(keys),
     config: {type: "scatter", data: {datasets}, options, plugins: [labelPlugin(marks.flat())]},

@@ -1,9 +1,9 @@
 // Each section of the page, as a function from the chosen part of the report to its elements.
 
 /** How often each device wins a round trip on one machine. */
-function tally(matchups, machine) {
-  const verdicts = matchups
-    .flatMap((matchup) => matchup.verdicts)
+function tally(benchmarks, machine) {
+  const verdicts = benchmarks
+    .flatMap((benchmark) => benchmark.verdicts)
     .filter((verdict) => verdict.machine === machine && (verdict.winner !== null || verdict.tie));
   if (verdicts.length === 0) return null;
   const wins = groupBy(verdicts, (verdict) => verdict.winner).sort((a, b) => b.length - a.length);
@@ -24,15 +24,15 @@ function tally(matchups, machine) {
 
 const headline = (verdict) => onMachine(verdict.machine, verdict.headline);
 
-function verdictTable(matchups) {
-  const groups = matchups
-    .map((matchup) => {
-      const choose = () => chooseWorkload(matchup.workload);
-      return matchup.verdicts
+function verdictTable(benchmarks) {
+  const groups = benchmarks
+    .map((benchmark) => {
+      const choose = () => chooseWorkload(benchmark.workload);
+      return benchmark.verdicts
         .flatMap((verdict) => verdict.devices)
         .map((row, i) => [
           i === 0 &&
-            element("button", {onclick: choose, title: "Show only this workload"}, matchup.title),
+            element("button", {onclick: choose, title: "Show only this workload"}, benchmark.title),
           chip(deviceOf(row)),
           row.resident,
           row.round_trip,
@@ -48,8 +48,8 @@ function verdictTable(matchups) {
   );
 }
 
-function verdictSection({matchups, setbacks, comparisons}) {
-  const failures = setbacks.filter((setback) => setback.is_failure).length;
+function verdictSection({benchmarks, unranked, comparisons}) {
+  const failures = unranked.filter((entry) => entry.is_failure).length;
   const caveats = report.machines.flatMap(({caveats: texts}, machine) =>
     texts.map((text) => element("p", {class: "caveat"}, onMachine(machine, text))),
   );
@@ -59,18 +59,18 @@ function verdictSection({matchups, setbacks, comparisons}) {
         "p",
         {class: "caveat"},
         "Some cases failed or cannot be believed, and are not ranked: ",
-        element("a", {href: "#setbacks"}, "see why"),
+        element("a", {href: "#unranked"}, "see why"),
         ".",
       ),
     );
   }
   const summary =
-    matchups.length === 1
-      ? matchups[0].verdicts.map((verdict) =>
-          element("p", {class: "tally"}, `${matchups[0].title}: `, headline(verdict)),
+    benchmarks.length === 1
+      ? benchmarks[0].verdicts.map((verdict) =>
+          element("p", {class: "tally"}, `${benchmarks[0].title}: `, headline(verdict)),
         )
-      : report.machines.map((_, machine) => tally(matchups, machine));
-  const overview = [...summary, speedupFigure(matchups)].filter(Boolean);
+      : report.machines.map((_, machine) => tally(benchmarks, machine));
+  const overview = [...summary, speedupFigure(benchmarks)].filter(Boolean);
   return [
     caveats.length > 0 && element("div", {}, caveats),
     report.inspections.map(({answer}) => card(element("p", {class: "tally"}, answer))),
@@ -78,7 +78,7 @@ function verdictSection({matchups, setbacks, comparisons}) {
       card(element("p", {class: "tally"}, answer), details.map(aside)),
     ),
     overview.length > 0 && card(overview),
-    verdictTable(matchups),
+    verdictTable(benchmarks),
   ];
 }
 
@@ -100,8 +100,8 @@ function rooflineSection({devices, showsWorkload}) {
 }
 
 /** The time of each kernel, and the cores that a CPU kept busy. */
-function caseNotes(matchup, size) {
-  return matchup.series.map((series) => {
+function caseNotes(benchmark, size) {
+  return benchmark.series.map((series) => {
     const {kernels, cores} = caseAt(series, size) ?? {};
     return (
       (kernels || cores) &&
@@ -115,14 +115,14 @@ function caseNotes(matchup, size) {
 }
 
 /** The phase bars, with a choice among the sizes that were measured. */
-function phaseChooser(matchup, sizes) {
+function phaseChooser(benchmark, sizes) {
   const options = sizes.map(({size, size_text: text}) => element("option", {value: size}, text));
   const select = element("select", {class: "size"}, options);
-  select.value = (sizes.find(({size}) => size === matchup.size) ?? sizes.at(-1)).size;
+  select.value = (sizes.find(({size}) => size === benchmark.size) ?? sizes.at(-1)).size;
   const control = sizes[0].at_size && element("label", {}, "n =", select);
   const draw = () => {
     const size = Number(select.value);
-    return element("div", {}, phaseFigure(matchup, size, control), caseNotes(matchup, size));
+    return element("div", {}, phaseFigure(benchmark, size, control), caseNotes(benchmark, size));
   };
   let shown = draw();
   select.addEventListener("change", () => {
@@ -135,23 +135,23 @@ function phaseChooser(matchup, sizes) {
   return shown;
 }
 
-function workloadSection({matchups}) {
-  return matchups.map((matchup) => {
+function workloadSection({benchmarks}) {
+  return benchmarks.map((benchmark) => {
     const sizes = groupBy(
-      matchup.series.flatMap((series) => series.cases),
+      benchmark.series.flatMap((series) => series.cases),
       (measured) => measured.size,
     )
       .map(([first]) => first)
       .sort((a, b) => a.size - b.size);
-    const words = matchup.verdicts.map((verdict) => [
+    const words = benchmark.verdicts.map((verdict) => [
       paragraph(headline(verdict)),
       verdict.devices
         .filter((row) => row.sentences.length > 0)
         .map((row) => aside([chip(deviceOf(row)), " ", row.sentences.join(" ")])),
     ]);
-    const text = [element("h3", {}, matchup.title), words];
-    const bars = sizes.length > 0 && phaseChooser(matchup, sizes);
-    const columns = sizes.length > 1 ? [[text, bars], scalingFigure(matchup)] : [text, bars];
+    const text = [element("h3", {}, benchmark.title), words];
+    const bars = sizes.length > 0 && phaseChooser(benchmark, sizes);
+    const columns = sizes.length > 1 ? [[text, bars], scalingFigure(benchmark)] : [text, bars];
     return card(
       element(
         "div",
@@ -208,14 +208,14 @@ function findingSection({findings}) {
   );
 }
 
-function setbackSection({setbacks}) {
-  const groups = setbacks.map((setback) => [
+function unrankedSection({unranked}) {
+  const groups = unranked.map((entry) => [
     [
-      element("strong", {}, setback.name),
-      chip(deviceOf(setback)),
-      setback.sizes,
-      element("span", setback.is_failure ? {class: "alarm"} : {}, setback.status),
-      element(setback.reason.includes("\n") ? "pre" : "span", {}, setback.reason),
+      element("strong", {}, entry.name),
+      chip(deviceOf(entry)),
+      entry.sizes,
+      element("span", entry.is_failure ? {class: "alarm"} : {}, entry.status),
+      element(entry.reason.includes("\n") ? "pre" : "span", {}, entry.reason),
     ],
   ]);
   return [

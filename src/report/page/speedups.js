@@ -1,16 +1,16 @@
 // The verdict's chart: each device against its baseline, a row for each workload.
 
 /** Each device against its baseline, at the size of its machine's verdict. */
-function speedupRows(matchups) {
-  return matchups
-    .map((matchup) => {
-      const marks = matchup.series.flatMap((series) => {
+function speedupRows(benchmarks) {
+  return benchmarks
+    .map((benchmark) => {
+      const marks = benchmark.series.flatMap((series) => {
         const device = deviceOf(series);
-        const {size} = matchup.verdicts.find((verdict) => verdict.machine === device.machine);
+        const {size} = benchmark.verdicts.find((verdict) => verdict.machine === device.machine);
         const measured = caseAt(series, size);
         return measured?.total.speedup ? [{device, measured}] : [];
       });
-      return {title: matchup.title, marks};
+      return {title: benchmark.title, marks};
     })
     .filter((row) => row.marks.length > 0);
 }
@@ -54,8 +54,8 @@ function speedupDatasets(device, rows, offset) {
   ];
 }
 
-function speedupFigure(matchups) {
-  const rows = speedupRows(matchups);
+function speedupFigure(benchmarks) {
+  const rows = speedupRows(benchmarks);
   if (rows.length === 0) return null;
   const devices = report.devices.filter((device) =>
     rows.some((row) => row.marks.some((mark) => mark.device === device)),
