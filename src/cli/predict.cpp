@@ -62,7 +62,9 @@ std::int64_t counted_passes(const Instance& instance, const std::vector<Inspecti
   std::size_t launches = 0;
   for (const Inspection& inspection : inspections) launches += inspection.sample.of_launches;
   const std::size_t after_loop = instance.dispatches.size() - bounds.back();
-  return std::max<std::int64_t>(1, std::ranges::count_if(bounds, [&](std::size_t end) { return end + after_loop <= launches; }) - 1);
+  return std::max<std::int64_t>(1, std::ranges::count_if(bounds, [&](std::size_t end) {
+                                     return end + after_loop <= launches;
+                                   }) - 1);
 }
 
 /// For a job that has no [work]. A sample is quick at any size, so nothing needs to be scaled.
@@ -239,7 +241,8 @@ int predict_time(const Arguments& arguments) {
   for (const Device& device : result.devices) {
     if (demand.precision == Precision::f64 && !device.has_fp64 &&
         device.type != DeviceType::native) {
-      problems.push_back(device.id + " has no double precision");
+      problems.push_back(device.id + " has no double precision" +
+                         (is_rusticl(device) ? " (try RUSTICL_FEATURES=fp64)" : ""));
     } else if (const auto missing = missing_roof(device, demand)) {
       problems.push_back(describe(*missing, device) + ", or --from with a result that has roofs");
     } else {

@@ -141,6 +141,13 @@ class Mali(ProfileTest):
         self.assertIn("watchdog may reset it after 500 ms", case["reason"])
         self.assertNotIn("watchdog", self.scale(launch="reset", exit_code=1)["reason"])
 
+    def test_a_sweep_ends_at_its_first_reset(self):
+        job = SCALE_JOB.replace("default = 1000", "default = 4096\nsweep_from = 1024")
+        self.write_scale_job(job=job + SCALE_NATIVE)
+        result = self.measure_with("scale.toml", *BRIEFLY, item_ns=600000, exit_code=1)
+        self.assertEqual([case["status"] for case in cases(result, device="gpu0")],
+                         ["launch-failed", "skipped", "skipped"])
+
     def test_probes_keep_to_each_kernels_own_limit(self):
         result = self.measure_with("scale.toml", "--device", "gpu", "--quick",
                                    max_allocation_bytes=4 * MEBI)

@@ -37,8 +37,9 @@ HWY_INLINE void transpose_block(const Real* in, Real* out, std::int64_t n, Store
 #pragma GCC unroll 16
   for (int i = 0; i < side; ++i) rows[i] = hn::LoadU(tag, in + i * n);
   if constexpr (side > 1) {
+    constexpr int rotations = std::countr_zero(unsigned{side});
 #pragma GCC unroll 4
-    for (int rotation = 0; rotation < std::countr_zero(unsigned{side}); ++rotation) {
+    for (int rotation = 0; rotation < rotations; ++rotation) {
       hn::Vec<decltype(tag)> parted[side];
 #pragma GCC unroll 8
       for (int i = 0; i < side / 2; ++i) {
