@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/opencl/backend.hpp"
+#include "opencl/events.hpp"
 #include "opencl/programs.hpp"
 
 namespace clcompare::opencl {
@@ -83,8 +84,12 @@ std::vector<cl_int> ask_compiler(const OpenDevice& device, Program program, cons
   cl::Kernel probe(build(device, program).program, "clcompare_types");
   const cl::Buffer buffer(device.context, CL_MEM_WRITE_ONLY, count * sizeof(cl_int));
   probe.setArg(0, buffer);
-  device.queue.enqueueNDRangeKernel(probe, cl::NullRange, cl::NDRange(1));
-  device.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, count * sizeof(cl_int), answers.data());
+  Events events;
+  device.queue.enqueueNDRangeKernel(probe, cl::NullRange, cl::NDRange(1), cl::NullRange, nullptr,
+                                    events.of_kernel("clcompare_types"));
+  device.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, count * sizeof(cl_int), answers.data(),
+                                 nullptr, events.of_copy());
+  events.require_success();
   return answers;
 }
 

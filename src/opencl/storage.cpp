@@ -63,9 +63,10 @@ Storage::Storage(const OpenDevice& device, cl::CommandQueue queue, Events& event
       continue;
     }
     cl::Buffer whole(device.context, flags, whole_bytes);
-    queue_.enqueueWriteBuffer(whole, CL_TRUE, 0, guard.size(), guard.data());
+    queue_.enqueueWriteBuffer(whole, CL_TRUE, 0, guard.size(), guard.data(), nullptr,
+                              events_->of_copy());
     queue_.enqueueWriteBuffer(whole, CL_TRUE, guard.size() + size_bytes(buffer), guard.size(),
-                              guard.data());
+                              guard.data(), nullptr, events_->of_copy());
     guarded_[buffers_.size()] = whole;
     buffers_.push_back(
         whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region));
@@ -159,13 +160,14 @@ void Storage::read_back() {
 
 void Storage::reset(const cl::CommandQueue& queue, std::size_t index) {
   enqueue_write({queue, instance_->buffers[index], buffers_[index]}, host_[index].input.data(),
-                nullptr);
+                events_->of_copy());
 }
 
 bool Storage::holds(const cl::CommandQueue& queue, const Until& until) {
   const Scalar scalar = instance_->buffers[until.buffer].type.scalar;
   std::array<std::byte, sizeof(double)> first{};
-  queue.enqueueReadBuffer(buffers_[until.buffer], CL_TRUE, 0, size_bytes(scalar), first.data());
+  queue.enqueueReadBuffer(buffers_[until.buffer], CL_TRUE, 0, size_bytes(scalar), first.data(),
+                          nullptr, events_->of_copy());
   const long double value = load_scalar(scalar, first.data());
   return until.is_below ? value < until.value : value == until.value;
 }
@@ -200,9 +202,10 @@ Mismatch Storage::damaged_guard() {
   std::vector<std::byte> after(guard_bytes_);
   for (const auto& [index, whole] : guarded_) {
     const auto& buffer = instance_->buffers[index];
-    queue_.enqueueReadBuffer(whole, CL_TRUE, 0, guard_bytes_, before.data());
+    queue_.enqueueReadBuffer(whole, CL_TRUE, 0, guard_bytes_, before.data(), nullptr,
+                             events_->of_copy());
     queue_.enqueueReadBuffer(whole, CL_TRUE, guard_bytes_ + size_bytes(buffer), guard_bytes_,
-                             after.data());
+                             after.data(), nullptr, events_->of_copy());
     if (auto overrun = describe_overrun(buffer, before, after)) return overrun;
   }
   // Reading the inputs back costs time, and the built-in kernels declare theirs const.
@@ -211,7 +214,7 @@ Mismatch Storage::damaged_guard() {
     const auto input = host_[i].input;
     if (input.empty() || needs_restoring(instance_->buffers[i])) continue;
     std::vector<std::byte> now(input.size());
-    enqueue_read(memory(i), now.data(), nullptr);
+    enqueue_read(memory(i), now.data(), events_->of_copy());
     queue_.finish();
     if (std::memcmp(now.data(), input.data(), now.size()) != 0)
       return describe_changed_input(instance_->buffers[i]);

@@ -5,8 +5,8 @@ import json
 
 import jsonschema
 
-from harness import (BRIEFLY, BUILD, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest, cases,
-                     only_case, words)
+from harness import (BRIEFLY, BUILD, ROOT, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest,
+                     cases, only_case, words)
 from test_schema import SCHEMA, closed
 
 MEBI = 1 << 20
@@ -79,6 +79,18 @@ class Rocm(ProfileTest):
         self.assertEqual((case["status"], case["printed"]), ("skipped", ""))
         self.assertRegex(case["reason"], "only 40.* MiB is free")
         self.assertEqual(self.scale("--size", 65536, **full)["status"], "ok")
+
+    def test_a_copy_that_fails_in_silence_is_not_blamed_on_the_kernel(self):
+        guard_zone, loops_flag = 16384, 4
+        for job, direction, size in (("scale.toml", "write", guard_zone),
+                                     ("scale.toml", "read", guard_zone),
+                                     (ROOT / "cl/examples/jacobi/jacobi.toml", "read", loops_flag)):
+            with self.subTest(direction=direction, size=size):
+                result = self.measure_with(job, "--size", 32, "--device", "gpu", *BRIEFLY,
+                                           silent_copy=direction, copy_bytes=size, exit_code=1)
+                case = only_case(result, device="gpu0")
+                self.assertEqual(case["status"], "launch-failed", case["reason"])
+                self.assertIn("a copy failed", case["reason"])
 
     def test_a_mapped_kernel_is_not_taken_for_one_on_resident_data(self):
         result = self.measure_with("explain", "scale.toml", "--size", MEBI, "--transfer", "mapped",

@@ -60,9 +60,10 @@ cl_program create_program(cl_context context, cl_uint count, const char** string
   std::string source;
   if (!setting("FAULT_NO_FP64").empty()) {
     source = "#undef cl_khr_fp64\n";
-    const char* refusal = setting("FAULT_NO_FP64") == "intel"
-                            ? R"x(_Pragma("GCC error \"Double type is not supported on this platform.\"") float)x"
-                            : "double_requires_cl_khr_fp64";
+    const char* refusal =
+        setting("FAULT_NO_FP64") == "intel"
+            ? R"x(_Pragma("GCC error \"Double type is not supported on this platform.\"") float)x"
+            : "double_requires_cl_khr_fp64";
     for (const char* width : {"", "2", "3", "4", "8", "16"}) {
       source.append("#define double").append(width).append(" ").append(refusal).append("\n");
     }
@@ -227,16 +228,17 @@ cl_int wait_for_events(cl_uint count, const cl_event* events) {
 }
 
 /// Whether FAULT_SILENT_COPY names this direction, and its good copies are over.
-bool does_copy_fail(const std::string& direction) {
+bool does_copy_fail(const std::string& direction, size_t size) {
   static cl_ulong copies = 0;
   return setting("FAULT_SILENT_COPY") == direction &&
+         size == number_setting("FAULT_COPY_BYTES").value_or(size) &&
          ++copies > number_setting("FAULT_GOOD_COPIES").value_or(0);
 }
 
 cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                     size_t size, const void* host, cl_uint wait_count, const cl_event* waits,
                     cl_event* event) {
-  if (does_copy_fail("write")) return fail_silently(queue, wait_count, waits, event);
+  if (does_copy_fail("write", size)) return fail_silently(queue, wait_count, waits, event);
   return pocl.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, wait_count, waits,
                                    event);
 }
@@ -245,7 +247,7 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size
                    size_t size, void* host, cl_uint wait_count, const cl_event* waits,
                    cl_event* event) {
   if (device_lost) return CL_OUT_OF_RESOURCES;
-  if (does_copy_fail("read")) return fail_silently(queue, wait_count, waits, event);
+  if (does_copy_fail("read", size)) return fail_silently(queue, wait_count, waits, event);
   return pocl.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, wait_count, waits,
                                   event);
 }
