@@ -44,6 +44,8 @@ foreach(target clcompare_result clcompare_worker clcompare_opencl clcompare_trac
 endforeach()
 set_source_files_properties(job/fill.cpp job/data_file.cpp PROPERTIES
                             SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# A seed gives the same data on every CPU, with a fused multiply-add or without.
+set_property(SOURCE job/fill.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
 
 # Only a program may hold this file's section, so only what calls it is to link it.
 set_source_files_properties(core/first_affinity.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
