@@ -120,6 +120,8 @@ ChildProcess::Received ChildProcess::receive_line(double timeout_s) {
     } else if (int status = 0; waitpid(pid_, &status, WNOHANG) == pid_) {
       wait_status_ = status;
       if (group_ == Group::own) ::kill(-pid_, SIGKILL);
+      // It may have sent its last line, and ended, since the poll.
+      while (open && poll(watched.data(), 1, 0) > 0) open = read_block(channel_, unread_);
     }
   }
 }
