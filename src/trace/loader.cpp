@@ -44,7 +44,7 @@ std::vector<fs::path> loaders_in_order() {
 }
 
 std::vector<std::string> drivers_of_first_loader() {
-  ChildProcess lister({"/proc/self/exe", list_drivers_argument});
+  ChildProcess lister(own_command(list_drivers_argument));
   std::vector<std::string> libraries;
   for (auto received = lister.receive_line(listing_timeout_s);
        received.outcome == ChildProcess::Outcome::line;
