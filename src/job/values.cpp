@@ -9,7 +9,7 @@
 namespace clcompare {
 namespace {
 
-ElementType resolve(TypeName type, Precision precision) {
+ElementType resolve(const TypeName& type, Precision precision) {
   const auto real = precision == Precision::f64 ? Scalar::f64 : Scalar::f32;
   return {type.scalar.value_or(real), type.lanes};
 }

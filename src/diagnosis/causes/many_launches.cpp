@@ -34,7 +34,9 @@ std::optional<Cause> many_launches(const Examined& subject) {
       "give "
       "each launch more data.";
   if (subject.measured.passes > 1) {
-    cause.advice += " The host also waits after each pass to read the value of `until`, so run several steps between those reads.";
+    cause.advice +=
+        " The host also waits after each pass to read the value of `until`, so run several steps "
+        "between those reads.";
   }
   return cause;
 }
