@@ -10,10 +10,10 @@ std::vector<Finding> host_bound_in(const TracedProgram& program) {
   constexpr double least_s = 0.25;
   const Trace& trace = program.trace;
   const double own_s = trace.split.own_code_s;
-  if (own_s < std::max(least_s, 0.4 * untraced_s(trace)) || !program.is_worth(own_s, 0.6))
-    return {};
-  const double between_s =
-      std::max(0.0, own_s - trace.before_first_call_s - trace.after_last_call_s);
+  const double between_s = std::max(0.0, own_s - trace.before_first_call_s - trace.after_last_call_s);
+  // Every program has to start and to read its input, so that time must be long to count.
+  const bool holds_device_up = between_s >= least_s && program.is_worth(between_s, 0.35);
+  if (!holds_device_up && (own_s < std::max(2 * least_s, 0.5 * untraced_s(trace)))) return {};
   return {{.code = FindingCode::host_bound,
            .message = fmt::format("The program spends {} of its time outside OpenCL, so a faster "
                                   "device would gain little.",

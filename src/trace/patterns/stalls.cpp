@@ -11,7 +11,7 @@ constexpr std::int64_t few_launches = 4;
 struct Cycle {
   double begin_s = 0;
   std::int64_t launches = 0;
-  bool has_waited = false;
+  std::int64_t waits = 0;
   std::int64_t uploads = 0;
   std::int64_t readbacks = 0;
   double busy_s = 0;     ///< of the device
@@ -21,12 +21,14 @@ struct Cycle {
 
 /// What the cycle would save if the host did not wait.
 double stalled_s(const Cycle& cycle, double end_s, const Device& device) {
-  // What is sent may be worked out from what was read. Then only the wake-up can be saved.
-  if (cycle.uploads > 0 && cycle.readbacks > 0) return cycle.blocked_s - cycle.busy_s;
+  // What is sent may be worked out from what was read, and then only the wake-up can be saved. A
+  // program that waits after every command has not chosen its waits for that reason.
+  const bool waits_for_each = cycle.waits >= cycle.launches + cycle.uploads + cycle.readbacks;
+  if (cycle.uploads > 0 && cycle.readbacks > 0 && !waits_for_each) return cycle.blocked_s - cycle.busy_s;
   const double host_s = end_s - cycle.begin_s - cycle.apart_s - cycle.blocked_s;
-  // On a CPU, the host's work takes a core from the kernels.
-  const double taken_s =
-      device.type == DeviceType::cpu ? host_s / std::max<std::int64_t>(1, device.compute_units) : 0;
+  // On a CPU the host takes a core from the kernels, unless it waits for input. Half is assumed.
+  const double cores = std::max<std::int64_t>(1, device.compute_units);
+  const double taken_s = device.type == DeviceType::cpu ? host_s / cores / 2 : 0;
   return host_s + cycle.blocked_s - std::max(host_s, cycle.busy_s + taken_s);
 }
 
@@ -36,13 +38,13 @@ class StallCounter : public PatternCounter {
     Cycle& cycle = cycles_[event.record.thread];
     cycle.apart_s += 1e-9 * event.record.own_ns;
     if (event.is(layer::Action::launch)) {
-      if (cycle.has_waited && cycle.launches <= few_launches)
+      if (cycle.waits > 0 && cycle.launches <= few_launches)
         count_one(found_, stalled_s(cycle, event.call.begin_s, device));
-      if (cycle.has_waited || cycle.launches == 0) cycle = {.begin_s = event.call.begin_s};
+      if (cycle.waits > 0 || cycle.launches == 0) cycle = {.begin_s = event.call.begin_s};
       ++cycle.launches;
     }
     const bool is_blocking = event.is(layer::Action::wait) || event.has(layer::flag::blocking);
-    if (is_blocking && cycle.launches > 0) cycle.has_waited = true;
+    if (is_blocking && cycle.launches > 0) ++cycle.waits;
     if (is_blocking) {
       cycle.blocked_s += event.call.seconds();
     } else if (!event.is_command() && !event.is(layer::Action::other)) {
