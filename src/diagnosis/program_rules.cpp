@@ -2,16 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 namespace clcompare {
 namespace {
 
-constexpr std::array<ProgramRule, 13> program_rules{
-    repeated_build_in, repeated_allocation_in, redundant_transfer_in, small_transfers_in,
-    blocking_waits_in, many_launches_in,       host_bound_in,         cpu_device_in,
-    startup_cost_in,   transfer_bound_in,      pageable_memory_in,    small_work_group_in,
-    low_parallelism_in};
+struct ListedRule {
+  ProgramRule rule;
+  bool needs_kernel_times = false;  ///< without them, kernels pass for waits and copies
+};
+constexpr std::array<ListedRule, 13> program_rules{{{repeated_build_in}, {repeated_allocation_in}, {redundant_transfer_in},
+  {small_transfers_in}, {blocking_waits_in, true}, {many_launches_in, true}, {host_bound_in}, {cpu_device_in}, {startup_cost_in},
+  {transfer_bound_in, true}, {pageable_memory_in, true}, {small_work_group_in}, {low_parallelism_in}}};
+
+/// Of all kernels' time. Less than this is not worth a finding of its own.
+constexpr double least_kernel_share = 0.03;
 
 /// The others speak of the job's own copies and launches, or say that nothing is wrong.
 bool is_of_the_kernel(const Finding& finding) {
@@ -38,13 +44,12 @@ void add_findings_inside(const TracedProgram& program, const TracedKernel& kerne
   }
 }
 
-/// A fault that makes results wrong comes before any that costs time.
-double rank_of(const Finding& finding) {
-  const bool is_error = finding.code == FindingCode::out_of_bounds ||
-                        finding.code == FindingCode::data_race ||
-                        finding.code == FindingCode::split_barrier;
-  return is_error ? HUGE_VAL : finding.seconds.value_or(0);
+bool is_error(const Finding& finding) {
+  return finding.code == FindingCode::out_of_bounds || finding.code == FindingCode::data_race || finding.code == FindingCode::split_barrier;
 }
+
+/// A fault that makes results wrong comes before any that costs time.
+double rank_of(const Finding& finding) { return is_error(finding) ? HUGE_VAL : finding.seconds.value_or(0); }
 
 }  // namespace
 
@@ -60,9 +65,8 @@ bool TracedProgram::is_worth(double saved_s, double share) const {
 bool TracedProgram::is_worth_in_kernels(const TracedKernel& kernel, double saved_s) const {
   constexpr double least_launch_s = 30e-6;  // A shorter one is mostly its fixed cost.
   constexpr double least_s = 2e-3;
-  constexpr double least_share = 0.03;
   return kernel.typical_s >= least_launch_s &&
-         saved_s >= std::max(least_s, least_share * trace.split.kernels_s);
+         saved_s >= std::max(least_s, least_kernel_share * trace.split.kernels_s);
 }
 
 bool TracedProgram::is_plain_waste(const Pattern& pattern) {
@@ -79,8 +83,10 @@ std::vector<Finding> findings_of_program(const ResultIndex& index,
   const Trace& trace = program.trace;
   std::vector<Finding> findings;
   if (trace.calls.empty()) return findings;
-  for (const ProgramRule rule : program_rules)
-    std::ranges::move(rule(program), std::back_inserter(findings));
+  const bool has_kernel_times = trace.kernels.empty() || trace.split.kernels_s > 0;
+  for (const auto& [rule, needs_kernel_times] : program_rules) {
+    if (has_kernel_times || !needs_kernel_times) std::ranges::move(rule(program), std::back_inserter(findings));
+  }
   for (Finding& finding : findings) {
     const std::string busiest = trace.devices.empty() ? "" : trace.devices.front();
     finding.key = {trace.program,
@@ -92,7 +98,11 @@ std::vector<Finding> findings_of_program(const ResultIndex& index,
     finding.seconds = std::min(finding.seconds.value_or(0), untraced_s(trace));
   }
   for (const TracedKernel& kernel : trace.kernels) {
-    if (!kernel.job.empty()) add_findings_inside(program, kernel, of_cases, findings);
+    if (kernel.job.empty()) continue;
+    const bool was_healthy = findings.empty();
+    add_findings_inside(program, kernel, of_cases, findings);
+    // A cheap kernel matters only once something else is mended.
+    if (was_healthy && kernel.total_s < least_kernel_share * trace.split.kernels_s) std::erase_if(findings, std::not_fn(is_error));
   }
   std::ranges::stable_sort(findings, std::greater<>(), rank_of);
   return findings;

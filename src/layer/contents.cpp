@@ -16,8 +16,7 @@ void probe(const HostCopy& copy, const std::shared_ptr<Memory>& memory, const Co
                                  bytes->data(), 0, nullptr, &event) != CL_SUCCESS)
     return;
   await(command.queue, {.event = event, .when_done = [bytes, memory, &record = command.record] {
-                          const bool is_kept = hash_of_copy({bytes->data(), bytes->size()},
-                                                            memory->context) == record.hash;
+                          const bool is_kept = (hash_of(*bytes) ^ memory->context) == record.hash;
                           const std::lock_guard lock(state().mutex);
                           memory->do_kernels_keep_it =
                               is_kept && memory->do_kernels_keep_it.value_or(true);

@@ -15,7 +15,11 @@ namespace {
 constexpr std::uint64_t always_hashed_bytes = 65536;
 constexpr std::uint64_t glimpse_parts = 16;
 constexpr std::uint64_t glimpse_part_bytes = 64;
-constexpr std::size_t most_glimpses = 65536;
+constexpr std::size_t most_seen_hashes = 65536;
+
+// Where only the glimpses repeat, a burst of copies is hashed now and then.
+constexpr std::int64_t burst_copies = 8;
+constexpr std::int64_t burst_period = 128;
 
 /// Gives the bytes at an address, or nothing if they cannot be read.
 using ReadPart = std::function<std::string_view(const char* address, std::size_t size)>;
@@ -24,8 +28,12 @@ const char* row_of(const HostBytes& bytes, std::uint64_t row) {
   return static_cast<const char*>(bytes.start) + row * bytes.row_pitch;
 }
 
+bool was_seen(std::uint64_t hash) {
+  if (state().seen_hashes.size() == most_seen_hashes) state().seen_hashes.clear();
+  return !state().seen_hashes.insert(hash).second;
+}
+
 bool is_worth_hashing(const HostBytes& bytes, const ReadPart& read) {
-  if (bytes.size() <= always_hashed_bytes) return true;
   std::uint64_t glimpse = bytes.size();
   for (std::uint64_t part = 0; part < glimpse_parts; ++part) {
     const std::uint64_t place = bytes.size() / glimpse_parts * part;
@@ -34,15 +42,14 @@ bool is_worth_hashing(const HostBytes& bytes, const ReadPart& read) {
                            std::min(glimpse_part_bytes, bytes.row_bytes - column)),
                       glimpse);
   }
-  State& known = state();
-  const std::lock_guard lock(known.mutex);
-  if (known.glimpses.size() == most_glimpses) known.glimpses.clear();
-  if (!known.glimpses.insert(glimpse).second) known.repeated_sizes.insert(bytes.size());
-  return known.repeated_sizes.contains(bytes.size());
+  const std::lock_guard lock(state().mutex);
+  auto& sizes = state().copies_since_repeat;
+  if (was_seen(glimpse)) sizes.try_emplace(bytes.size(), 0);
+  const auto size = sizes.find(bytes.size());
+  return size != sizes.end() && size->second++ % burst_period < burst_copies;
 }
 
 std::uint64_t hash_rows(const HostBytes& bytes, std::uint64_t context, const ReadPart& read) {
-  if (bytes.start == nullptr || bytes.size() == 0 || !is_worth_hashing(bytes, read)) return 0;
   XXH3_state_t hash;
   XXH3_INITSTATE(&hash);
   XXH3_64bits_reset(&hash);
@@ -57,6 +64,16 @@ std::uint64_t hash_rows(const HostBytes& bytes, std::uint64_t context, const Rea
   return XXH3_64bits_digest(&hash) ^ context;
 }
 
+std::uint64_t hash_if_worth_it(const HostBytes& bytes, std::uint64_t context, const ReadPart& read) {
+  if (bytes.start == nullptr || bytes.size() == 0) return 0;
+  if (bytes.size() <= always_hashed_bytes) return hash_rows(bytes, context, read);
+  if (!is_worth_hashing(bytes, read)) return 0;
+  const std::uint64_t hash = hash_rows(bytes, context, read);
+  const std::lock_guard lock(state().mutex);
+  if (was_seen(hash)) state().copies_since_repeat[bytes.size()] = 0;
+  return hash;
+}
+
 }  // namespace
 
 std::uint64_t hash_of(std::string_view text, std::uint64_t seed) {
@@ -64,14 +81,14 @@ std::uint64_t hash_of(std::string_view text, std::uint64_t seed) {
 }
 
 std::uint64_t hash_of_copy(const HostBytes& bytes, std::uint64_t context) {
-  return hash_rows(bytes, context, [](const char* address, std::size_t size) {
+  return hash_if_worth_it(bytes, context, [](const char* address, std::size_t size) {
     return std::string_view(address, size);
   });
 }
 
 std::uint64_t hash_of_past_copy(const HostBytes& bytes, std::uint64_t context) {
   std::string part;
-  return hash_rows(bytes, context, [&](const char* address, std::size_t size) {
+  return hash_if_worth_it(bytes, context, [&](const char* address, std::size_t size) {
     part.resize(size);
     const iovec to{part.data(), size};
     const iovec from{const_cast<char*>(address), size};

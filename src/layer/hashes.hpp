@@ -18,7 +18,7 @@ struct HostBytes {
   std::uint64_t size() const { return row_bytes * rows; }
 };
 
-/// The hash of what a copy moves within a context, or 0 where that is not worth its cost: a large
+/// hash_of the bytes, xor the context. It is 0 where that is not worth its cost: a large
 /// copy is hashed only once a glimpse has matched an earlier one of its size.
 std::uint64_t hash_of_copy(const HostBytes& bytes, std::uint64_t context);
 

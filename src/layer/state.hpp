@@ -140,8 +140,9 @@ struct State {
   std::vector<StagedCapture> staged_captures;
   std::size_t untried_kinds = 0;  ///< that were captured before anything was known of their cost
 
-  std::set<std::uint64_t> glimpses;        ///< hashes of a few bytes of each large copy
-  std::set<std::uint64_t> repeated_sizes;  ///< of copies whose glimpse was seen before
+  std::set<std::uint64_t> seen_hashes;  ///< of large copies, and of glimpses of them
+  /// For each size whose glimpses have repeated, the copies since a whole one did.
+  std::map<std::uint64_t, std::int64_t> copies_since_repeat;
 };
 
 /// This process's. It is never destroyed, since programs call OpenCL from their own destructors.

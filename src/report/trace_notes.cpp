@@ -55,7 +55,7 @@ std::vector<std::string> trace_notes(const ResultIndex& index) {
   if (timed == 0 && launches > 0) {
     notes.emplace_back(
         "No launch was seen to finish, or the driver's events give no true times. The kernels' "
-        "time counts as waiting.");
+        "time counts as waiting, or as the copies that waited for them.");
   } else if (timed < launches) {
     notes.push_back(
         fmt::format("{} of {} launches were timed, and the others are taken to last as long.",

@@ -56,7 +56,7 @@ std::vector<ProgramFault> program_faults() {
          move_time(trace, &TimeSplit::copies_s);
          trace.copies = {{CopyDirection::to_device, 60, 60 * gibi, 6}};
        }},
-      {many_launches, 7.5, [](Trace& trace) {
+      {many_launches, 9, [](Trace& trace) {
          move_time(trace, &TimeSplit::calls_s);
          trace.kernels[0].launches = 1'000'000;
          trace.kernels[0].typical_s = 3e-6;

@@ -57,6 +57,27 @@ class Seeing(TraceTest):
         self.assertIn("redundant-transfer", codes(result))
         self.assertIn(result["trace"]["patterns"]["resent_uploads"]["count"], range(19, 23))
 
+    def test_a_driver_with_made_up_stamps_gives_no_kernel_time(self):
+        env = {"OCL_ICD_VENDORS": str(VENDORS / "rusticl.icd"), "RUSTICL_ENABLE": "llvmpipe"}
+        result, process = self.trace(program("behaviours"), "add", env=env)
+        (kernel,) = result["trace"]["kernels"]
+        self.assertEqual(kernel["launches"], 5)
+        # Later versions of the driver have true stamps.
+        self.assertTrue(kernel["total_s"] > 1e-5 or "No kernel could be timed" in words(process.stdout))
+
+
+class Twins(TraceTest):
+    def test_a_fault_is_counted_and_its_twin_has_none(self):
+        for name, pattern in (("photo_batch", "rebuilds"), ("option_pricer", "remade_contexts"),
+                              ("synth_meter", "reallocations"), ("text_search", "resent_uploads"),
+                              ("heat_plate", "returned_uploads"),
+                              ("sensor_outliers", "small_copies")):
+            with self.subTest(name):
+                slow, fixed = (self.trace(program(f"twins/{name}"), mode, "0.2")[0]["trace"]
+                               for mode in ("slow", "fixed"))
+                self.assertGreater(slow["patterns"][pattern]["count"], 0)
+                self.assertEqual(fixed["patterns"][pattern]["count"], 0)
+
 
 class NoHarm(TraceTest):
     def test_the_program_sees_the_same(self):

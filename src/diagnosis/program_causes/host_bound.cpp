@@ -9,23 +9,26 @@ namespace clcompare {
 std::vector<Finding> host_bound_in(const TracedProgram& program) {
   constexpr double least_s = 0.25;
   const Trace& trace = program.trace;
+  // What could run beside the device, but for needless waits, is at stake in those.
+  const double hidden_s = blocking_waits_in(program).empty() ? 0 : std::max(0.0, stalls_s(trace) - trace.split.waiting_s);
   const double own_s = trace.split.own_code_s;
-  const double between_s = std::max(0.0, own_s - trace.before_first_call_s - trace.after_last_call_s);
+  const double between_s =
+      std::max(0.0, own_s - trace.before_first_call_s - trace.after_last_call_s);
   // Every program has to start and to read its input, so that time must be long to count.
-  const bool holds_device_up = between_s >= least_s && program.is_worth(between_s, 0.35);
-  if (!holds_device_up && (own_s < std::max(2 * least_s, 0.5 * untraced_s(trace)))) return {};
-  return {{.code = FindingCode::host_bound,
-           .message = fmt::format("The program spends {} of its time outside OpenCL, so a faster "
-                                  "device would gain little.",
-                                  format_share(own_s / untraced_s(trace))),
-           .evidence = fmt::format(
-               "{} came before its first OpenCL call, {} between calls, and {} after the last.",
-               format_seconds(trace.before_first_call_s), format_seconds(between_s),
-               format_seconds(trace.after_last_call_s)),
-           .advice = "Find the place with a profiler such as perf. Then make that code faster, "
-                     "move it into a kernel, or run "
-                     "it while the device works.",
-           .seconds = own_s}};
+  const bool holds_device_up = between_s - hidden_s >= least_s && program.is_worth(between_s - hidden_s, 0.35);
+  if (!holds_device_up && own_s - hidden_s < std::max(2 * least_s, 0.5 * untraced_s(trace))) return {};
+  return {
+      {.code = FindingCode::host_bound,
+       .message = fmt::format(
+           "The program spends {} of its time outside OpenCL, while the device has nothing to do.",
+           format_share(own_s / untraced_s(trace))),
+       .evidence = fmt::format(
+           "{} came before its first OpenCL call, {} between calls, and {} after the last.",
+           format_seconds(trace.before_first_call_s), format_seconds(between_s),
+           format_seconds(trace.after_last_call_s)),
+       .advice = "Find the place with a profiler such as perf. Then make that code faster, "
+                 "move it into a kernel, or run it while the device works.",
+       .seconds = own_s - hidden_s}};
 }
 
 }  // namespace clcompare

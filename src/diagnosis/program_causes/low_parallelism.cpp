@@ -30,7 +30,6 @@ std::vector<Finding> low_parallelism_in(const TracedProgram& program) {
          .advice = "Move the kernel's outer loops into the global range, so that each work-item "
                    "does a small "
                    "part. Combine partial sums in a second kernel.",
-         .estimated_gain = 1 / used,
          .seconds = saved_s,
          .kernel = kernel.name});
   }

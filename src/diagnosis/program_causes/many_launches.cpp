@@ -21,9 +21,8 @@ std::vector<Finding> many_launches_in(const TracedProgram& program) {
     if (kernel.timed_launches == 0 || kernel.typical_s > std::max(2 * empty_kernel_s, overhead_s))
       continue;
     launches += kernel.launches;
-    // Up to half of so short a time is taken to be the kernel's own work.
     cost_s +=
-        kernel.launches * overhead_s + std::min(kernel.total_s / 2, kernel.launches * empty_kernel_s);
+        kernel.launches * overhead_s + std::min(kernel.total_s, kernel.launches * empty_kernel_s);
     if (commonest == nullptr || kernel.launches > commonest->launches) commonest = &kernel;
   }
   // Launches that give the device little to do are at fault themselves, with all the waits for

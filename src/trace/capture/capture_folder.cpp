@@ -14,8 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double least_costly_share = 0.03;
-constexpr std::size_t most_costly_kernels = 4;
+// The first three kernels are costly, and up to three more with a tenth of the kernels' time each.
+constexpr std::size_t always_costly_kernels = 3;
+constexpr std::size_t most_costly_kernels = 6;
+constexpr double least_costly_share = 0.1;
 constexpr double build_timeout_s = 60;
 
 /// One for each name.
@@ -24,7 +26,7 @@ std::vector<TracedKernel*> costly_kernels(Trace& trace, bool takes_all) {
   for (const TracedKernel& kernel : trace.kernels) all_s += kernel.total_s;
   std::vector<TracedKernel*> costly;
   for (TracedKernel& kernel : trace.kernels) {
-    const bool is_costly = costly.empty() || (kernel.total_s >= least_costly_share * all_s &&
+    const bool is_costly = costly.size() < always_costly_kernels || (kernel.total_s >= least_costly_share * all_s &&
                                               costly.size() < most_costly_kernels);
     if ((takes_all || is_costly) &&
         std::ranges::count(costly, kernel.name, &TracedKernel::name) == 0)

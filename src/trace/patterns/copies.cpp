@@ -11,6 +11,11 @@ constexpr std::uint64_t least_telling_bytes = 1024;
 constexpr std::uint64_t least_pinnable_bytes = 262144;
 constexpr std::size_t most_hashes = 65536;
 
+bool is_pageable(const Event& event, const Device& device) {
+  return event.record.amount >= least_pinnable_bytes && event.is_host_copy() && !device.shares_host_memory &&
+         !event.has(layer::flag::pinned | layer::flag::mapped);
+}
+
 /// Each copy counts for one pattern at most, so that the seconds of findings add up.
 class CopyCounter : public PatternCounter {
  public:
@@ -23,14 +28,12 @@ class CopyCounter : public PatternCounter {
       if (sent && event.has(layer::flag::unwritten)) unwritten_.insert(sent.mapped());
     }
     if (!event.is_host_copy() && !event.has(layer::flag::with_data)) return;
-    if (count_if_redundant(event, patterns)) return;
+    if (count_if_redundant(event, device, patterns)) return;
     if (record.amount < small_copy_bytes && event.is_host_copy()) {
       // One copy each way is needed. To move these bytes within it would take next to nothing.
       if (record.amount > 0 && ++small_since_launch_[record.action] > 1)
         count_one(patterns.small_copies, event.copy_s(), record.amount);
-    } else if (record.amount >= least_pinnable_bytes && event.is_host_copy() &&
-               !device.shares_host_memory &&
-               !event.has(layer::flag::pinned | layer::flag::mapped)) {
+    } else if (is_pageable(event, device)) {
       count_one(patterns.pageable_copies, event.copy_s(), record.amount);
     }
   }
@@ -39,14 +42,15 @@ class CopyCounter : public PatternCounter {
   struct Readback {
     std::uint32_t memory;
     double seconds;
+    bool is_pageable;
   };
 
-  bool count_if_redundant(const Event& event, Patterns& patterns) {
+  bool count_if_redundant(const Event& event, const Device& device, Patterns& patterns) {
     const layer::Record& record = event.record;
     if (record.hash == 0 || record.amount < least_telling_bytes) return false;
     if (event.is(layer::Action::readback)) {
       if (read_.size() == most_hashes) read_.clear();
-      read_[record.hash] = {record.subject, event.copy_s()};
+      read_[record.hash] = {record.subject, event.copy_s(), is_pageable(event, device)};
       return false;
     }
     const bool is_new_memory = last_sent_.insert_or_assign(record.subject, record.hash).second;
@@ -54,6 +58,7 @@ class CopyCounter : public PatternCounter {
     if (const auto read = read_.extract(record.hash);
         read && (is_held || read.mapped().memory != record.subject)) {
       count_one(patterns.returned_uploads, event.copy_s() + read.mapped().seconds, record.amount);
+      if (read.mapped().is_pageable) take_one(patterns.pageable_copies, read.mapped().seconds, record.amount);
       return true;
     }
     if (!is_held && !(is_new_memory && unwritten_.contains(record.hash))) return false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "clcompare/result/trace.hpp"
@@ -26,6 +27,10 @@ inline constexpr std::array pattern_counters{count_builds, count_contexts, count
 
 inline void count_one(Pattern& pattern, double seconds, std::int64_t bytes = 0) {
   pattern = {pattern.count + 1, pattern.bytes + bytes, pattern.seconds + seconds};
+}
+
+inline void take_one(Pattern& pattern, double seconds, std::int64_t bytes) {
+  pattern = {pattern.count - 1, pattern.bytes - bytes, std::max(0.0, pattern.seconds - seconds)};
 }
 
 /// Below this, a copy's time is mostly its fixed cost.

@@ -20,26 +20,23 @@ struct Cycle {
 };
 
 /// What the cycle would save if the host did not wait.
-double stalled_s(const Cycle& cycle, double end_s, const Device& device) {
-  // What is sent may be worked out from what was read, and then only the wake-up can be saved. A
-  // program that waits after every command has not chosen its waits for that reason.
+double stalled_s(const Cycle& cycle, double end_s) {
+  // A program may need what it has read before it can go on, and then only the wake-up can be saved.
+  // One that waits after every command has not chosen its waits for that reason.
   const bool waits_for_each = cycle.waits >= cycle.launches + cycle.uploads + cycle.readbacks;
-  if (cycle.uploads > 0 && cycle.readbacks > 0 && !waits_for_each) return cycle.blocked_s - cycle.busy_s;
+  if (cycle.readbacks > 0 && !waits_for_each) return cycle.blocked_s - cycle.busy_s;
   const double host_s = end_s - cycle.begin_s - cycle.apart_s - cycle.blocked_s;
-  // On a CPU the host takes a core from the kernels, unless it waits for input. Half is assumed.
-  const double cores = std::max<std::int64_t>(1, device.compute_units);
-  const double taken_s = device.type == DeviceType::cpu ? host_s / cores / 2 : 0;
-  return host_s + cycle.blocked_s - std::max(host_s, cycle.busy_s + taken_s);
+  return host_s + cycle.blocked_s - std::max(host_s, cycle.busy_s);
 }
 
 class StallCounter : public PatternCounter {
  public:
-  void add(const Event& event, const Device& device, Patterns& /*patterns*/) override {
+  void add(const Event& event, const Device& /*device*/, Patterns& /*patterns*/) override {
     Cycle& cycle = cycles_[event.record.thread];
     cycle.apart_s += 1e-9 * event.record.own_ns;
     if (event.is(layer::Action::launch)) {
       if (cycle.waits > 0 && cycle.launches <= few_launches)
-        count_one(found_, stalled_s(cycle, event.call.begin_s, device));
+        count_one(found_, stalled_s(cycle, event.call.begin_s));
       if (cycle.waits > 0 || cycle.launches == 0) cycle = {.begin_s = event.call.begin_s};
       ++cycle.launches;
     }
