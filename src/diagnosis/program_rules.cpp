@@ -102,7 +102,7 @@ std::vector<Finding> findings_of_program(const ResultIndex& index,
     const bool was_healthy = findings.empty();
     add_findings_inside(program, kernel, of_cases, findings);
     // A cheap kernel matters only once something else is mended.
-    if (was_healthy && kernel.total_s < least_kernel_share * trace.split.kernels_s) std::erase_if(findings, std::not_fn(is_error));
+    if (was_healthy && kernel.total_s < least_kernel_share * trace.kernels.front().total_s) std::erase_if(findings, std::not_fn(is_error));
   }
   std::ranges::stable_sort(findings, std::greater<>(), rank_of);
   return findings;

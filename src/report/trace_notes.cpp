@@ -2,12 +2,21 @@
 
 #include "clcompare/analysis/captured.hpp"
 #include "clcompare/analysis/inspections.hpp"
+#include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "report/trace_text.hpp"
 
 namespace clcompare {
 namespace {
+
+std::string time_on(const Device& device, const Case& measured) {
+  if (is_implausible(device, measured)) return device.id + " a time that cannot be true";
+  const std::string time = device.id + " " + format_seconds(measured.kernel->median_s);
+  if (measured.contention >= harmful_contention) return time + " (while other programs were busy)";
+  const auto placement = place_on_roofline(device, measured);
+  return time + (placement && is_near_roof(*placement) ? " (near the most that this device can do)" : "");
+}
 
 void add_notes_on_kernel(const Result& result, const TracedKernel& kernel,
                          std::vector<std::string>& notes) {
@@ -20,7 +29,7 @@ void add_notes_on_kernel(const Result& result, const TracedKernel& kernel,
     const Case* measured = captured_case(result, kernel, device.id);
     if (measured == nullptr || device.type == DeviceType::native) continue;
     if (is_timed(*measured)) {
-      times.push_back(device.id + " " + format_seconds(measured->kernel->median_s));
+      times.push_back(time_on(device, *measured));
     } else {
       failures.push_back(fmt::format("`{}` has no time on {} ({}): {}", kernel.name, device.id,
                                      name_of(measured->status), measured->reason));

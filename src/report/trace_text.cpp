@@ -1,9 +1,11 @@
 #include "report/trace_text.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
+#include "clcompare/analysis/captured.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "report/inspection_text.hpp"
@@ -31,6 +33,17 @@ std::string trace_answer(const ResultIndex& index, const Trace& trace) {
            fmt::format(" Its kernels ran for {} of that.", format_seconds(trace.split.kernels_s));
   return answer +
          (trace.kernels.empty() ? " It launched no kernel." : " No kernel could be timed.");
+}
+
+/// Without this, a few small findings would pass for the cause.
+std::string unexplained_kernel(const Result& result, const Trace& trace) {
+  if (trace.kernels.empty()) return "";
+  const TracedKernel& kernel = trace.kernels.front();
+  const double share = std::min(1.0, kernel.total_s / untraced_s(trace));
+  const Case* measured = captured_case(result, kernel, kernel.device);
+  if (share < 0.3 || measured == nullptr || !is_timed(*measured) || std::ranges::count(result.findings, kernel.name, &Finding::kernel) > 0)
+    return "";
+  return fmt::format(" `{}` takes {} of the whole, and no known fault was found in it.", kernel.name, format_share(share));
 }
 
 std::string note_on(const Trace& trace, double TimeSplit::*activity) {
@@ -80,12 +93,13 @@ RankedFinding ranked(const ResultIndex& index, const Finding& finding) {
           quoted_lines(index, finding), finding.evidence, finding.advice};
 }
 
-/// The costliest that has a job. Once they have been looked inside, that of the first finding.
-const TracedKernel* kernel_to_edit(const Result& result) {
-  const auto& kernels = result.trace.value().kernels;
+/// The costliest that has a job. Once they have been looked inside, the first with a weighty finding.
+const TracedKernel* kernel_to_edit(const Result& result, const Trace& trace) {
+  const auto& kernels = trace.kernels;
   for (const Finding& finding : result.findings) {
+    if (result.cases.empty() || finding.seconds.value_or(HUGE_VAL) < 0.1 * trace.split.kernels_s) break;
     const auto named = std::ranges::find(kernels, finding.kernel, &TracedKernel::name);
-    if (named != kernels.end() && !named->job.empty() && !result.cases.empty()) return &*named;
+    if (named != kernels.end() && !named->job.empty()) return &*named;
   }
   const auto first =
       std::ranges::find_if(kernels, [](const TracedKernel& kernel) { return !kernel.job.empty(); });
@@ -96,7 +110,7 @@ void add_next_step(const Result& result, const Trace& trace, TraceText& text) {
   const auto has_problem = [](const TracedKernel& kernel) {
     return !kernel.capture_problem.empty();
   };
-  if (const TracedKernel* kernel = kernel_to_edit(result)) {
+  if (const TracedKernel* kernel = kernel_to_edit(result, trace)) {
     const bool has_run = !result.cases.empty();
     text.next_step = fmt::format("`{}` and its data are in {}. {}", kernel->name,
                                  kernel->job.substr(0, kernel->job.rfind('/') + 1),
@@ -121,7 +135,7 @@ void add_next_step(const Result& result, const Trace& trace, TraceText& text) {
 TraceText describe_trace(const ResultIndex& index, bool is_whole) {
   const Result& result = index.result();
   const Trace& trace = result.trace.value();
-  TraceText text{.answer = trace_answer(index, trace),
+  TraceText text{.answer = trace_answer(index, trace) + unexplained_kernel(result, trace),
                  .split = split_rows(trace),
                  .tables = trace_tables(trace, is_whole),
                  .notes = trace_notes(index)};

@@ -21,10 +21,11 @@ std::vector<Finding> startup_cost_in(const TracedProgram& program) {
       .evidence = fmt::format(
           "Loading drivers and making contexts took {}, and {} from source took {}.",
           format_seconds(starting_s), counted(builds.count, "build"), format_seconds(building_s))};
-  if (trace.processes >= 3) {
+  const double repeated_s = builds.count >= trace.processes ? once_s : starting_s;
+  if (trace.processes >= 3 && repeated_s >= 0.5 * untraced_s(trace)) {
     finding.message = fmt::format("Each of {} processes starts OpenCL afresh.", trace.processes);
     finding.advice = "Let one process do all the work, so that it starts and builds once.";
-    finding.seconds = once_s * (1 - 1.0 / trace.processes);
+    finding.seconds = repeated_s * (1 - 1.0 / trace.processes);
   } else if (building_s >= long_s) {
     finding.message = "Much of the time goes to compiling kernels, once each.";
     finding.advice =
