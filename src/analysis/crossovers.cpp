@@ -83,7 +83,7 @@ bool work_outgrows_copies(const Point& small, const Point& large) {
   return work_per_byte(large) > growth * work_per_byte(small);
 }
 
-/// The sentence for a round trip whose copies lose by themselves, however large the job.
+/// Why the copies of a round trip lose by themselves, however large the job, if they do.
 std::optional<std::string> hopeless_copies(const ResultIndex& index, const Points& points) {
   const Point& last = points.back();
   const Case& measured = *last.measured;
@@ -111,10 +111,9 @@ std::optional<std::string> hopeless_copies(const ResultIndex& index, const Point
   }
   if (link_s < host_s) return std::nullopt;
   if (runs_on_host(device)) {
-    return fmt::format("copying the data takes longer than {}'s whole run, so no size will do",
-                       host.id);
+    return fmt::format("copying the data takes longer than {}'s whole run", host.id);
   }
-  return fmt::format("the link ({}) is slower than host memory ({}), so no size will do",
+  return fmt::format("the link to the device ({}) is slower than the CPU's own memory ({})",
                      format_bandwidth(copied_bytes(measured) / link_s),
                      format_bandwidth(copied_bytes(measured) / host_s));
 }
@@ -131,59 +130,49 @@ bool is_outclassed(const ResultIndex& index, const Point& last) {
          growth * last.baseline->kernel->median_s;
 }
 
+/// "it is 2.1x slower at n = 4096"
+std::string describe_point(const Point& point, const std::string& baseline) {
+  const std::string size = at_size(*point.measured);
+  if (is_too_noisy(point.comparison))
+    return fmt::format("its times{} scatter too widely to tell it from {}", size, baseline);
+  if (point.comparison.standing == Standing::level)
+    return fmt::format("it is as fast as {}{}", baseline, size);
+  return "it is " + describe_ratio(point.comparison) + size;
+}
+
 void explain_loss(const ResultIndex& index, const Points& points, Trend& trend) {
   const Point& last = points.back();
-  const Scenario scenario = trend.crossover.scenario;
-  const std::string size = format_size(last.size());
-  const std::string ratio = describe_ratio(last.comparison);
-  const auto conclude = [&](Outlook outlook, const std::string& reason) {
+  const std::string& baseline = trend.crossover.baseline;
+  const auto conclude = [&](Outlook outlook, const std::string& rest = "") {
     trend.outlook = outlook;
-    trend.crossover.reason = reason;
+    trend.crossover.reason = describe_point(last, baseline) + rest;
   };
 
-  if (!trend.has_n) {
-    return conclude(
-        last.comparison.standing == Standing::level ? Outlook::level : Outlook::stays_behind,
-        ratio);
-  }
+  if (last.comparison.standing == Standing::level) return conclude(Outlook::level);
+  if (!trend.has_n) return conclude(Outlook::stays_behind);
   if (last.comparison.standing == Standing::ahead) {
-    if (last.comparison.speedup >= lasting_lead_on_host) {
-      return conclude(Outlook::lone_lead,
-                      fmt::format("{} at {}, but that is the only size with such a lead: measure "
-                                  "larger ones to confirm a crossover",
-                                  ratio, size));
-    }
-    return conclude(Outlook::narrow_lead,
-                    fmt::format("{} at {}, too narrow a lead to name a crossover", ratio, size));
+    if (last.comparison.speedup < lasting_lead_on_host)
+      return conclude(Outlook::narrow_lead, ", which is too narrow a lead to count on");
+    return conclude(Outlook::lone_lead, ", but at no smaller size: measure larger ones to be sure");
   }
-  if (last.comparison.standing == Standing::level) {
-    const auto* format = is_too_noisy(last.comparison) ? "too noisy to tell from {} at {}"
-                                                       : "level with {} at {}: too close to call";
-    return conclude(Outlook::level,
-                    fmt::format(fmt::runtime(format), trend.crossover.baseline, size));
-  }
-  if (scenario != Scenario::resident) {
-    if (const auto why = hopeless_copies(index, points)) return conclude(Outlook::slow_link, *why);
+  if (trend.crossover.scenario != Scenario::resident) {
+    if (const auto why = hopeless_copies(index, points))
+      return conclude(Outlook::slow_link, ", and a larger size will not help, since " + *why);
   }
   const auto best = std::ranges::max_element(
       points, {}, [](const Point& point) { return point.comparison.speedup; });
   if (best->comparison.standing == Standing::ahead &&
-      best->comparison.speedup > lasting_lead_on_host) {
-    return conclude(Outlook::falls_back,
-                    fmt::format("{} at {}, but {} at {}", describe_ratio(best->comparison),
-                                format_size(best->size()), ratio, size));
-  }
+      best->comparison.speedup > lasting_lead_on_host)
+    return conclude(Outlook::falls_back, ", although " + describe_point(*best, baseline));
   if (is_outclassed(index, last)) {
-    return conclude(Outlook::slower_device,
-                    fmt::format("its roof is below what {} reaches, so no size will do",
-                                trend.crossover.baseline));
+    return conclude(
+        Outlook::slower_device,
+        ", and a larger size will not help, since even at its peak it is slower than " + baseline);
   }
   const Point* earlier = earlier_point(points);
-  if (earlier != nullptr && last.comparison.speedup < growth * earlier->comparison.speedup) {
-    return conclude(Outlook::stays_behind,
-                    fmt::format("{} at {}, and the gap is not closing", ratio, size));
-  }
-  conclude(Outlook::not_yet, fmt::format("not yet at {}, where it is {}", size, ratio));
+  if (earlier != nullptr && last.comparison.speedup < growth * earlier->comparison.speedup)
+    return conclude(Outlook::stays_behind, ", and the gap is not closing");
+  conclude(Outlook::not_yet, earlier != nullptr ? ", but the gap narrows as n grows" : "");
 }
 
 void describe_win(const Points& points, const Point& start, Trend& trend) {
@@ -198,22 +187,8 @@ void describe_win(const Points& points, const Point& start, Trend& trend) {
   if (&start != &points.front() && (&start - 1)->size() < start.size() / 2) {
     trend.gap_from = (&start - 1)->size();
   }
-  const std::string lead = describe_ratio(*trend.last) + " at " + format_size(trend.last_size);
-  if (!trend.has_n) {
-    crossover.reason = describe_ratio(*trend.last);
-  } else if (points.size() == 1) {
-    crossover.reason = lead + ", the only size compared";
-  } else if (crossover.behind_at) {
-    crossover.reason =
-        fmt::format("behind at {}, ahead from {}, and {}", format_size(*crossover.behind_at),
-                    format_size(start.size()), lead);
-  } else {
-    crossover.reason = "behind at no size that was measured, and " + lead;
-  }
-  if (trend.gap_from) {
-    crossover.reason += fmt::format("; no size between {} and {} was compared",
-                                    format_size(*trend.gap_from), format_size(start.size()));
-  }
+  crossover.reason =
+      points.size() == 1 ? describe_point(start, crossover.baseline) : "it " + describe_lead(trend);
 }
 
 std::string why_nothing_compares(const ResultIndex& index, const Series& series) {
@@ -272,12 +247,14 @@ Trend trend_against_baseline(const ResultIndex& index, const Series& series, Sce
   if (scenario == Scenario::round_trip) {
     trend.crossover.repaid_after_runs = runs_to_repay_copies(index, last);
     if (!trend.crossover.size && trend.crossover.repaid_after_runs > 1) {
-      trend.crossover.reason += fmt::format("; {} runs on resident data repay the transfers",
-                                            *trend.crossover.repaid_after_runs);
+      trend.crossover.reason +=
+          fmt::format("; it would win if the data stayed on the device for {} runs",
+                      *trend.crossover.repaid_after_runs);
     }
   }
   if (scenario == Scenario::cold && trend.outlook == Outlook::not_yet) {
-    trend.crossover.reason += "; start-up takes " + format_seconds(startup_s(last));
+    trend.crossover.reason = describe_point(points.back(), baseline->id) +
+                             ", since starting up takes " + format_seconds(startup_s(last));
   }
   return trend;
 }
@@ -293,6 +270,18 @@ std::vector<Crossover> find_crossovers(const Result& result) {
     }
   }
   return crossovers;
+}
+
+std::string describe_start(const Trend& trend) {
+  const std::string size = format_size(trend.crossover.size.value());
+  if (trend.outlook == Outlook::always_wins) return "at every size measured";
+  if (!trend.gap_from) return "from n = " + size;
+  return fmt::format("from somewhere between n = {} and {}", format_size(*trend.gap_from), size);
+}
+
+std::string describe_lead(const Trend& trend) {
+  return fmt::format("wins {}, and is {} at n = {}", describe_start(trend),
+                     describe_ratio(trend.last.value()), format_size(trend.last_size));
 }
 
 std::string describe_ratio(const Comparison& comparison) {

@@ -67,6 +67,35 @@ std::string format_tuning(const Tuning& tuning) {
   return join(macros, " ");
 }
 
+std::string describe_device(const Result& result, const Device& device) {
+  if (device.type == DeviceType::native) return "plain CPU code";
+  if (std::ranges::count(result.devices, device.type, &Device::type) > 1) return device.id;
+  if (device.type == DeviceType::gpu) return "the GPU";
+  return device.type == DeviceType::cpu ? "OpenCL on the CPU" : device.id;
+}
+
+std::string as_opening(std::string words) {
+  if (words.find(' ') != std::string::npos) words[0] = static_cast<char>(std::toupper(words[0]));
+  return words;
+}
+
+std::string describe_bound(Bound bound) {
+  return bound == Bound::compute ? "arithmetic" : name_of(bound);
+}
+
+bool goes_without_saying(const std::string& variant) {
+  return variant == "tuned" || variant == "default";
+}
+
+std::string series_name(const CaseKey& key) {
+  std::string name = key.workload;
+  if (!goes_without_saying(key.variant)) name += " " + key.variant;
+  if (key.precision != Precision::f32) name += " " + name_of(key.precision);
+  if (key.transfer != Transfer::pinned && key.transfer != Transfer::none)
+    name += " " + name_of(key.transfer);
+  return name;
+}
+
 std::string format_cores(double cores) {
   const double rounded = std::round(cores * 10) / 10;
   return fmt::format("{:g} core{}", rounded, rounded == 1 ? "" : "s");

@@ -28,19 +28,9 @@ InputError unknown_option(const Command& command, const std::string& word) {
                                 close ? " (did you mean " + *close + "?)" : "", command.name));
 }
 
-/// Breaks text at spaces, and indents each line after the first.
-std::string wrapped(const std::string& text, std::size_t indent) {
-  constexpr std::size_t columns = 100;
-  std::string lines;
-  std::size_t column = indent;
-  for (const auto& word : split(text, ' ')) {
-    const bool breaks = column + word.size() >= columns;
-    if (breaks) column = indent;
-    if (!lines.empty()) lines += breaks ? "\n" + std::string(indent, ' ') : " ";
-    lines += word;
-    column += word.size() + 1;
-  }
-  return lines;
+std::string indented_after_first_line(const std::string& text, int indent) {
+  constexpr int columns = 100;
+  return join(wrap(text, columns - indent), "\n" + std::string(indent, ' '));
 }
 
 }  // namespace
@@ -109,16 +99,16 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
 }
 
 std::string help_text(const Command& command) {
-  constexpr std::size_t help_column = 26;
+  constexpr int help_column = 26;
   const bool places_options = command.operands.starts_with("[OPTION]");
-  auto text = fmt::format("Usage: {}{}\n{}\n\nOptions:\n",
-                          trim("clcompare " + command.name + " " + command.operands),
-                          places_options ? "" : " [OPTION]...", wrapped(command.summary, 0));
+  auto text = fmt::format(
+      "Usage: {}{}\n{}\n\nOptions:\n", trim("clcompare " + command.name + " " + command.operands),
+      places_options ? "" : " [OPTION]...", indented_after_first_line(command.summary, 0));
   for (const auto& option : with_help(command.options)) {
     text +=
         fmt::format("  {:<{}} {}\n",
                     (option.name == include_option ? "-" : "--") + option.name + " " + option.value,
-                    help_column - 3, wrapped(option.help, help_column));
+                    help_column - 3, indented_after_first_line(option.help, help_column));
   }
   text += "\nExamples:\n";
   for (const auto& example : command.examples) text += "  " + example + "\n";

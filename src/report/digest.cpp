@@ -74,16 +74,6 @@ std::string standing_of(const ResultIndex& index, const Case& measured, Scenario
   return comparison ? describe_ratio(*comparison) : "-";
 }
 
-std::string series_name(const CaseKey& key) {
-  std::string name = key.workload;
-  if (key.variant != "tuned" && key.variant != "default") name += " " + key.variant;
-  if (key.precision != Precision::f32) name += " " + name_of(key.precision);
-  if (key.transfer != Transfer::pinned && key.transfer != Transfer::none) {
-    name += " " + name_of(key.transfer);
-  }
-  return name;
-}
-
 std::vector<UnrankedSizes> find_unranked_sizes(const ResultIndex& index) {
   std::vector<UnrankedSizes> unranked;
   for (const auto& series : all_series(index)) {

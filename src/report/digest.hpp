@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "clcompare/analysis/wording.hpp"
 #include "clcompare/diagnosis/verdicts.hpp"
 #include "clcompare/report/reports.hpp"
 
@@ -29,9 +30,6 @@ std::vector<CommonBenchmark> benchmarks_across_runs(const std::vector<ResultInde
 
 /// "2.1x slower" on a round trip, "baseline", or "-".
 std::string standing_of(const ResultIndex& index, const Case& measured, Scenario scenario);
-
-/// The workload, with whatever else about the case is not the default: "matmul naive f64".
-std::string series_name(const CaseKey& key);
 
 /// Neighbouring sizes of a series that have no rank, for one cause.
 struct UnrankedSizes {

@@ -10,6 +10,7 @@
 #include "clcompare/analysis/kernel_cost.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
+#include "report/answer.hpp"
 #include "report/digest.hpp"
 
 namespace clcompare {
@@ -132,10 +133,7 @@ std::string inspection_answer(const ResultIndex& index) {
     if (doubted != result.inspections.end()) return *describe_doubt(*doubted);
     first = result.findings.begin();
   }
-  if (first != result.findings.end())
-    return first->message + (first->lines.empty() ? ""
-                                                  : fmt::format(" See line {} of {}.",
-                                                                first->lines.front(), first->file));
+  if (first != result.findings.end()) return message_with_line(*first);
   return "The sample shows no overrun, no race, and no line that wastes a GPU's time in a known "
          "way.";
 }

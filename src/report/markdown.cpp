@@ -9,6 +9,7 @@
 #include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
+#include "report/answer.hpp"
 #include "report/comparison_text.hpp"
 #include "report/digest.hpp"
 #include "report/inspection_text.hpp"
@@ -64,6 +65,14 @@ void write_side_by_side(MarkdownWriter& out, const std::vector<LabelledResult>& 
   out.table(headers, rows);
 }
 
+/// Comparisons open with their own answers, and so does a single benchmark.
+void write_answer(MarkdownWriter& out, const ResultIndex& index, std::size_t benchmarks) {
+  if (!index.result().comparisons.empty() || benchmarks == 1) return;
+  const Answer answer = answer_of(index);
+  out.paragraph(answer.headline);
+  for (const std::string& paragraph : answer.paragraphs) out.paragraph(paragraph);
+}
+
 void write_verdicts(MarkdownWriter& out, const Entries& entries) {
   std::vector<std::string> headlines;
   std::vector<Cells> rows;
@@ -71,13 +80,13 @@ void write_verdicts(MarkdownWriter& out, const Entries& entries) {
     const Verdict& verdict = entry->verdict;
     headlines.push_back(verdict.title + ": " + verdict.headline);
     for (const auto& device : verdict.devices) {
-      rows.push_back({verdict.title, device.device, device.resident, device.round_trip, device.cold,
+      rows.push_back({verdict.title, device.device, device.round_trip, device.resident, device.cold,
                       device.bound});
     }
   }
   out.bullets(headlines);
-  out.table({"workload", "device", "wins with resident data", "wins a round trip",
-             "wins from a cold start", "bound by"},
+  out.table({"workload", "device", "wins with the copies", "wins with its data already there",
+             "wins in a program that runs it once", "held back by"},
             rows);
 }
 
@@ -257,6 +266,7 @@ std::string render_markdown(const std::vector<LabelledResult>& runs) {
       write_inspections(out, indexes[run]);
       continue;
     }
+    write_answer(out, indexes[run], entries[run].size());
     if (!devices.empty()) out.paragraph(join(devices, "; ") + ".");
     for (const auto& caveat : caveats(indexes[run])) out.paragraph("Note: " + caveat);
     write_comparisons(out, indexes[run]);

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "clcompare/analysis/inspections.hpp"
+#include "report/answer.hpp"
 #include "report/roof_table.hpp"
 #include "report/terminal_parts.hpp"
 
@@ -20,6 +22,10 @@ StudiedRun study(const LabelledResult& run) {
     studied.verdicts.push_back(verdict_on(studied.index, benchmark));
   }
   return studied;
+}
+
+bool has_full_findings(const TerminalPage& page, const StudiedRun& run) {
+  return page.style().findings || was_explained(run.index.result());
 }
 
 /// The weakest check behind any of a benchmark's times.
@@ -74,29 +80,18 @@ void print_sentences(TerminalPage& page, const ResultIndex& index, const Benchma
       page.paragraph(&sentence == &judged->sentences.front() ? Cell{lead, Ink::bold} : margin,
                      {sentence});
     }
-    const Case* leading = leading_case(index, series);
-    if (!page.style().findings && leading != nullptr) {
+    if (const Case* leading = leading_case(index, series))
       print_remedies(page, margin, findings, *leading);
-    }
   }
 }
 
-void print_run(TerminalPage& page, const StudiedRun& run) {
-  const Result& result = run.index.result();
-  if (result.trace) return print_trace(page, run.index);
-  if (!result.predictions.empty()) print_predictions(page, result);
-  if (!result.predictions.empty() && result.cases.empty()) return;
-
-  if (!result.comparisons.empty()) return print_comparisons(page, run.index);
-  if (has_inspections_alone(result)) return print_inspections(page, run.index);
-
-  print_machine(page, result);
-  page.gap();
-  if (result.cases.empty() && !has_roofs_alone(result)) page.line({{"No case was measured."}});
-  if (std::ranges::any_of(result.cases, is_timed)) print_legend(page);
-
+void print_benchmarks(TerminalPage& page, const StudiedRun& run) {
   FindingsByCase findings;
-  for (const Finding& finding : result.findings) findings.emplace(finding.key, &finding);
+  // With one benchmark, the answer gives the remedy.
+  if (run.benchmarks.size() > 1 && !has_full_findings(page, run)) {
+    for (const Finding& finding : run.index.result().findings)
+      findings.emplace(finding.key, &finding);
+  }
   Shown shown;
   for (std::size_t i = 0; i < run.benchmarks.size(); ++i) {
     const Benchmark& benchmark = run.benchmarks[i];
@@ -106,6 +101,90 @@ void print_run(TerminalPage& page, const StudiedRun& run) {
     print_sentences(page, run.index, benchmark, run.verdicts[i], findings);
     for (const Series& series : benchmark.series) print_notes(page, run.index, series, shown);
   }
+}
+
+/// What the overview cannot hold: why a device failed, or could not run a workload at all.
+void print_missing_times(TerminalPage& page, const StudiedRun& run) {
+  Shown shown;
+  for (const Benchmark& benchmark : run.benchmarks) {
+    bool has_title = false;
+    for (const Series& series : benchmark.series) {
+      const bool has_failed = std::ranges::any_of(series.cases, is_failure, &Case::status);
+      if (!has_failed && leading_case(run.index, series) != nullptr) continue;
+      if (!std::exchange(has_title, true)) {
+        page.gap();
+        print_title(page, benchmark);
+      }
+      print_statuses(page, series, shown);
+    }
+  }
+}
+
+/// Whether a run is of the whole suite, and no one has asked for its tables.
+bool needs_only_overview(const TerminalPage& page, const StudiedRun& run) {
+  const Result& result = run.index.result();
+  const auto is_named = [&](const Benchmark& benchmark) {
+    return std::ranges::count(result.tool.command_line, benchmark.workload, lower_case) > 0 ||
+           !job_file_of(result, benchmark.workload).empty();
+  };
+  return run.benchmarks.size() > 1 && !page.style().detail &&
+         std::ranges::none_of(run.benchmarks, is_named);
+}
+
+void print_answer(TerminalPage& page, const Answer& answer) {
+  page.gap();
+  page.paragraph({}, {answer.headline, Ink::bold});
+  for (const std::string& paragraph : answer.paragraphs) page.paragraph({}, {paragraph});
+}
+
+void print_times(TerminalPage& page, const StudiedRun& run) {
+  if (std::ranges::any_of(run.index.result().cases, is_timed)) print_legend(page);
+  if (!needs_only_overview(page, run)) return print_benchmarks(page, run);
+  print_overview(page, run);
+  page.paragraph(
+      {}, {"--detail shows every size, and how near each kernel comes to its roof.", Ink::faint});
+  print_missing_times(page, run);
+}
+
+/// A run ends with its answer, which then stays on the screen. The top is for those who page.
+void print_measurements(TerminalPage& page, const StudiedRun& run, const Answer& answer) {
+  if (needs_only_overview(page, run)) page.paragraph({}, {answer.headline, Ink::bold});
+  page.gap();
+  print_machine(page, run.index.result());
+  print_times(page, run);
+  if (run.verdicts.size() > 1) print_verdicts(page, run);
+  print_answer(page, answer);
+  print_warnings(page, run);
+}
+
+void print_explanation(TerminalPage& page, const StudiedRun& run, const Answer& answer) {
+  print_answer(page, answer);
+  if (run.verdicts.size() > 1) print_verdicts(page, run);
+  print_warnings(page, run);
+  print_findings(page, run.index);
+  print_times(page, run);
+  page.gap();
+  print_machine(page, run.index.result());
+}
+
+void print_run(TerminalPage& page, const StudiedRun& run, const Answer& answer) {
+  const Result& result = run.index.result();
+  if (result.trace) return print_trace(page, run.index);
+  if (!result.comparisons.empty()) {
+    print_comparisons(page, run.index);
+  } else if (has_inspections_alone(result)) {
+    page.paragraph({}, {answer.headline, Ink::bold});
+    print_inspections(page, run.index);
+  } else if (result.cases.empty()) {
+    print_answer(page, answer);
+    page.gap();
+    result.predictions.empty() ? print_machine(page, result) : print_predictions(page, result);
+  } else {
+    if (!result.predictions.empty()) print_predictions(page, result);
+    return has_full_findings(page, run) ? print_explanation(page, run, answer)
+                                        : print_measurements(page, run, answer);
+  }
+  print_warnings(page, run);
 }
 
 }  // namespace
@@ -123,26 +202,21 @@ std::string render_terminal(const std::vector<LabelledResult>& runs, const Termi
   studied.reserve(runs.size());
   for (const LabelledResult& run : runs) studied.push_back(study(run));
 
-  const auto print_label = [&](const StudiedRun& run) {
+  Answer answer;
+  for (const StudiedRun& run : studied) {
     page.gap();
     if (runs.size() > 1) page.paragraph({"== ", Ink::bold}, {run.label, Ink::bold});
-  };
-  for (const StudiedRun& run : studied) {
-    print_label(run);
-    print_run(page, run);
+    answer = answer_of(run.index);
+    print_run(page, run, answer);
   }
-  if (std::ranges::all_of(runs,
-                          [](const LabelledResult& run) { return run.result.trace.has_value(); }))
-    return page.text();
-  if (needs_roof_table(runs)) print_roof_table(page, runs);
-  if (runs.size() > 1) print_side_by_side(page, studied);
-  print_summary(page, studied);
-  if (style.findings) {
-    for (const StudiedRun& run : studied) {
-      if (has_inspections_alone(run.index.result()) || run.index.result().trace) continue;
-      print_label(run);
-      print_findings(page, run.index);
-    }
+  const auto is_trace = [](const LabelledResult& run) { return run.result.trace.has_value(); };
+  if (!std::ranges::all_of(runs, is_trace) && needs_roof_table(runs)) print_roof_table(page, runs);
+  page.gap();
+  if (runs.size() > 1) {
+    print_side_by_side(page, studied);
+  } else if (!answer.next_command.empty()) {
+    page.paragraph({}, {answer.next_step});
+    page.line({{"  " + answer.next_command, Ink::bold}});
   }
   return page.text();
 }

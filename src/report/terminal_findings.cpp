@@ -2,6 +2,7 @@
 
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
+#include "report/answer.hpp"
 #include "report/inspection_text.hpp"
 #include "report/terminal_parts.hpp"
 
@@ -27,15 +28,17 @@ void print_subject(TerminalPage& page, const ResultIndex& index, const CaseKey& 
 
 void print_finding(TerminalPage& page, const ResultIndex& index, int rank, const Finding& finding) {
   const std::string gain = describe_stake(index, finding);
-  page.line({{fmt::format("  {}. ", rank)},
-             {name_of(finding.code), rank == 1 ? Ink::warning : Ink::bold},
-             {gain.empty() ? "" : "  (" + gain + ")"}});
+  page.paragraph(
+      {fmt::format("  {}. ", rank)},
+      {std::string(trim(fmt::format("{} ({}{}{})", meaning_of(finding.code), name_of(finding.code),
+                                    gain.empty() ? "" : ", ", gain))),
+       rank == 1 ? Ink::warning : Ink::bold});
   page.paragraph({"     "}, {finding.message});
   for (const std::string& quote : quoted_lines(index, finding))
     page.line({{"       "}, {quote, Ink::bold}});
   if (!finding.evidence.empty())
     page.paragraph({"     Evidence  ", Ink::faint}, {finding.evidence});
-  if (!finding.advice.empty()) page.paragraph({"     Next      ", Ink::faint}, {finding.advice});
+  if (!finding.advice.empty()) page.paragraph({"     Change    ", Ink::faint}, {finding.advice});
 }
 
 void print_experiments(TerminalPage& page, const ResultIndex& index, const CaseKey& subject) {

@@ -34,36 +34,15 @@ void print_listing(TerminalPage& page, const Listing& listing) {
   page.paragraph({"  "}, {join(listing.notes, " "), Ink::faint});
 }
 
-/// The first job, as the command named it.
-std::string job_operand(const Result& result) {
-  const CaseKey& key = result.inspections.front().key;
-  const auto& words = result.tool.command_line;
-  const auto file = std::ranges::find_if(
-      words, [](const std::string& word) { return lower_case(word).ends_with(".toml"); });
-  const bool names_variant = key.variant != "default" && key.variant != "tuned";
-  return as_shell_word(file == words.end() ? key.workload : *file) +
-         (names_variant ? " --variant " + as_shell_word(key.variant) : "");
-}
-
 }  // namespace
 
 void print_inspections(TerminalPage& page, const ResultIndex& index) {
   const Result& result = index.result();
-  page.paragraph({}, {inspection_answer(index), Ink::bold});
   for (const Inspection& inspection : result.inspections)
     print_listing(page, listing_of(index, inspection));
   if (!result.findings.empty()) print_findings(page, index);
   page.gap();
   page.paragraph({}, {inspection_model(result), Ink::faint});
-  const std::string job = job_operand(result);
-  if (result.findings.empty()) {
-    page.paragraph({}, {"To time it on your devices, run: clcompare explain " + job});
-  } else {
-    page.paragraph(
-        {}, {fmt::format(
-                "Edit a copy of the kernel, and check the edit with: clcompare compare {} COPY.cl",
-                job)});
-  }
 }
 
 }  // namespace clcompare

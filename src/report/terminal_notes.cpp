@@ -47,26 +47,6 @@ void print_reason(TerminalPage& page, const Series& series, const Cell& heading,
   if (!is_repeat) page.quote(log, quote_indent);
 }
 
-/// Sizes with one status mostly share a cause, so the first reason speaks for them.
-void print_statuses(TerminalPage& page, const Series& series, Shown& shown) {
-  std::vector<std::vector<const Case*>> groups;
-  for (const Case* measured : series.cases) {
-    if (measured->status == Status::ok) continue;
-    const Case* first = groups.empty() ? nullptr : groups.back().front();
-    if (first == nullptr || first->status != measured->status ||
-        (page.style().detail && first->reason != measured->reason)) {
-      groups.emplace_back();
-    }
-    groups.back().push_back(measured);
-  }
-  for (const auto& group : groups) {
-    const Case& first = *group.front();
-    const Cell heading{name_of(first.status) + describe_sizes(group),
-                       is_failure(first.status) ? Ink::bad : Ink::faint};
-    print_reason(page, series, heading, first.reason, shown);
-  }
-}
-
 void print_trials(TerminalPage& page, const Series& series, Shown& shown) {
   std::set<std::pair<Tuning, Status>> rejected;
   for (const Case* measured : series.cases) {
@@ -138,6 +118,26 @@ void print_printed(TerminalPage& page, const Series& series) {
 }
 
 }  // namespace
+
+/// Sizes with one status mostly share a cause, so the first reason speaks for them.
+void print_statuses(TerminalPage& page, const Series& series, Shown& shown) {
+  std::vector<std::vector<const Case*>> groups;
+  for (const Case* measured : series.cases) {
+    if (measured->status == Status::ok) continue;
+    const Case* first = groups.empty() ? nullptr : groups.back().front();
+    if (first == nullptr || first->status != measured->status ||
+        (page.style().detail && first->reason != measured->reason)) {
+      groups.emplace_back();
+    }
+    groups.back().push_back(measured);
+  }
+  for (const auto& group : groups) {
+    const Case& first = *group.front();
+    const Cell heading{name_of(first.status) + describe_sizes(group),
+                       is_failure(first.status) ? Ink::bad : Ink::faint};
+    print_reason(page, series, heading, first.reason, shown);
+  }
+}
 
 void print_notes(TerminalPage& page, const ResultIndex& index, const Series& series, Shown& shown) {
   if (!shown.cases.insert(series.cases.front()).second) return;

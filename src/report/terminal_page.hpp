@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "clcompare/core/text.hpp"
 #include "clcompare/report/reports.hpp"
 
 namespace clcompare {
@@ -45,9 +46,6 @@ class TerminalPage {
   TerminalStyle style_;
   std::string text_;
 };
-
-/// In characters, once made printable.
-int width_of(std::string_view text);
 
 std::string padded(std::string_view text, int width, Align align = Align::left);
 

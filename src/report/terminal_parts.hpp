@@ -31,6 +31,12 @@ void print_legend(TerminalPage& page);
 void print_phases(TerminalPage& page, const ResultIndex& index, const Benchmark& benchmark,
                   const Verdict& verdict);
 
+/// The bars and times of all benchmarks in one table, each at the size of its verdict.
+void print_overview(TerminalPage& page, const StudiedRun& run);
+
+/// Sizes that have no time, and why.
+void print_statuses(TerminalPage& page, const Series& series, Shown& shown);
+
 /// Cases that are not ok, rejected candidates, printed text and compiler flags.
 void print_notes(TerminalPage& page, const ResultIndex& index, const Series& series, Shown& shown);
 
@@ -40,7 +46,10 @@ void print_inspections(TerminalPage& page, const ResultIndex& index);
 void print_comparisons(TerminalPage& page, const ResultIndex& index);
 void print_predictions(TerminalPage& page, const Result& result);
 void print_side_by_side(TerminalPage& page, const std::vector<StudiedRun>& runs);
-void print_summary(TerminalPage& page, const std::vector<StudiedRun>& runs);
+
+/// Each benchmark's verdict, in a sentence or two.
+void print_verdicts(TerminalPage& page, const StudiedRun& run);
+void print_warnings(TerminalPage& page, const StudiedRun& run);
 
 /// "tuned, f32, pinned"
 std::string describe_setting(const std::string& variant, Precision precision, Transfer transfer);

@@ -40,19 +40,22 @@ constexpr int columns_width = 75;
 /// A narrow page leaves out the last two columns, which the sentences restate.
 constexpr std::size_t narrow_columns = 5;
 constexpr int narrow_columns_width = 53;
+constexpr int total_and_ratio_width = 24;
+constexpr int shortest_bar = 6;
 
 /// The page's room to the left of the columns, for a device's id and its bar.
 struct Margin {
   int label_width;
   int bar_width;
   std::size_t column_count;
+  std::size_t first_column = 0;
 };
 
 void print_row(TerminalPage& page, Row left, const Margin& margin, const Row& figures) {
   int used = 0;
   for (const Cell& cell : left) used += width_of(cell.text);
   left.push_back({padded("", margin.label_width + margin.bar_width - used)});
-  for (std::size_t i = 0; i < margin.column_count; ++i) {
+  for (std::size_t i = margin.first_column; i < margin.column_count; ++i) {
     const Column& column = columns.at(i);
     left.push_back({" " + padded(figures[i].text, column.width - 1, column.align), figures[i].ink});
   }
@@ -130,11 +133,9 @@ double full_bar_s(const Benchmark& benchmark, std::int64_t size) {
   return totals_s.empty() ? 0 : totals_s.back();
 }
 
-void print_size(TerminalPage& page, const ResultIndex& index, const Benchmark& benchmark,
-                std::int64_t size, const Margin& margin) {
-  const double longest_s = full_bar_s(benchmark, size);
+Row headings_for(const ResultIndex& index, const std::string& workload) {
   std::string against;
-  if (const Device* baseline = index.baseline_device(benchmark.workload)) {
+  if (const Device* baseline = index.baseline_device(workload)) {
     against = "vs " + baseline->id + (baseline->type == DeviceType::cpu ? " kernel" : "");
   }
   Row headings;
@@ -142,25 +143,41 @@ void print_size(TerminalPage& page, const ResultIndex& index, const Benchmark& b
                               against.c_str(), "FLOP/B", "of its roof"}) {
     headings.push_back({heading, Ink::faint});
   }
+  return headings;
+}
+
+void print_case(TerminalPage& page, const ResultIndex& index, const Case& measured, Row left,
+                double longest_s, const Margin& margin) {
+  const Device& device = index.device(measured.key.device);
+  if (!is_timed(measured)) {
+    left.push_back({name_of(measured.status), is_failure(measured.status) ? Ink::bad : Ink::faint});
+    return page.line(left);
+  }
+  if (!is_implausible(device, measured))
+    std::ranges::copy(bar_of(measured, longest_s, margin.bar_width), std::back_inserter(left));
+  print_row(page, left, margin, figures_of(index, device, measured));
+}
+
+void print_size(TerminalPage& page, const ResultIndex& index, const Benchmark& benchmark,
+                std::int64_t size, const Margin& margin) {
   print_row(page,
             {{benchmark.series.front().cases.front()->has_n ? "  n = " + format_size(size) : ""}},
-            margin, headings);
-
+            margin, headings_for(index, benchmark.workload));
   for (const Series& series : benchmark.series) {
-    const Case* measured = case_at(series, size);
-    if (measured == nullptr) continue;
-    Row left{{padded("  " + series.device->id, margin.label_width)}};
-    if (!is_timed(*measured)) {
-      page.line(
-          {left[0],
-           {name_of(measured->status), is_failure(measured->status) ? Ink::bad : Ink::faint}});
-      continue;
+    if (const Case* measured = case_at(series, size)) {
+      print_case(page, index, *measured, {{padded("  " + series.device->id, margin.label_width)}},
+                 full_bar_s(benchmark, size), margin);
     }
-    if (!is_implausible(*series.device, *measured)) {
-      std::ranges::copy(bar_of(*measured, longest_s, margin.bar_width), std::back_inserter(left));
-    }
-    print_row(page, left, margin, figures_of(index, *series.device, *measured));
   }
+}
+
+/// At the verdict's size, or else where the device got to.
+const Case& case_for_overview(const ResultIndex& index, const Series& series,
+                              const Verdict& verdict) {
+  const Case* measured = verdict.size ? case_at(series, *verdict.size) : nullptr;
+  if (measured != nullptr && measured->status != Status::skipped) return *measured;
+  const Case* leading = leading_case(index, series);
+  return leading != nullptr ? *leading : *series.cases.front();
 }
 
 /// Of a sweep: the size of the verdict, and the largest that a device reached beyond it.
@@ -198,13 +215,55 @@ std::set<std::int64_t> sizes_to_show(const ResultIndex& index, const Benchmark& 
 }  // namespace
 
 void print_legend(TerminalPage& page) {
-  Row legend{{"A round trip is "}};
-  for (const BarPart& phase : phases) {
-    legend.push_back({phase.glyph, phase.ink});
-    legend.push_back({fmt::format(" {}{}", phase.name, &phase == &phases.back() ? "." : ", ")});
+  const std::array meanings{" copying to the device, ", " the kernel, and ", " copying back."};
+  Row legend{{"A bar shows the time for "}};
+  for (std::size_t i = 0; i < phases.size(); ++i) {
+    legend.push_back({phases.at(i).glyph, phases.at(i).ink});
+    legend.push_back({meanings.at(i)});
   }
-  legend.push_back({fmt::format(" {} marks a bar cut short.", cut_mark)});
+  page.gap();
   page.line(legend);
+  page.paragraph({}, {fmt::format("Shorter is faster, and {} marks a bar cut short. n is the size "
+                                  "of the problem; 1Ki is 1024, and 1Mi is 1024Ki.",
+                                  cut_mark),
+                      Ink::faint});
+}
+
+void print_overview(TerminalPage& page, const StudiedRun& run) {
+  constexpr int size_width = 7;
+  int title_width = 0;
+  int device_width = 0;
+  for (const Verdict& verdict : run.verdicts)
+    title_width = std::max(title_width, width_of(verdict.title));
+  for (const Device& device : run.index.result().devices)
+    device_width = std::max(device_width, width_of(device.id) + 1);
+  const auto label = [&](const std::string& title, const std::string& size,
+                         const std::string& device, Ink ink) {
+    return Row{{padded(title, title_width), ink == Ink::plain ? Ink::bold : ink},
+               {padded(size, size_width, Align::right) + "  " + padded(device, device_width), ink}};
+  };
+  const int label_width = title_width + size_width + 2 + device_width;
+  const int room = page.style().columns - label_width;
+  const bool has_phases = room >= narrow_columns_width + shortest_bar;
+  const Margin margin{
+      label_width,
+      std::max(shortest_bar, room - (has_phases ? narrow_columns_width : total_and_ratio_width)),
+      narrow_columns, has_phases ? 0 : phases.size()};
+  page.gap();
+  print_row(page, label("workload", "n", "device", Ink::faint), margin,
+            headings_for(run.index, run.benchmarks.front().workload));
+  for (std::size_t i = 0; i < run.benchmarks.size(); ++i) {
+    const Case* above = nullptr;
+    for (const Series& series : run.benchmarks[i].series) {
+      const Case& measured = case_for_overview(run.index, series, run.verdicts[i]);
+      const bool has_own_size = above == nullptr || above->key.size != measured.key.size;
+      print_case(page, run.index, measured,
+                 label(above == nullptr ? run.verdicts[i].title : "",
+                       has_own_size ? size_cell(measured) : "", series.device->id, Ink::plain),
+                 full_bar_s(run.benchmarks[i], measured.key.size), margin);
+      above = &measured;
+    }
+  }
 }
 
 void print_phases(TerminalPage& page, const ResultIndex& index, const Benchmark& benchmark,
@@ -214,7 +273,6 @@ void print_phases(TerminalPage& page, const ResultIndex& index, const Benchmark&
     label_width = std::max(label_width, width_of(series.device->id));
   }
   label_width += 3;
-  constexpr int shortest_bar = 6;
   constexpr int longest_bar = 40;
   const int room = page.style().columns - label_width;
   const bool is_narrow = room < columns_width + shortest_bar;

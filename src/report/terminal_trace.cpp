@@ -65,9 +65,6 @@ void print_trace(TerminalPage& page, const ResultIndex& index) {
     page.paragraph({}, {note.substr(0, line_end)});
     if (line_end != std::string::npos) page.quote(note.substr(line_end + 1), 2);
   }
-  page.gap();
-  page.paragraph({}, {text.next_step});
-  page.line({{"  " + text.next_command, Ink::bold}});
 }
 
 }  // namespace clcompare

@@ -23,6 +23,7 @@ enum class Outlook {
   unknown,        ///< nothing to compare
 };
 
+/// A series against its baseline, over all sizes. The crossover's reason is a clause: "it is ...".
 struct Trend {
   Crossover crossover;
   Outlook outlook = Outlook::unknown;
@@ -46,6 +47,11 @@ std::optional<std::int64_t> runs_to_repay_copies(const ResultIndex& index, const
 
 /// Medians far apart, with samples that overlap all the same, show a busy machine and no tie.
 bool is_too_noisy(const Comparison& comparison);
+
+// For a trend that has a crossover.
+std::string describe_start(const Trend& trend);  ///< "from n = 128"
+std::string describe_lead(
+    const Trend& trend);  ///< "wins from n = 128, and is 20x faster at n = 4096"
 
 /// "2.1x slower", "34x faster", "level" or "too noisy".
 std::string describe_ratio(const Comparison& comparison);

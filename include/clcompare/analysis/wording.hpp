@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "clcompare/result/result.hpp"
+#include "clcompare/analysis/roofline.hpp"
 
 namespace clcompare {
 
@@ -28,6 +28,22 @@ std::string describe_launch_times(const Case& measured);
 
 /// "GROUP=64 LANES=4"
 std::string format_tuning(const Tuning& tuning);
+
+/// A device within a sentence: "the GPU", "plain CPU code", or its id where it has others of its
+/// kind.
+std::string describe_device(const Result& result, const Device& device);
+
+/// With a capital, unless it starts with an id.
+std::string as_opening(std::string words);
+
+std::string describe_bound(Bound bound);  ///< "memory", "cache", "arithmetic"
+
+/// Whether reports leave a variant's name out, since it is the one that runs unless others are
+/// asked for.
+bool goes_without_saying(const std::string& variant);
+
+/// The workload, with whatever else about the case is not the default: "matmul naive f64".
+std::string series_name(const CaseKey& key);
 
 /// "1 core", "7.5 cores"
 std::string format_cores(double cores);

@@ -26,6 +26,13 @@ std::string printable(std::string_view text);
 /// Like printable, but keeps line breaks and tabs: for logs and messages.
 std::string printable_lines(std::string_view text);
 
+/// In characters, once made printable.
+int width_of(std::string_view text);
+
+/// Makes a text printable, and breaks it at spaces into lines of at most `width` characters. A word
+/// is broken only if it is longer than a line.
+std::vector<std::string> wrap(std::string_view text, int width);
+
 /// Quotes a word where a shell would not take it as it is, for a command that the user may copy.
 std::string as_shell_word(const std::string& word);
 

@@ -15,10 +15,10 @@ namespace clcompare {
 /// How one device fares on one workload. The phrases are short enough for a table's cell.
 struct DeviceVerdict {
   std::string device;                  ///< an id
-  std::string resident;                ///< "from 256Ki (34x)", "level", "not yet at 16M"
-  std::string round_trip;              ///< "never: transfers"
+  std::string resident;                ///< does it win? "a tie", "not up to n = 16M"
+  std::string round_trip;              ///< "no, copying takes too long"
   std::string cold;                    ///< each of the three is "-" with nothing to compare
-  std::string bound;                   ///< "link; memory, 97%"
+  std::string bound;                   ///< "copying, 99% of the time"
   std::vector<std::string> sentences;  ///< the same in full: what bounds it, then where it wins
 };
 
@@ -28,7 +28,7 @@ struct Verdict {
   std::optional<std::int64_t> size;    ///< at which the winner is judged; empty if nothing is ok
   std::string winner;                  ///< of a round trip: an id, "tie", "unclear", or "-"
   std::string baseline;                ///< an id; empty if there is none
-  std::string headline;                ///< one sentence: who wins, and by how much
+  std::string headline;                ///< who wins, by how much, and why a device loses
   std::vector<DeviceVerdict> devices;  ///< best first; the baseline only where it stands alone
 };
 

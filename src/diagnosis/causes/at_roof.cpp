@@ -16,9 +16,9 @@ std::optional<Cause> at_roof(const Examined& subject) {
   const bool is_compute = placement->kernel_bound == Bound::compute;
   Cause cause{is_compute ? FindingCode::compute_bound : FindingCode::memory_bound,
               roof_weight * subject.kernel_s};
-  cause.message =
-      fmt::format("The kernel runs at {} of the device's {} roof.",
-                  format_share(placement->share_of_roof), name_of(placement->kernel_bound));
+  cause.message = fmt::format(
+      "The kernel reaches {} of the speed that the device's {} allows, which is its roof.",
+      format_share(placement->share_of_roof), describe_bound(placement->kernel_bound));
   cause.evidence = describe_rate(subject);
   constexpr double well_tuned_share = 0.75;
   cause.advice = placement->share_of_roof >= well_tuned_share

@@ -114,9 +114,10 @@ std::optional<Cause> below_roof(const Examined& subject) {
   if (!has_headroom(subject.index, subject.measured)) return std::nullopt;
   Cause cause{FindingCode::below_roof, roof_weight * subject.kernel_s};
   if (subject.placement) {
-    cause.message =
-        fmt::format("The kernel runs at {} of its roof, and the cause is not established.",
-                    format_share(subject.placement->share_of_roof));
+    cause.message = fmt::format(
+        "The kernel reaches only {} of the speed that the device allows (its roof), and the cause "
+        "is not established.",
+        format_share(subject.placement->share_of_roof));
     cause.evidence = describe_rate(subject);
   } else {
     const auto resident =

@@ -86,7 +86,7 @@ void add_larger_sizes(const Examined& subject, Cause& cause) {
                                   format_size(larger->key.size), format_factor(*cause.gain));
   }
   if (resident.outlook != Outlook::unknown) {
-    cause.evidence += fmt::format(" With resident data: {}. On a round trip: {}.",
+    cause.evidence += fmt::format(" With its data already on the device, {}. With the copies, {}.",
                                   resident.crossover.reason, round_trip.crossover.reason);
   }
 }

@@ -49,12 +49,13 @@ std::optional<Cause> transfer_bound(const Examined& subject) {
   // A device that wins, with copies not far above its kernel, is better described by the kernel.
   if (wins && copying_s < 2 * subject.kernel_s) cause.weight_s = subject.kernel_s / 2;
 
-  cause.message = fmt::format("Copying the data takes {} of the round trip, more than the kernel.",
-                              format_share(copying_s / subject.total_s));
+  cause.message = fmt::format(
+      "Copying the data to the device and back takes {} of the time, more than the kernel does.",
+      format_share(copying_s / subject.total_s));
   cause.evidence = fmt::format("{} With the data already there a run is {} faster.",
                                describe_phases(measured), format_factor(*cause.gain));
   if (const auto runs = runs_to_repay_copies(subject.index, measured); runs > 1) {
-    cause.evidence += fmt::format(" {} runs on resident data repay the transfers.", *runs);
+    cause.evidence += fmt::format(" It wins if the data stays there for {} runs.", *runs);
   }
   cause.advice =
       "Keep the data on the device: call clEnqueueWriteBuffer once, run every kernel that needs "

@@ -1,0 +1,44 @@
+#include "diagnosis/limit.hpp"
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/symptoms.hpp"
+#include "clcompare/analysis/wording.hpp"
+
+namespace clcompare {
+namespace {
+
+std::optional<Limit> kernel_limit(const Examined& subject) {
+  for (const Cause& cause : causes_of(subject)) {
+    if (!cause.fault.empty())
+      return Limit{cause.fault, "its kernel is held back by " + cause.fault};
+  }
+  if (!subject.placement) return std::nullopt;
+  if (subject.placement->kernel_bound == Bound::latency)
+    return Limit{"launching", "its kernel takes little longer than launching it does"};
+  const std::string bound = describe_bound(subject.placement->kernel_bound);
+  const std::string share = format_share(subject.placement->share_of_roof);
+  return Limit{fmt::format("its kernel, at {} of what its {} allows", share, bound),
+               fmt::format("its kernel reaches {}{} of the speed that its {} allows",
+                           is_near_roof(*subject.placement) ? "" : "only ", share, bound)};
+}
+
+}  // namespace
+
+Limit limit_of(const Examined& subject) {
+  if (is_too_small(subject.index, subject.measured)) {
+    return {"the job is too small",
+            "the job is too small to repay the fixed cost of launching and copying"};
+  }
+  if (kernel_crosses_link(subject.device, subject.measured))
+    return {"the link", "its kernel works on the CPU's memory, across the link"};
+  const auto kernel = kernel_limit(subject);
+  if (!transfer_bound_rule.conclude(subject))
+    return kernel.value_or(Limit{"its kernel", "its kernel takes most of its time"});
+  const std::string share = format_share(copies_s(subject.measured) / subject.total_s);
+  return {fmt::format("copying, {} of the time", share),
+          fmt::format("copying the data there and back takes {} of its time", share),
+          kernel ? kernel->clause : ""};
+}
+
+}  // namespace clcompare

@@ -1,0 +1,122 @@
+#include "report/answer.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/inspections.hpp"
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+#include "report/comparison_text.hpp"
+#include "report/inspection_text.hpp"
+#include "report/roof_table.hpp"
+#include "report/trace_text.hpp"
+
+namespace clcompare {
+namespace {
+
+Answer answer_of_trace(const ResultIndex& index) {
+  const TraceText text = describe_trace(index, false);
+  Answer answer{text.answer, {text.without_findings}, text.next_step, text.next_command};
+  if (!text.findings.empty())
+    answer.paragraphs = {text.findings.front().message, text.findings.front().advice};
+  return answer;
+}
+
+Answer answer_of_inspections(const ResultIndex& index) {
+  const Result& result = index.result();
+  const std::string job = job_operand(result, result.inspections.front().key);
+  Answer answer{
+      inspection_answer(index), {}, "To time it on your devices, run:", "clcompare explain " + job};
+  for (const Finding& finding : result.findings) {
+    if (answer.headline.starts_with(finding.message) && answer.paragraphs.empty())
+      answer.paragraphs = {finding.advice};
+  }
+  if (std::ranges::any_of(result.inspections,
+                          [](const Inspection& one) { return !one.faults.empty(); })) {
+    answer.next_step = "Mend the kernel, and look at it again with:";
+    answer.next_command = "clcompare inspect " + job;
+  } else if (!result.findings.empty()) {
+    answer.next_step = "Edit a copy of the kernel, and check the edit with:";
+    answer.next_command = "clcompare compare " + job + " COPY.cl";
+  }
+  return answer;
+}
+
+std::string typed_command(const Result& result) {
+  std::vector<std::string> words = result.tool.command_line;
+  std::ranges::transform(words, words.begin(), as_shell_word);
+  return join(words, " ");
+}
+
+Answer answer_of_comparisons(const ResultIndex& index) {
+  const Result& result = index.result();
+  Answer answer;
+  for (const EditComparison& comparison : result.comparisons)
+    answer.paragraphs.push_back(describe_comparison(index, comparison).answer);
+  answer.headline = answer.paragraphs.front();
+  answer.paragraphs.erase(answer.paragraphs.begin());
+
+  const auto any_is = [&](EditVerdict verdict) {
+    return std::ranges::count(result.comparisons, verdict, &EditComparison::verdict) > 0;
+  };
+  const std::string job = job_operand(result, {result.comparisons.front().workload, "default"});
+  if (any_is(EditVerdict::different_output) || any_is(EditVerdict::inconclusive)) {
+    answer.next_step = "Once the cause is mended, compare them again with:";
+    answer.next_command = typed_command(result);
+  } else if (any_is(EditVerdict::faster)) {
+    answer.next_step = "Put the faster version into the job. To see what holds it back then, run:";
+    answer.next_command = "clcompare explain " + job;
+  } else {
+    answer.next_step = "The edit gains nothing. To see which lines are worth changing, run:";
+    answer.next_command = "clcompare inspect " + job;
+  }
+  return answer;
+}
+
+Answer answer_by_kind(const ResultIndex& index) {
+  const Result& result = index.result();
+  if (result.trace) return answer_of_trace(index);
+  if (!result.comparisons.empty()) return answer_of_comparisons(index);
+  if (has_inspections_alone(result)) return answer_of_inspections(index);
+  if (!result.predictions.empty() && result.cases.empty()) return answer_of_predictions(result);
+  return has_roofs_alone(result) ? answer_of_roofs(result) : answer_of_measurements(index);
+}
+
+}  // namespace
+
+Answer answer_of(const ResultIndex& index) {
+  Answer answer = answer_by_kind(index);
+  std::erase(answer.paragraphs, "");
+  return answer;
+}
+
+bool was_explained(const Result& result) {
+  const auto& words = result.tool.command_line;
+  return words.size() > 1 && words[1] == "explain";
+}
+
+std::string job_file_of(const Result& result, const std::string& workload) {
+  std::string found;
+  for (const std::string& word : result.tool.command_line) {
+    if (!lower_case(word).ends_with(".toml")) continue;
+    if (std::filesystem::path(word).stem() == workload) return word;
+    if (found.empty()) found = word;
+  }
+  return found;
+}
+
+std::string job_operand(const Result& result, const CaseKey& key) {
+  const bool is_named = std::ranges::count(result.tool.command_line, key.workload, lower_case) > 0;
+  const std::string file = is_named ? "" : job_file_of(result, key.workload);
+  return as_shell_word(file.empty() ? key.workload : file) +
+         (goes_without_saying(key.variant) ? "" : " --variant " + as_shell_word(key.variant));
+}
+
+std::string message_with_line(const Finding& finding) {
+  if (finding.lines.empty()) return finding.message;
+  return fmt::format("{} See line {} of {}.", finding.message, finding.lines.front(), finding.file);
+}
+
+}  // namespace clcompare

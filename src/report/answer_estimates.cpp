@@ -1,0 +1,111 @@
+// The answers of `roofs` and `predict`, which time no workload.
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+#include "report/answer.hpp"
+
+namespace clcompare {
+namespace {
+
+/// "30x faster than"
+std::string against(double own_s, double other_s) {
+  if (own_s == other_s) return "as fast as";
+  const char* way = own_s > other_s ? "slower than" : "faster than";
+  if (own_s <= 0 || other_s <= 0) return way;
+  return format_factor(std::max(own_s / other_s, other_s / own_s)) + " " + way;
+}
+
+bool has_main_roofs(const Device& device) {
+  return device.roofs.f32_flops_per_s > 0.0 && device.roofs.memory_bytes_per_s > 0.0;
+}
+
+std::string describe_link(const Device& device, const Device& host) {
+  const auto link = device.roofs.to_device_bytes_per_s;
+  if (runs_on_host(device) || !(link > 0.0) || *link >= host.roofs.memory_bytes_per_s.value())
+    return "";
+  return fmt::format(
+      "But data reaches it at only {}, which is {} the CPU reads its own memory. So it can win "
+      "only "
+      "where there is much to compute for each byte, or where the data stays on it.",
+      format_bandwidth(*link), against(1 / *link, 1 / *host.roofs.memory_bytes_per_s));
+}
+
+std::string describe_prediction(const Result& result, const Prediction& own,
+                                const Prediction& host) {
+  const auto device = std::ranges::find(result.devices, own.device, &Device::id);
+  const bool is_named = device != result.devices.end() && !device->name.empty();
+  std::string text = fmt::format(
+      "At best, {} would be {} plain CPU code: {} against {}, with the copies. With the data "
+      "already there it would be {} the CPU",
+      is_named ? fmt::format("{} ({})", own.device, device->name) : "the device",
+      against(own.total_s, host.total_s), format_seconds(own.total_s), format_seconds(host.total_s),
+      against(own.kernel_s, host.total_s));
+  if (own.total_s > host.total_s && own.kernel_s < host.total_s) {
+    text += fmt::format(", and it would win if the data stayed there for {} runs",
+                        runs_to_repay(own.total_s - own.kernel_s, host.total_s - own.kernel_s));
+  }
+  return text + ".";
+}
+
+}  // namespace
+
+Answer answer_of_roofs(const Result& result) {
+  Answer answer{"These are the most that each device was measured to do.",
+                {},
+                "To see which device wins on real work, run:",
+                "clcompare --device all"};
+  const Device* fastest = nullptr;
+  const Device* host = nullptr;
+  for (const Device& device : result.devices) {
+    if (!has_main_roofs(device)) continue;
+    if (device.type == DeviceType::native) {
+      host = &device;
+    } else if (fastest == nullptr ||
+               device.roofs.f32_flops_per_s > fastest->roofs.f32_flops_per_s) {
+      fastest = &device;
+    }
+  }
+  if (fastest == nullptr) std::swap(fastest, host);
+  if (fastest == nullptr) return answer;
+  const double flops_per_s = fastest->roofs.f32_flops_per_s.value();
+  const double bytes_per_s = fastest->roofs.memory_bytes_per_s.value();
+  answer.headline = fmt::format("{} ({}) computes at up to {}, and reads its memory at up to {}.",
+                                as_opening(describe_device(result, *fastest)), fastest->name,
+                                format_flop_rate(flops_per_s), format_bandwidth(bytes_per_s));
+  if (host == nullptr) return answer;
+  answer.paragraphs = {
+      fmt::format("Its arithmetic is {} that of plain CPU code, and its memory is {} the CPU's.",
+                  against(1 / flops_per_s, 1 / host->roofs.f32_flops_per_s.value()),
+                  against(1 / bytes_per_s, 1 / host->roofs.memory_bytes_per_s.value())),
+      describe_link(*fastest, *host)};
+  return answer;
+}
+
+Answer answer_of_predictions(const Result& result) {
+  const auto& predictions = result.predictions;
+  const auto host = std::ranges::find(predictions, native_id, &Prediction::device);
+  Answer answer{.next_step = "To measure instead, on a machine that has the device, run:",
+                .next_command = "clcompare --device all"};
+  if (!predictions.front().workload.empty())
+    answer.next_command += " " + job_operand(result, {predictions.front().workload, "default"});
+  for (const Prediction& prediction : predictions) {
+    if (host == predictions.end() || predictions.size() == 1) {
+      answer.paragraphs.push_back(fmt::format("At best, {} would take {}.", prediction.device,
+                                              format_seconds(prediction.total_s)));
+    } else if (&prediction != &*host) {
+      answer.paragraphs.push_back(describe_prediction(result, prediction, *host));
+    }
+  }
+  answer.headline = answer.paragraphs.front();
+  answer.paragraphs.erase(answer.paragraphs.begin());
+  answer.paragraphs.emplace_back(
+      "Nothing was run. For every side this assumes kernels that reach the device's limits, copies "
+      "at the link's full speed, and no start-up.");
+  return answer;
+}
+
+}  // namespace clcompare
