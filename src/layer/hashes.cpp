@@ -15,9 +15,10 @@ namespace {
 constexpr std::uint64_t always_hashed_bytes = 65536;
 constexpr std::uint64_t glimpse_parts = 16;
 constexpr std::uint64_t glimpse_part_bytes = 64;
-constexpr std::size_t most_seen_hashes = 65536;
+constexpr std::size_t most_glimpses = 65536;
 
-// Where only the glimpses repeat, a burst of copies is hashed now and then.
+// To hash a copy takes about as long as to make it. So that is done in bursts, which test the
+// glimpses.
 constexpr std::int64_t burst_copies = 8;
 constexpr std::int64_t burst_period = 128;
 
@@ -28,12 +29,8 @@ const char* row_of(const HostBytes& bytes, std::uint64_t row) {
   return static_cast<const char*>(bytes.start) + row * bytes.row_pitch;
 }
 
-bool was_seen(std::uint64_t hash) {
-  if (state().seen_hashes.size() == most_seen_hashes) state().seen_hashes.clear();
-  return !state().seen_hashes.insert(hash).second;
-}
-
-bool is_worth_hashing(const HostBytes& bytes, const ReadPart& read) {
+/// A hash of a few small parts.
+std::uint64_t glimpse_of(const HostBytes& bytes, const ReadPart& read) {
   std::uint64_t glimpse = bytes.size();
   for (std::uint64_t part = 0; part < glimpse_parts; ++part) {
     const std::uint64_t place = bytes.size() / glimpse_parts * part;
@@ -42,11 +39,7 @@ bool is_worth_hashing(const HostBytes& bytes, const ReadPart& read) {
                            std::min(glimpse_part_bytes, bytes.row_bytes - column)),
                       glimpse);
   }
-  const std::lock_guard lock(state().mutex);
-  auto& sizes = state().copies_since_repeat;
-  if (was_seen(glimpse)) sizes.try_emplace(bytes.size(), 0);
-  const auto size = sizes.find(bytes.size());
-  return size != sizes.end() && size->second++ % burst_period < burst_copies;
+  return glimpse;
 }
 
 std::uint64_t hash_rows(const HostBytes& bytes, std::uint64_t context, const ReadPart& read) {
@@ -64,13 +57,31 @@ std::uint64_t hash_rows(const HostBytes& bytes, std::uint64_t context, const Rea
   return XXH3_64bits_digest(&hash) ^ context;
 }
 
-std::uint64_t hash_if_worth_it(const HostBytes& bytes, std::uint64_t context, const ReadPart& read) {
+std::uint64_t hash_if_worth_it(const HostBytes& bytes, std::uint64_t context,
+                               const ReadPart& read) {
   if (bytes.start == nullptr || bytes.size() == 0) return 0;
   if (bytes.size() <= always_hashed_bytes) return hash_rows(bytes, context, read);
-  if (!is_worth_hashing(bytes, read)) return 0;
+  const std::uint64_t glimpse = glimpse_of(bytes, read) ^ context;
+  State& known = state();
+  std::unique_lock lock(known.mutex);
+  if (known.glimpses.size() >= most_glimpses) known.glimpses.clear();
+  const auto [entry, is_new] = known.glimpses.try_emplace(glimpse, 0);
+  const std::uint64_t earlier = entry->second;
+  if (is_new && !known.repeated_sizes.contains(bytes.size())) return 0;
+  RepeatedSize& size = known.repeated_sizes[bytes.size()];
+  if (size.copies++ % burst_period >= burst_copies) {
+    if (!size.trusts_glimpses()) return 0;
+    return earlier == 0 ? glimpse : earlier;
+  }
+
+  lock.unlock();
   const std::uint64_t hash = hash_rows(bytes, context, read);
-  const std::lock_guard lock(state().mutex);
-  if (was_seen(hash)) state().copies_since_repeat[bytes.size()] = 0;
+  lock.lock();
+  known.glimpses[glimpse] = hash;
+  if (earlier == 0 || hash == 0) return hash;
+  if (hash != earlier) size.has_false_glimpse = true;
+  if (hash == earlier) ++size.true_glimpses;
+  if (hash == earlier && !size.trusts_glimpses()) size.copies = 0;  // The burst goes on.
   return hash;
 }
 

@@ -18,8 +18,9 @@ struct HostBytes {
   std::uint64_t size() const { return row_bytes * rows; }
 };
 
-/// hash_of the bytes, xor the context. It is 0 where that is not worth its cost: a large
-/// copy is hashed only once a glimpse has matched an earlier one of its size.
+/// hash_of the bytes, xor the context. A large copy gets 0 until a glimpse of one of its size has
+/// repeated. Where whole hashes then bear the glimpses out, most copies are known by a glimpse
+/// alone.
 std::uint64_t hash_of_copy(const HostBytes& bytes, std::uint64_t context);
 
 /// The same for memory that the program may have freed by now, which then gives 0.

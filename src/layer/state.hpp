@@ -110,6 +110,15 @@ struct Mapping {
   bool is_for_writing = false;
 };
 
+/// The large copies of one size, once two of them have looked alike at a glimpse.
+struct RepeatedSize {
+  std::int64_t copies = 0;
+  std::int64_t true_glimpses = 0;  ///< that repeated, and so did the whole
+  bool has_false_glimpse = false;
+
+  bool trusts_glimpses() const { return true_glimpses >= 3 && !has_false_glimpse; }
+};
+
 struct StagedCapture {
   std::string folder;
   const CommandKind* kind = nullptr;
@@ -140,9 +149,9 @@ struct State {
   std::vector<StagedCapture> staged_captures;
   std::size_t untried_kinds = 0;  ///< that were captured before anything was known of their cost
 
-  std::set<std::uint64_t> seen_hashes;  ///< of large copies, and of glimpses of them
-  /// For each size whose glimpses have repeated, the copies since a whole one did.
-  std::map<std::uint64_t, std::int64_t> copies_since_repeat;
+  /// For each glimpse of a large copy, the hash of the whole; 0 if that was not taken.
+  std::unordered_map<std::uint64_t, std::uint64_t> glimpses;
+  std::map<std::uint64_t, RepeatedSize> repeated_sizes;
 };
 
 /// This process's. It is never destroyed, since programs call OpenCL from their own destructors.
