@@ -33,7 +33,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # OpenBLAS is loaded with dlopen, where dpkg-shlibdeps cannot see it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd, oclgrind")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 (>= 2.3), pocl-opencl-icd, oclgrind")
 # A job's [native] function is built with the system's compiler.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gcc | c-compiler, g++ | c++-compiler, bash-completion")
 include(CPack)
