@@ -45,7 +45,32 @@ function bandwidthFigure({kind, title, axis, curves}, devices) {
   return figure({
     kind,
     title,
+    devices: measured,
     height: 340 + legendRoom(keys),
     config: {type: "scatter", data: {datasets}, options},
   });
+}
+
+function bandwidthSection({devices}) {
+  const charts = [
+    {
+      kind: "working-set",
+      title: "Memory speed, by the amount of data in use",
+      axis: "data in use (the working set)",
+      curves: [{key: "working_sets", name: "working set", dash: []}],
+    },
+    {
+      kind: "transfer",
+      title: "Copy speed, by the size of the copy",
+      axis: "size of one copy",
+      curves: [
+        {key: "to_device", name: "to device", dash: []},
+        {key: "readback", name: "readback", dash: [5, 4]},
+      ],
+    },
+  ];
+  return charts
+    .map((chart) => bandwidthFigure(chart, devices))
+    .filter(Boolean)
+    .map((chart) => card(chart));
 }

@@ -1,4 +1,4 @@
-// What all charts share: axes, the frame with its caption, and saving as an image.
+// What all charts share: axes, legends, and the frame with its caption.
 
 /** Charts that wait for their canvas to be in the page, where it has a size. */
 const undrawn = [];
@@ -163,36 +163,20 @@ function chartOptions(scales, keys) {
   };
 }
 
-/** The chart under its title, on the card's colour, as the address of a PNG. */
-function imageOf(canvas, title) {
-  const scale = canvas.width / canvas.clientWidth;
-  const [margin, heading] = [14 * scale, 28 * scale];
-  const image = element("canvas", {
-    width: canvas.width + 2 * margin,
-    height: canvas.height + heading + 2 * margin,
-  });
-  const ctx = image.getContext("2d");
-  ctx.fillStyle = themeColour("card");
-  ctx.fillRect(0, 0, image.width, image.height);
-  ctx.fillStyle = themeColour("ink");
-  ctx.font = `600 ${14 * scale}px ${Chart.defaults.font.family}`;
-  ctx.fillText(title, margin, margin + 14 * scale, canvas.width);
-  ctx.drawImage(canvas, margin, margin + heading);
-  return image.toDataURL("image/png");
-}
-
-/** `title` names the chart outside the page, and `caption` within it. */
-function figure({kind, title, caption = title, height, config, control}) {
+/**
+ * `title` names the chart outside the page, and `caption` within it. Its saved image also has the
+ * sentences of `notes`, and the hardware of `devices`.
+ */
+function figure({kind, title, caption = title, notes = [], devices, height, config, control}) {
   const canvas = element("canvas", {role: "img", "aria-label": title, "data-kind": kind});
-  const download = `${title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 100)}.png`;
-  const save = () => element("a", {href: imageOf(canvas, title), download}).click();
+  const save = () => saveImage(canvas, title, [...notes, ...hardwareLines(devices)]);
   undrawn.push(() => new Chart(canvas, config));
   return element(
     "figure",
     {},
     element(
       "figcaption",
-      {},
+      {class: "caption"},
       element("span", {}, caption),
       control,
       element("button", {class: "save", onclick: save}, "Save image"),

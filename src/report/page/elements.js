@@ -6,6 +6,9 @@ const severalMachines = report.machines.length > 1;
 report.devices.forEach((device, place) => {
   device.place = place;
 });
+report.benchmarks.forEach((benchmark, place) => {
+  benchmark.place = place;
+});
 
 /** Children that are null, false or empty are left out. */
 function element(tag, attributes, ...children) {
@@ -22,35 +25,9 @@ const card = (...children) => element("div", {class: "card"}, children);
 const paragraph = (...children) => element("p", {}, children);
 const aside = (text) => text && element("p", {class: "muted"}, text);
 
-/** `groups` are lists of rows that belong together. A row's first cell is its heading. */
-function table(headers, groups) {
-  const cell = (content, column) =>
-    element("td", column > 0 && content ? {"data-header": headers[column]} : {}, content);
-  return element(
-    "div",
-    {class: "scroll"},
-    element(
-      "table",
-      {},
-      element(
-        "thead",
-        {},
-        element(
-          "tr",
-          {},
-          headers.map((header) => element("th", {}, header)),
-        ),
-      ),
-      groups.map((rows) =>
-        element(
-          "tbody",
-          {},
-          rows.map((row) => element("tr", {}, row.map(cell))),
-        ),
-      ),
-    ),
-  );
-}
+/** A sentence of the report, in which backticks enclose code. */
+const prose = (text) =>
+  text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? element("code", {}, part) : part));
 
 function factList(facts) {
   return element(

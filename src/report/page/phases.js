@@ -1,4 +1,4 @@
-// Stacked bars of where a round trip's time goes.
+// Where a round trip's time goes, as stacked bars and as a table.
 
 function hatched(colour) {
   const tile = element("canvas", {width: 6, height: 6});
@@ -20,6 +20,12 @@ const phases = [
   {name: "kernel", seconds: (measured) => measured.kernel.median_s, paint: (colour) => colour},
   {name: "readback", seconds: (measured) => measured.readback_s, paint: hatched},
 ];
+
+const checks = {
+  verified: "Its output matches the reference.",
+  agreed: "Its output matches that of another device.",
+  unchecked: "Its output was not checked.",
+};
 
 /** Overlapped transfers make a round trip shorter than its phases, so it has a mark of its own. */
 function phaseDatasets(rows) {
@@ -53,17 +59,47 @@ function phaseDatasets(rows) {
       tip: [
         fullName(device),
         `round trip: ${withStanding(measured.total)}`,
-        `output ${measured.check}`,
+        checks[measured.check],
       ],
     })),
   });
   return datasets;
 }
 
-function phaseFigure(benchmark, size, control) {
-  const rows = benchmark.series
+/** The devices that have a time at this size. */
+const phaseRows = (benchmark, size) =>
+  benchmark.series
     .map((series) => ({device: deviceOf(series), measured: caseAt(series, size)}))
     .filter((row) => row.measured);
+
+const phaseTitle = (benchmark, rows) =>
+  `Where the time of ${benchmark.title} goes${rows[0].measured.at_size}`;
+
+function phaseTable(benchmark, rows) {
+  const cells = ({device, measured}) => [
+    chip(device),
+    ...phases.map(({seconds}) => (seconds(measured) ? formatSeconds(seconds(measured)) : "-")),
+    formatSeconds(measured.total.median_s),
+  ];
+  return table({
+    title: phaseTitle(benchmark, rows),
+    caption: "The same in figures",
+    headers: ["device", ...phases.map(({name}) => name), "round trip"],
+    groups: [rows.map(cells)],
+    notes: [definitions.roundTrip],
+    devices: rows.map((row) => row.device),
+    isCompact: true,
+  });
+}
+
+function describePhases({device, measured}) {
+  const times = phases
+    .filter(({seconds}) => seconds(measured))
+    .map(({name, seconds}) => `${name} ${formatSeconds(seconds(measured))}`);
+  return `${shortName(device)} takes: ${times.join(", ")}.`;
+}
+
+function phaseFigure(benchmark, rows, control) {
   const datasets = phaseDatasets(rows);
   const titles = rows.map(
     ({device, measured}) =>
@@ -97,8 +133,10 @@ function phaseFigure(benchmark, size, control) {
   Object.assign(options, {indexAxis: "y", layout: {padding: {top: 6, right: 6}}});
   return figure({
     kind: "phases",
-    title: `Phases of ${benchmark.title}${rows[0].measured.at_size}`,
-    caption: "Phases",
+    title: phaseTitle(benchmark, rows),
+    caption: "Where the time goes",
+    notes: [...rows.map(describePhases), definitions.roundTrip],
+    devices: rows.map((row) => row.device),
     control,
     height: rows.length * 44 + 76 + legendRoom(keys),
     config: {

@@ -4,6 +4,16 @@
 const highestIntensity = 1e4;
 const slopeDashes = {memory: [], cache: [2, 3], link: [7, 4]};
 
+const limits = {
+  memory: "memory speed",
+  cache: "cache speed",
+  compute: "arithmetic",
+  link: "the copies",
+  latency: "the wait for each launch",
+};
+
+const describeKernelLimit = ({share, kernel_bound: bound}) =>
+  `kernel alone: ${share} of its roof, limited by ${limits[bound]}`;
 const onChart = (point) => ({...point, x: Math.min(point.x, highestIntensity)});
 const describeRate = ({x, y}) => `${formatFlopRate(y)} at ${formatCount(x)} FLOP/byte`;
 
@@ -57,16 +67,13 @@ function workloadDatasets(device, points) {
   return [
     deviceDataset(
       device,
-      marks(
-        "kernel",
-        (point) => `kernel alone: ${point.share} of its roof, bound by ${point.kernel_bound}`,
-      ),
+      marks("kernel", describeKernelLimit),
       {...style, label: "kernel alone"},
     ),
     deviceDataset(
       device,
-      marks("round_trip", (point) => `with transfers: bound by ${point.round_trip_bound}`),
-      {...style, ...hollow(), label: "with transfers"},
+      marks("round_trip", (point) => `round trip: limited by ${limits[point.round_trip_bound]}`),
+      {...style, ...hollow(), label: "round trip"},
     ),
     ...ties,
   ];
@@ -76,23 +83,36 @@ function markKeys(device, points, probes) {
   return [
     points.length > 0 && {...deviceKey(device), pointStyle: "circle", text: "kernel alone"},
     points.some((point) => point.round_trip) && {
-      ...hollowKey("with transfers"),
+      ...hollowKey("round trip"),
       strokeStyle: colourOf(device),
     },
     points.some(
       ({kernel, round_trip: trip}) => Math.max(kernel.x, trip?.x ?? 0) > highestIntensity,
     ) && {...deviceKey(device), pointStyle: "triangle", rotation: 90, text: "further right"},
-    probes.length > 0 && neutralKey("probe", {pointStyle: "crossRot", lineWidth: 1}),
+    probes.length > 0 && neutralKey("test kernel", {pointStyle: "crossRot", lineWidth: 1}),
   ].filter(Boolean);
 }
 
-/** Null if the device lacks the memory roof or both compute roofs. */
+const slopeOf = (device, kind) => device.roofs.slopes.find((slope) => slope.kind === kind);
+const hasRoofline = (device) =>
+  Boolean(slopeOf(device, "memory")) && device.roofs.ceilings.length > 0;
+
+/** Where the memory roof meets the highest compute roof. */
+function ridgeOf(device) {
+  const peak = Math.max(...device.roofs.ceilings.map((ceiling) => ceiling.flops_per_s));
+  return {x: peak / slopeOf(device, "memory").bytes_per_s, y: peak};
+}
+
+const rooflineAxes = (xRange, yRange) => ({
+  x: logAxis("operations for each byte moved (FLOP/byte)", xRange, formatCount),
+  y: logAxis("operations a second (FLOP/s)", yRange, formatCount),
+});
+
 function rooflineFigure(device, points) {
-  const {slopes, ceilings, intensities} = device.roofs;
-  const memory = slopes.find((slope) => slope.kind === "memory");
-  if (!memory || ceilings.length === 0) return null;
-  const peak = Math.max(...ceilings.map((ceiling) => ceiling.flops_per_s));
-  const ridge = {x: peak / memory.bytes_per_s, y: peak};
+  const {slopes, intensities} = device.roofs;
+  const memory = slopeOf(device, "memory");
+  const ridge = ridgeOf(device);
+  const peak = ridge.y;
   const marks = points
     .flatMap((point) => [point.kernel, point.round_trip])
     .filter(Boolean)
@@ -110,7 +130,7 @@ function rooflineFigure(device, points) {
   };
   const probes = intensities
     .filter(({x}) => x > xRange.min && x < xRange.max)
-    .map((point) => ({...point, tip: ["probe", describeRate(point)]}));
+    .map((point) => ({...point, tip: ["a test kernel that measures the roofs", describeRate(point)]}));
   const outline = [
     {x: xRange.min, y: xRange.min * memory.bytes_per_s},
     ridge,
@@ -145,18 +165,39 @@ function rooflineFigure(device, points) {
     ...[...(isNarrow() ? [] : roofs), ridgeLine].map((line) => ({...line, muted: true})),
     ...points.map((point) => ({...onChart(point.kernel), text: point.name})),
   ];
-  const options = chartOptions(
-    {
-      x: logAxis("arithmetic intensity, FLOP/byte", xRange, formatCount),
-      y: logAxis("FLOP/s", yRange, formatCount),
-    },
-    keys,
-  );
+  const options = chartOptions(rooflineAxes(xRange, yRange), keys);
   return figure({
     kind: "roofline",
     title: `Roofline of ${fullName(device)}`,
     caption: chip(device, fullName(device)),
+    notes: [definitions.roofline, points.some((point) => point.round_trip) && definitions.roundTrip],
+    devices: [device],
     height: isNarrow() ? 420 + legendRoom(keys) : 520,
     config: {type: "scatter", data: {datasets}, options, plugins: [labelPlugin(labels)]},
   });
+}
+
+function rooflineCard(device, points) {
+  const absent = points.filter((point) => !point.kernel).map((point) => point.name);
+  return card(
+    rooflineFigure(
+      device,
+      points.filter((point) => point.kernel),
+    ),
+    absent.length > 0 &&
+      aside(`Not shown, since they count no arithmetic or no bytes: ${absent.join(", ")}.`),
+  );
+}
+
+function rooflineSection({devices, showsWorkload}) {
+  const measured = devices.filter(hasRoofline);
+  if (measured.length === 0) return [];
+  const others = devices.filter((device) => !hasRoofline(device)).map(shortName);
+  const cards = measured.map((device) => rooflineCard(device, device.points.filter(showsWorkload)));
+  const apart = element("div", {class: "grid"}, cards);
+  const together = measured.length > 1 && overlayCard(measured, showsWorkload);
+  return [
+    severalMachines ? [together, apart] : [apart, together],
+    others.length > 0 && aside(`The roofs of ${others.join(", ")} were not measured.`),
+  ];
 }

@@ -17,5 +17,12 @@ function roofSection({devices}) {
   const notes = shown.flatMap((device) =>
     device.roofs.notes.map((note) => aside([chip(device), " ", note])),
   );
-  return [card(aside(guide), table(headers, groups), vendorNote && paragraph(vendorNote), notes)];
+  const roofs = table({
+    title: "The most that each device can do",
+    headers,
+    groups,
+    notes: [guide, vendorNote],
+    devices: shown,
+  });
+  return [card(roofs, aside(guide), aside(vendorNote), notes)];
 }

@@ -31,7 +31,7 @@ function crossoverMarks(series) {
   const curves = {resident: "kernel", "round-trip": "total"};
   return series.crossovers.flatMap(({scenario, size, size_text: sizeText, reason}) => {
     const time = caseAt(series, size)?.[curves[scenario]];
-    const text = `${scenario.replace("-", " ")} from ${sizeText}`;
+    const text = `${scenario === "resident" ? "kernel" : "round trip"} wins from ${sizeText}`;
     return time
       ? [{x: size, y: time.median_s, text, tip: [fullName(deviceOf(series)), text, reason]}]
       : [];
@@ -66,12 +66,12 @@ function scalingFigure(benchmark) {
     ),
   );
   const keys = timed.map((series) => deviceKey(deviceOf(series)));
-  if (copying.length > 0) keys.push(lineKey("round trip", []), lineKey("kernel", [5, 4]));
+  if (copying.length > 0) keys.push(lineKey("round trip", []), lineKey("kernel alone", [5, 4]));
   if (marks.flat().length > 0) keys.push(hollowKey("crossover"));
   const options = chartOptions(
     {
       x: logAxis(
-        "n",
+        "problem size, n",
         span(
           points.map(({x}) => x),
           1.5,
@@ -93,6 +93,8 @@ function scalingFigure(benchmark) {
     kind: "scaling",
     title: `Time against size of ${benchmark.title}`,
     caption: "Time against size",
+    notes: [definitions.roundTrip, definitions.crossover],
+    devices: timed.map(deviceOf),
     height: (isNarrow() ? 340 : 410) + legendRoom(keys),
     config: {type: "scatter", data: {datasets}, options, plugins: [labelPlugin(marks.flat())]},
   });

@@ -16,9 +16,9 @@ function sourceSection() {
   return report.inspections.map(({listings, model}) => [
     listings.map(({title, lines, notes}) =>
       card(
-        element("h3", {}, title),
+        element("h3", {}, prose(title)),
         element("div", {class: "listing"}, lines.map(sourceRow)),
-        aside(notes.join(" ")),
+        aside(prose(notes.join(" "))),
       ),
     ),
     aside(model),

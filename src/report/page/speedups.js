@@ -22,7 +22,7 @@ function speedupPair(title, {device, measured}, y) {
     y,
     tip: [...subject, `${name}: ${withStanding(time)}`],
   });
-  return [point("kernel alone", measured.kernel), point("with transfers", measured.total)];
+  return [point("kernel alone", measured.kernel), point("round trip", measured.total)];
 }
 
 /** `offset` is the device's lane within each row. */
@@ -77,10 +77,10 @@ function speedupFigure(benchmarks) {
     ),
   );
   const titles = rows.map((row) => row.title);
-  const keys = [...devices.map(deviceKey), neutralKey("kernel alone"), hollowKey("with transfers")];
+  const keys = [...devices.map(deviceKey), neutralKey("kernel alone"), hollowKey("round trip")];
   const options = chartOptions(
     {
-      x: logAxis("speed-up; the baseline is 1x", range, (factor) =>
+      x: logAxis("← slower than the baseline · faster →", range, (factor) =>
         factor < 1 ? `1/${formatCount(1 / factor)}` : `${formatCount(factor)}x`,
       ),
       y: {
@@ -108,7 +108,9 @@ function speedupFigure(benchmarks) {
   if (isNarrow()) plugins.push(rowTitlePlugin(titles, rowHeight / 2 - 11));
   return figure({
     kind: "speedups",
-    title: "Speed against the baseline, at the largest common size",
+    title: "Speed against the baseline, at the largest size compared",
+    notes: [definitions.roundTrip, baselineNote(benchmarks)],
+    devices: [...devices, ...baselinesOf(benchmarks)],
     height: rows.length * rowHeight + 95 + legendRoom(keys),
     config: {type: "scatter", data: {datasets}, options, plugins},
   });

@@ -23,33 +23,31 @@ function activityRow({activity, label, seconds, share, note, overview_s: stretch
   );
 }
 
-function rankedFinding({message, stake, quotes, evidence, advice}) {
-  return element(
-    "li",
-    {},
-    paragraph(element("strong", {}, message), " ", element("span", {class: "muted"}, stake)),
-    quotes.length > 0 && element("pre", {}, quotes.join("\n")),
-    aside(evidence),
-    advice && paragraph("→ ", advice),
-  );
+function traceTable(trace, [headers, ...rows]) {
+  return table({
+    title: `Each ${headers[0]} of ${trace.program}`,
+    headers,
+    groups: [rows],
+    devices: report.devices.filter((device) => device.machine === trace.machine),
+    isCompact: headers.length <= 3,
+  });
 }
 
 function traceSection() {
   return report.traces.map((trace) => [
-    card(
-      element("p", {class: "tally"}, onMachine(trace.machine, trace.answer)),
-      trace.split.map((row) => activityRow(row, trace.wall_s)),
-      trace.split.length > 0 && aside("Each strip runs from the program's start to its end."),
-    ),
-    card(
-      trace.findings.length > 0 && element("ol", {}, trace.findings.map(rankedFinding)),
-      [trace.without_findings, ...trace.notes, trace.next_step].map((text) => text && paragraph(text)),
-      element("pre", {}, trace.next_command),
-    ),
-    element(
-      "div",
-      {class: "grid"},
-      trace.tables.map(([headers, ...rows]) => card(table(headers, [rows]))),
-    ),
+    trace.split.length > 0 &&
+      card(
+        element("h3", {}, onMachine(trace.machine, "Where the time goes, and when")),
+        trace.split.map((row) => activityRow(row, trace.wall_s)),
+        aside("Each strip runs from the program's start to its end."),
+      ),
+    (trace.findings.length > 0 || trace.without_findings || trace.notes.length > 0) &&
+      card(
+        element("h3", {}, "What would help, the costliest first"),
+        trace.findings.map((finding) => findingEntry(finding, true)),
+        trace.without_findings && paragraph(trace.without_findings),
+        trace.notes.map((note) => aside(prose(note))),
+      ),
+    trace.tables.map((rows) => card(traceTable(trace, rows))),
   ]);
 }

@@ -1,0 +1,84 @@
+// The first screen: the answer in sentences, what to do next, and which device is which.
+
+/** `linked` holds the terms that an earlier sentence has linked to their definitions. */
+const explained = (text, linked) => prose(text).map((part) => withTermLinks(part, linked));
+
+function nextStep({next_step: step, next_command: command}) {
+  return (
+    (step || command) &&
+    element(
+      "div",
+      {class: "next"},
+      element("h3", {}, "What to do next"),
+      step && paragraph(prose(step)),
+      command && element("pre", {class: "command"}, command),
+    )
+  );
+}
+
+function answerCard({label, answer}, linked) {
+  const reasons = answer.paragraphs.map((text) => paragraph(explained(text, linked)));
+  return element(
+    "div",
+    {class: "card answer"},
+    severalMachines && element("h3", {class: "run"}, label),
+    element("p", {class: "headline"}, prose(answer.headline)),
+    element("div", {class: "why"}, reasons),
+    nextStep(answer),
+  );
+}
+
+/** In the place of the whole run's answer, once the reader has chosen one of its workloads. */
+function workloadAnswerCard(benchmark, verdict, linked) {
+  const reasons = verdict.devices
+    .filter((row) => row.sentences.length > 0)
+    .map((row) => paragraph(chip(deviceOf(row)), " ", explained(row.sentences.join(" "), linked)));
+  return element(
+    "div",
+    {class: "card answer"},
+    element("h3", {class: "run"}, onMachine(verdict.machine, benchmark.title)),
+    element("p", {class: "headline"}, verdict.headline),
+    element("div", {class: "why"}, reasons),
+  );
+}
+
+function caveatList(unranked) {
+  const caveat = (...content) => element("p", {class: "caveat"}, content);
+  return [
+    unranked.some((entry) => entry.is_failure) &&
+      caveat(
+        "Some cases failed or cannot be believed, and are not ranked: ",
+        linkTo("unranked", {}, "see why"),
+        ".",
+      ),
+    report.machines.map(({caveats}, machine) =>
+      caveats.map((text) => caveat(prose(onMachine(machine, text)))),
+    ),
+  ];
+}
+
+function deviceList() {
+  const entries = report.devices.map((device) =>
+    element("li", {}, chip(device), ` is ${roleOf(device)}`, aside(device.name)),
+  );
+  return entries.length > 0 && element("ul", {id: "devices"}, entries);
+}
+
+function answerSection({workload, benchmarks, unranked}) {
+  const linked = new Set();
+  const isNarrowed = workload !== null && workloads.length > 1 && benchmarks.length > 0;
+  const cards = isNarrowed
+    ? benchmarks.map((benchmark) =>
+        benchmark.verdicts.map((verdict) => workloadAnswerCard(benchmark, verdict, linked)),
+      )
+    : report.machines.map((machine) => answerCard(machine, linked));
+  return [
+    !isNarrowed &&
+      report.fastest_machine &&
+      element("p", {class: "headline"}, report.fastest_machine),
+    element("div", {class: "grid"}, cards),
+    isNarrowed && paragraph(linkToChoice({workload: null, at: null}, {}, "Show all workloads")),
+    caveatList(unranked),
+    deviceList(),
+  ];
+}

@@ -1,0 +1,31 @@
+// The causes of slowness: each with its title in words, its evidence, and the change to make.
+
+function findingEntry({title, code, stake, message, quotes, evidence, advice}, isOpen) {
+  const labelled = (label, text) =>
+    text && paragraph(element("strong", {}, `${label}: `), prose(text));
+  return element(
+    "details",
+    {class: "finding", ...(isOpen && {open: ""})},
+    element(
+      "summary",
+      {},
+      element("strong", {}, title),
+      " ",
+      element("span", {class: "code", title: "Its code in JSON results"}, code),
+      stake && element("span", {class: "stake muted"}, stake),
+    ),
+    paragraph(prose(message)),
+    quotes.length > 0 && element("pre", {}, quotes.join("\n")),
+    labelled("Evidence", evidence),
+    labelled("What to do", advice),
+  );
+}
+
+/** A card for each series. Its main cause comes first, and is the one that starts open. */
+function findingSection({findings}) {
+  const entry = (finding, place) =>
+    findingEntry({...finding, stake: listed(finding.at_size.trim(), finding.stake)}, place === 0);
+  return groupBy(findings, ({name, device}) => `${device} ${name}`).map((group) =>
+    card(element("h3", {}, group[0].name, " on ", chip(deviceOf(group[0]))), group.map(entry)),
+  );
+}
