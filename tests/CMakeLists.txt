@@ -42,7 +42,8 @@ foreach(path IN LISTS end_to_end_tests)
 endforeach()
 
 # These mostly exercise drivers, kernels and packaging, so .ci/run does not repeat them under the sanitizers.
-set_property(TEST end_to_end.install end_to_end.oclgrind end_to_end.page end_to_end.roofs end_to_end.runtimes
+set_property(TEST end_to_end.install end_to_end.oclgrind end_to_end.page end_to_end.page_kinds
+                  end_to_end.page_sharing end_to_end.roofs end_to_end.runtimes
                   end_to_end.vendors end_to_end.traced_libraries end_to_end.workloads APPEND PROPERTY LABELS outside_code)
 
 # Tests run two at a time. These set a short deadline or read the clock, so they get the cores alone.

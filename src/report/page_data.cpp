@@ -13,6 +13,7 @@
 #include "report/comparison_text.hpp"
 #include "report/digest.hpp"
 #include "report/inspection_text.hpp"
+#include "report/page_answer.hpp"
 #include "report/page_trace.hpp"
 #include "report/roof_table.hpp"
 
@@ -24,6 +25,7 @@ using SeriesKey = std::tuple<std::string, std::string, std::string, Precision, T
 /// A run, and where its parts stand among those of all runs.
 struct Run {
   const ResultIndex* index = nullptr;
+  std::size_t machine = 0;
   std::map<std::string, std::size_t> device_places;
   std::multimap<SeriesKey, const Crossover*> crossovers;
 
@@ -161,8 +163,6 @@ Json verdict_data(const Run& run, const CommonBenchmark::Entry& entry) {
   return {{"machine", entry.run},
           {"size", verdict.size},
           {"headline", verdict.headline},
-          {"winner", run.place_of(verdict.winner)},
-          {"tie", verdict.winner == "tie"},
           {"baseline", run.place_of(verdict.baseline)},
           {"devices", devices}};
 }
@@ -189,13 +189,8 @@ void add_remarks(Json& data, const Run& run) {
   const Result& result = run.index->result();
   for (const auto& finding : result.findings) {
     auto subject = subject_data(run, finding.key);
-    subject.update({{"at_size", run.index->at_size(finding.key)},
-                    {"code", name_of(finding.code)},
-                    {"gain", describe_stake(*run.index, finding)},
-                    {"quotes", quoted_lines(*run.index, finding)},
-                    {"message", finding.message},
-                    {"evidence", finding.evidence},
-                    {"advice", finding.advice}});
+    subject.update(finding_data(*run.index, finding));
+    subject["at_size"] = run.index->at_size(finding.key);
     if (!subject["device"].is_null() && !result.trace)
       data["findings"].push_back(std::move(subject));
   }
@@ -207,25 +202,36 @@ void add_remarks(Json& data, const Run& run) {
                     {"is_failure", sizes.is_failure}});
     data["unranked"].push_back(std::move(subject));
   }
-  for (const auto& comparison : result.comparisons) {
-    const ComparisonText text = describe_comparison(*run.index, comparison);
-    data["comparisons"].push_back({{"workload", comparison.workload},
-                                   {"device", run.place_of(comparison.device)},
-                                   {"answer", text.answer},
-                                   {"details", text.details}});
+}
+
+Json comparison_data(const Run& run, const EditComparison& comparison) {
+  const ComparisonText text = describe_comparison(*run.index, comparison);
+  Json versions = Json::array();
+  if (comparison.a_s && comparison.b_s) {
+    versions.push_back({{"name", comparison.a}, {"seconds", *comparison.a_s}});
+    versions.push_back({{"name", comparison.b}, {"seconds", *comparison.b_s}});
   }
-  for (const auto& guess : result.predictions) {
-    data["predictions"].push_back({{"device", guess.device},
-                                   {"workload", guess.workload},
-                                   {"total_s", guess.total_s},
-                                   {"arithmetic", guess.arithmetic}});
-  }
+  return {{"workload", comparison.workload}, {"device", run.place_of(comparison.device)},
+          {"answer", text.answer}, {"details", text.details}, {"log", text.log}, {"versions", versions}};
+}
+
+Json prediction_data(const Run& run, const Prediction& prediction) {
+  std::string subject = prediction.workload.empty() ? "the given work" : prediction.workload;
+  if (prediction.size > 1) subject += " at n = " + format_size(*prediction.size);
+  return {{"machine", run.machine},
+          {"id", prediction.device},
+          {"device", run.place_of(prediction.device)},
+          {"subject", subject},
+          {"to_device_s", prediction.to_device_s},
+          {"kernel_s", prediction.kernel_s},
+          {"readback_s", prediction.readback_s},
+          {"total_s", prediction.total_s},
+          {"arithmetic", prediction.arithmetic}};
 }
 
 void add_inspections(Json& data, const ResultIndex& index) {
   const Result& result = index.result();
-  Json& report = data["inspections"].emplace_back(
-      Json{{"answer", inspection_answer(index)}, {"model", inspection_model(result)}});
+  Json& report = data["inspections"].emplace_back(Json{{"model", inspection_model(result)}});
   for (const Inspection& inspection : result.inspections) {
     const Listing listing = listing_of(index, inspection);
     Json lines = Json::array();
@@ -243,17 +249,18 @@ void add_inspections(Json& data, const ResultIndex& index) {
 
 Run add_run(Json& data, const std::string& label, const ResultIndex& index) {
   const Result& result = index.result();
-  Run run{.index = &index};
+  Run run{.index = &index, .machine = data["machines"].size()};
   for (const auto& device : result.devices) {
     run.device_places[device.id] = data["devices"].size();
-    data["devices"].push_back(device_data(device, data["machines"].size()));
+    data["devices"].push_back(device_data(device, run.machine));
   }
   data["machines"].push_back({{"label", label},
+{"answer", answer_data(index)},
                               {"facts", machine_facts(result)},
                               {"caveats", caveats(index)},
                               {"source_notice", source_notice(result)}});
   if (result.trace)
-    data["traces"].emplace_back(trace_data(index))["machine"] = data["machines"].size() - 1;
+    data["traces"].emplace_back(trace_data(index))["machine"] = run.machine;
   if (has_inspections_alone(result)) add_inspections(data, index);
   for (const auto& at : result.crossovers) {
     run.crossovers.emplace(SeriesKey{at.workload, at.variant, at.device, at.precision, at.transfer},
@@ -267,6 +274,10 @@ Run add_run(Json& data, const std::string& label, const ResultIndex& index) {
     device["points"].push_back(roofline_point(*series.device, **largest));
   }
   add_remarks(data, run);
+  for (const auto& comparison : result.comparisons)
+    data["comparisons"].push_back(comparison_data(run, comparison));
+  for (const auto& prediction : result.predictions)
+    data["predictions"].push_back(prediction_data(run, prediction));
   return run;
 }
 
@@ -299,9 +310,9 @@ std::string page_data(const std::vector<LabelledResult>& runs) {
   for (std::size_t i = 0; i < runs.size(); ++i) {
     placed.push_back(add_run(data, runs[i].label, indexes[i]));
   }
-  for (const auto& common : benchmarks_across_runs(indexes)) {
-    data["benchmarks"].push_back(benchmark_data(placed, common));
-  }
+  const auto benchmarks = benchmarks_across_runs(indexes);
+  for (const auto& common : benchmarks) data["benchmarks"].push_back(benchmark_data(placed, common));
+  data["fastest_run"] = describe_fastest_run(runs, benchmarks);
   if (needs_roof_table(runs)) data["roof_table"] = roof_table_data(make_roof_table(runs), placed);
   make_printable(data);
   return dump(data);

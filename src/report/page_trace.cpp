@@ -1,17 +1,28 @@
 #include "report/page_trace.hpp"
 
+#include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/text.hpp"
+#include "clcompare/core/units.hpp"
+#include "report/page_answer.hpp"
 #include "report/trace_text.hpp"
 
 namespace clcompare {
+namespace {
+
+std::string stake_in_program(const Finding& finding) {
+  std::vector<std::string> parts{describe_gain(finding)};
+  if (finding.seconds) parts.insert(parts.begin(), "about " + format_seconds(*finding.seconds) + " at stake");
+  std::erase(parts, "");
+  return join(parts);
+}
+
+}  // namespace
 
 Json trace_data(const ResultIndex& index) {
   const Trace& trace = index.result().trace.value();
   const TraceText text = describe_trace(index, true);
-  Json data{{"program", trace.program},    {"answer", text.answer},
-            {"wall_s", trace.wall_s},      {"split", Json::array()},
-            {"findings", Json::array()},   {"without_findings", text.without_findings},
-            {"tables", text.tables},       {"notes", text.notes},
-            {"next_step", text.next_step}, {"next_command", text.next_command}};
+  Json data{{"program", trace.program}, {"wall_s", trace.wall_s}, {"split", Json::array()},
+            {"findings", Json::array()}, {"tables", text.tables}, {"notes", text.notes}};
   for (const SplitRow& row : text.split) {
     const Activity& activity = activities.at(row.activity);
     std::vector<double> overview_s;
@@ -24,12 +35,12 @@ Json trace_data(const ResultIndex& index) {
                              {"note", row.note},
                              {"overview_s", overview_s}});
   }
-  for (const RankedFinding& finding : text.findings) {
-    data["findings"].push_back({{"message", finding.message},
-                                {"stake", finding.stake},
-                                {"quotes", finding.quotes},
-                                {"evidence", finding.evidence},
-                                {"advice", finding.advice}});
+  // They are the result's findings in its order, worded for a whole program.
+  for (std::size_t i = 0; i < text.findings.size(); ++i) {
+    const Finding& finding = index.result().findings.at(i);
+    Json& entry = data["findings"].emplace_back(finding_data(index, finding));
+    entry["message"] = text.findings[i].message;
+    entry["stake"] = stake_in_program(finding);
   }
   return data;
 }

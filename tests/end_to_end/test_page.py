@@ -1,37 +1,17 @@
-"""The HTML report, in headless Chromium."""
+"""What the HTML report shows, in headless Chromium."""
 
 import itertools
 import json
 import math
-import shutil
-import struct
-import unittest
 
 import made_up
 from harness import cases, only_case
+from pages import HAS_BROWSER, PageTest
 
-HAS_BROWSER = shutil.which("chromedriver") is not None
 if HAS_BROWSER:
     from selenium.webdriver.common.action_chains import ActionChains
-    from selenium.webdriver.common.by import By
-    from selenium.webdriver.support.select import Select
-    from selenium.webdriver.support.wait import WebDriverWait
-
-    from browser import set_screen, start_browser
 
 LARGEST = made_up.SIZES[-1]
-
-READ_CHARTS = """
-return [...document.querySelectorAll(`canvas[data-kind="${arguments[0]}"]`)].map((canvas) => {
-  const chart = Chart.getChart(canvas);
-  const named = chart.data.datasets.filter((dataset) => dataset.label);
-  return {
-    points: Object.fromEntries(named.map(({label, data}) => [label, data.map(({x, y}) => [x, y])])),
-    colours: Object.fromEntries(named.map(({label, borderColor}) => [label, borderColor])),
-    labels: chart.placedLabels, area: chart.chartArea,
-  };
-});
-"""
 
 
 def corners(label):
@@ -51,33 +31,7 @@ def overlap(first, second):
     return True
 
 
-@unittest.skipUnless(HAS_BROWSER, "needs chromium and chromium-driver")
-class PageTest(made_up.SavedResultTest):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = start_browser()
-        cls.addClassCleanup(cls.browser.quit)
-
-    def open(self, *results, width=1280, dark=False):
-        page = self.folder / "page.html"
-        page.write_text(self.report("html", *results))
-        set_screen(self.browser, width, dark=dark)
-        self.browser.get("about:blank")
-        self.browser.get_log("performance")
-        self.browser.get(page.as_uri())
-        return page
-
-    def tearDown(self):
-        self.assertEqual(self.browser.get_log("browser"), [])
-
-    def charts(self, kind):
-        return self.browser.execute_script(READ_CHARTS, kind)
-
-    def find(self, selector):
-        found = self.browser.find_element(By.CSS_SELECTOR, selector)
-        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", found)
-        return found
-
+class Contents(PageTest):
     def test_it_asks_for_nothing_but_itself(self):
         page = self.open(made_up.result())
         events = [json.loads(entry["message"])["message"]
@@ -85,7 +39,7 @@ class PageTest(made_up.SavedResultTest):
         requests = {event["params"]["request"]["url"] for event in events
                     if event["method"] == "Network.requestWillBeSent"}
         self.assertEqual(requests - {"data:,"}, {page.as_uri()})
-        self.assertIn("gpu0 in 1", self.find("main > :not([hidden])").text)
+        self.assertIn("wins 1 of the 2 workloads", self.find("main > :not([hidden])").text)
 
     def test_the_source_is_a_heat_map(self):
         result = self.measure("inspect", "transpose", "--variant", "naive")
@@ -93,9 +47,9 @@ class PageTest(made_up.SavedResultTest):
         for width in (1280, 390):
             self.open(result, width=width)
             self.assertIn("scattered pieces", self.find("main > :not([hidden])").text)
-            rows = self.browser.find_elements(By.CSS_SELECTOR, "#source .line")
+            rows = self.find_all("#source .line")
             hottest = max(rows, key=lambda row: float(row.get_attribute("style").split()[1][:-1]))
-            self.assertRegex(hottest.text, r"(?s)out\[column \* n \+ row\].*uncoalesced")
+            self.assertRegex(hottest.text, r"(?s)out\[column \* n \+ row\].*scattered pieces")
             self.assertIn("<img src=x", self.find("#source").text)
             self.assertEqual(self.browser.execute_script("return document.body.scrollWidth"), width)
 
@@ -107,7 +61,7 @@ class PageTest(made_up.SavedResultTest):
 
         roofline = self.charts("roofline")[0]["points"]
         self.assertIn([125, gpu["flops"] / kernel_s], roofline["kernel alone"])
-        self.assertIn([125, gpu["flops"] / total_s], roofline["with transfers"])
+        self.assertIn([125, gpu["flops"] / total_s], roofline["round trip"])
         self.assertEqual(roofline["memory 1 TB/s"][1], [20, 2e13])
         self.assertLessEqual({"cache 3 TB/s", "link 20 GB/s", "f64 500 GFLOP/s"}, set(roofline))
 
@@ -133,26 +87,26 @@ class PageTest(made_up.SavedResultTest):
         self.open(made)
         curve = self.charts("scaling")[0]["points"]["gpu0 round trip"]
         self.assertEqual([size for size, _ in curve], made_up.SIZES[:-2])
-        self.assertRegex(self.find("#unranked").text, r"(?s)4Mi\simplausible.*wrong\sc\[7\] is 0")
+        self.assertRegex(self.find("#unranked").text, r"(?s)4Mi\san impossible.*wrong output\sc\[7\] is 0")
 
     def test_choices_narrow_the_page_and_keep_the_colours(self):
         made = made_up.result()
         self.open(made)
         colour = self.charts("scaling")[0]["colours"]["native round trip"]
-        Select(self.find("#workload")).select_by_value("heavy")
-        Select(self.find("#device")).select_by_index(2)
+        self.select("#workload").select_by_value("heavy")
+        self.select("#device").select_by_index(2)
         (roofline,) = self.charts("roofline")
         self.assertEqual(len(roofline["points"]["kernel alone"]), 1)
         self.assertEqual(roofline["colours"]["kernel alone"], colour)
 
-        Select(self.find("select.size")).select_by_value("1024")
+        self.select("select.size").select_by_value("1024")
         native = only_case(made, workload="heavy", device="native", size=1024)
         self.assertEqual([chart["points"]["kernel"] for chart in self.charts("phases")],
                          [[[native["kernel"]["median_s"], "0"]]])
 
-        Select(self.find("#device")).select_by_index(0)
-        Select(self.find("#workload")).select_by_index(0)
-        self.find("#verdict td button").click()
+        self.select("#device").select_by_index(0)
+        self.select("#workload").select_by_index(0)
+        self.find("#verdict td a").click()
         self.assertEqual(self.find("#workloads h3").text, "light")
         self.assertEqual(len(self.charts("scaling")), 1)
 
@@ -163,32 +117,36 @@ class PageTest(made_up.SavedResultTest):
             const chart = Chart.getChart(arguments[0]), {x, y} = chart.getDatasetMeta(0).data[1];
             return [x - chart.width / 2, y - chart.height / 2];""", canvas)
         ActionChains(self.browser).move_to_element_with_offset(canvas, x, y).perform()
-        lines = WebDriverWait(self.browser, 30).until(lambda browser: browser.execute_script(
-            "return Chart.getChart(arguments[0]).tooltip.body?.[0].lines", canvas))
+        lines = self.wait_for(lambda: self.evaluate(
+            "Chart.getChart(arguments[0]).tooltip.body?.[0].lines", canvas))
         self.assertEqual(lines[0], "heavy at n = 16Mi")
 
     def test_roofs_stand_side_by_side_and_follow_the_chosen_device(self):
         def f16_row():
-            rows = self.browser.find_elements(By.CSS_SELECTOR, "#roofs tbody tr")
+            rows = self.find_all("#roofs tbody tr")
             (row,) = [row for row in rows if row.text.startswith("f16")]
-            return [cell.text for cell in row.find_elements(By.TAG_NAME, "td")][1:-1]
+            return [cell.text for cell in row.find_elements("tag name", "td")][1:-1]
 
         self.open(made_up.result(), made_up.roofs_result(vendor_code="<b>half</b>"))
         self.assertEqual(f16_row(), ["-", "120 TFLOP/s*", "-", "-"])
-        self.assertIn("f16 by <b>half</b>", self.browser.find_element(By.ID, "roofs").text)
-        Select(self.browser.find_element(By.ID, "device")).select_by_value("2")
+        self.assertIn("f16 by <b>half</b>", self.find("#roofs").text)
+        self.select("#device").select_by_value("2")
         self.assertEqual(f16_row(), ["120 TFLOP/s*"])
 
-    def test_a_chart_is_saved_as_an_image(self):
-        self.open(made_up.result())
-        self.browser.execute_cdp_cmd("Browser.setDownloadBehavior",
-                                     {"behavior": "allow", "downloadPath": str(self.folder)})
-        self.find("#rooflines .save").click()
-        image = self.folder / "Roofline-of-gpu0-Imagined-GPU.png"
-        WebDriverWait(self.browser, 30).until(lambda _: image.exists() and image.stat().st_size)
-        signature, width, height = struct.unpack(">4s12xII", image.read_bytes()[:24])
-        self.assertEqual(signature, b"\x89PNG")
-        self.assertGreater(min(width, height), 400)
+    def test_the_three_phases_are_written_out_for_the_chosen_size(self):
+        self.open(made_up.result(), width=390)
+        self.assertEqual(self.find("#workloads tbody tr").text, "gpu0 3.37 ms 178 µs 3.37 ms 6.91 ms")
+        self.select("select.size").select_by_value("256")
+        self.assertEqual(self.find("#workloads tbody tr").text, "gpu0 10.1 µs 10 µs 10.1 µs 30.1 µs")
+
+    def test_the_fastest_of_several_runs_is_named_only_if_it_leads(self):
+        slower = made_up.result()
+        for case in cases(slower, workload="heavy"):
+            made_up.slow_down(case, 2)
+        self.open(slower, made_up.result())
+        self.assertEqual(self.texts(".headline")[0],
+                         "node1 is the fastest run, in 1 of the 2 workloads that they share.")
+        self.assertIn("No run is ahead", self.report("html", slower, slower))
 
     def test_labels_fit_on_a_phone_in_the_dark_with_two_machines(self):
         made = made_up.result()
@@ -214,19 +172,18 @@ class PageTest(made_up.SavedResultTest):
 
     def test_hostile_names_stay_text(self):
         self.open(*map(made_up.hostile_result, made_up.HOSTILE_NAMES))
-        self.assertEqual(len(self.browser.find_elements(By.CSS_SELECTOR, "script, b")), 3)
-        shown = self.find("#cast").get_attribute("textContent")
+        self.assertEqual(len(self.find_all("script, b")), 3)
+        shown = self.find("#devices").get_attribute("textContent")
         for name in ("</script><b>x", "<!--<script>", "{{data}}", r"\x1b[2Jbell\x07"):
             self.assertIn(name, shown)
 
     def test_a_result_with_little_in_it_still_shows(self):
         bare = made_up.result(sizes=[1])
-        for device in bare["devices"]:
-            del device["roofs"]
+        del bare["devices"][0]["roofs"]
         self.open(bare)
         self.assertIn("not measured", self.find("#rooflines").text)
         self.open({"format": 1, "complete": False, "devices": [], "cases": []})
-        self.assertIn("incomplete", self.find("#verdict").text)
+        self.assertIn("incomplete", self.find("#answer").text)
 
     def test_a_trace_opens_with_its_answer_and_shows_when_each_thing_went_on(self):
         stretches = [{"building_s": 2}, {"building_s": 1, "kernels_s": 1}]
@@ -236,8 +193,8 @@ class PageTest(made_up.SavedResultTest):
             "patterns": {"rebuilds": {"count": 200, "seconds": 2.9}}}}
         for width in (1280, 390):
             self.open(result, width=width)
-            self.assertRegex(self.find("main > :not([hidden])").text,
+            self.assertRegex(self.find("main").text,
                              "(?s)<b>photos took 4.00 s.*built again 200 times.*clBuildProgram")
-            columns = self.browser.find_elements(By.CSS_SELECTOR, ".stretches span")
+            columns = self.find_all(".stretches span")
             self.assertEqual([column.size["height"] / 32 for column in columns], [1, 0.5, 0, 0.5])
             self.assertEqual(self.browser.execute_script("return document.body.scrollWidth"), width)

@@ -3,6 +3,15 @@
 /** `linked` holds the terms that an earlier sentence has linked to their definitions. */
 const explained = (text, linked) => prose(text).map((part) => withTermLinks(part, linked));
 
+/** Only the first sentence stands large. The others join the reasons. */
+function headlineAndReasons(text, reasons, linked) {
+  const [, first, rest] = /^(.*?\.)(?: (?=[A-Z`])(.*))?$/s.exec(text) ?? [text, text];
+  return [
+    element("p", {class: "headline"}, prose(first)),
+    element("div", {class: "why"}, rest && paragraph(explained(rest, linked)), reasons()),
+  ];
+}
+
 function nextStep({next_step: step, next_command: command}) {
   return (
     (step || command) &&
@@ -17,28 +26,24 @@ function nextStep({next_step: step, next_command: command}) {
 }
 
 function answerCard({label, answer}, linked) {
-  const reasons = answer.paragraphs.map((text) => paragraph(explained(text, linked)));
+  const reasons = () => answer.paragraphs.map((text) => paragraph(explained(text, linked)));
   return element(
     "div",
     {class: "card answer"},
     severalMachines && element("h3", {class: "run"}, label),
-    element("p", {class: "headline"}, prose(answer.headline)),
-    element("div", {class: "why"}, reasons),
+    headlineAndReasons(answer.headline, reasons, linked),
     nextStep(answer),
   );
 }
 
 /** In the place of the whole run's answer, once the reader has chosen one of its workloads. */
 function workloadAnswerCard(benchmark, verdict, linked) {
-  const reasons = verdict.devices
-    .filter((row) => row.sentences.length > 0)
-    .map((row) => paragraph(chip(deviceOf(row)), " ", explained(row.sentences.join(" "), linked)));
+  const reasons = () => deviceSentences(verdict, (text) => explained(text, linked));
   return element(
     "div",
     {class: "card answer"},
     element("h3", {class: "run"}, onMachine(verdict.machine, benchmark.title)),
-    element("p", {class: "headline"}, verdict.headline),
-    element("div", {class: "why"}, reasons),
+    headlineAndReasons(verdict.headline, reasons, linked),
   );
 }
 
@@ -73,9 +78,7 @@ function answerSection({workload, benchmarks, unranked}) {
       )
     : report.machines.map((machine) => answerCard(machine, linked));
   return [
-    !isNarrowed &&
-      report.fastest_machine &&
-      element("p", {class: "headline"}, report.fastest_machine),
+    !isNarrowed && report.fastest_run && element("p", {class: "headline"}, report.fastest_run),
     element("div", {class: "grid"}, cards),
     isNarrowed && paragraph(linkToChoice({workload: null, at: null}, {}, "Show all workloads")),
     caveatList(unranked),

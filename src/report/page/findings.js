@@ -21,11 +21,15 @@ function findingEntry({title, code, stake, message, quotes, evidence, advice}, i
   );
 }
 
-/** A card for each series. Its main cause comes first, and is the one that starts open. */
+/** A card for each series. Its main cause comes first, and starts open unless the cards are many. */
 function findingSection({findings}) {
+  const groups = groupBy(findings, ({name, device}) => `${device} ${name}`);
   const entry = (finding, place) =>
-    findingEntry({...finding, stake: listed(finding.at_size.trim(), finding.stake)}, place === 0);
-  return groupBy(findings, ({name, device}) => `${device} ${name}`).map((group) =>
+    findingEntry(
+      {...finding, stake: listed(finding.at_size.trim(), finding.stake)},
+      place === 0 && groups.length <= 6,
+    );
+  return groups.map((group) =>
     card(element("h3", {}, group[0].name, " on ", chip(deviceOf(group[0]))), group.map(entry)),
   );
 }

@@ -30,7 +30,7 @@ const terms = [
   ["link", /\blink\b/, "The link carries copies between the host's memory and the device's. It is usually PCI Express."],
   ["n, Ki, Mi", /\bn = |\d[KM]i\b/, definitions.size],
   ["naive, tuned", /\b(naive|tuned)\b/, "A naive kernel is written the obvious way. A tuned one is the fastest of several that were tried on that device."],
-  ["native", /\bnative\b/, "Native code does the same work on the CPU, as ordinary compiled code without OpenCL."],
+  ["native", /\bnative\b/, "Native code, or plain CPU code, does the same work as an ordinary compiled program, with no OpenCL."],
   ["pageable, pinned", /\b(pageable|pinned)\b/i, "Pageable memory is ordinary host memory. Pinned memory is locked in place, so a GPU copies it faster."],
   ["readback", /\breadback\b/i, "The readback copies the output from the device to the host."],
   ["resident data", /resident data/i, definitions.resident],

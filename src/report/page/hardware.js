@@ -4,7 +4,7 @@ const deviceRoles = {
   gpu: "a GPU",
   cpu: "the CPU, through OpenCL",
   accelerator: "an accelerator",
-  native: "the CPU, as compiled code without OpenCL",
+  native: "plain CPU code, with no OpenCL",
 };
 const roleOf = (device) => deviceRoles[device.type] ?? "an OpenCL device";
 const hostFact = (machine, name) => new Map(report.machines[machine].facts).get(name);

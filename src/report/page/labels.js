@@ -108,7 +108,8 @@ function spotsFor(label, chart, {solid, lines}) {
       const trail = spot.leader ? discsAlong(...spot.leader) : [];
       // Beside another point, a label could be taken for that one's.
       const misleads = anyTouch(spot.leader ? trail : grown(discs, 2), strangers);
-      const near = lines.filter((disc) => touches(disc, {...spot, r: width / 2 + labelHeight}));
+      const reach = {x: spot.x, y: spot.y, r: width / 2 + labelHeight};
+      const near = lines.filter((disc) => touches(disc, reach));
       const cost = spot.cost + (anyTouch(grown(discs, 1.5), near) ? 70 : 0) + (misleads ? 30 : 0);
       return [{...spot, text: label.text, muted: label.muted, discs, trail, cost}];
     })

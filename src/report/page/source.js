@@ -1,5 +1,12 @@
 // The kernels' source as a heat map: the darker a line, the more of the time it takes.
 
+/** The note of a line that findings name holds their codes. */
+const findingTitles = (codes) =>
+  codes
+    .split(", ")
+    .map((code) => report.findings.find((finding) => finding.code === code)?.title || code)
+    .join("; ");
+
 function sourceRow({number, text, share, note, is_named: isNamed}) {
   const heat = `--heat: ${Math.sqrt(share).toFixed(3)}`;
   return element(
@@ -8,7 +15,8 @@ function sourceRow({number, text, share, note, is_named: isNamed}) {
     element("span", {class: "share"}, share >= 0.005 && `${Math.round(100 * share)}%`),
     element("span", {class: "number muted"}, number),
     element("code", {}, text),
-    note && element("span", {class: isNamed ? "note alarm" : "note muted"}, note),
+    note && !isNamed && element("span", {class: "note muted"}, note),
+    isNamed && element("span", {class: "note alarm"}, findingTitles(note)),
   );
 }
 

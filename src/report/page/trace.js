@@ -41,13 +41,12 @@ function traceSection() {
         trace.split.map((row) => activityRow(row, trace.wall_s)),
         aside("Each strip runs from the program's start to its end."),
       ),
-    (trace.findings.length > 0 || trace.without_findings || trace.notes.length > 0) &&
+    trace.findings.length > 0 &&
       card(
         element("h3", {}, "What would help, the costliest first"),
         trace.findings.map((finding) => findingEntry(finding, true)),
-        trace.without_findings && paragraph(trace.without_findings),
-        trace.notes.map((note) => aside(prose(note))),
       ),
+    trace.notes.length > 0 && element("div", {}, trace.notes.map((note) => aside(prose(note)))),
     trace.tables.map((rows) => card(traceTable(trace, rows))),
   ]);
 }

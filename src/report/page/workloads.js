@@ -8,8 +8,8 @@ function caseNotes(benchmark, size) {
       (kernels || cores) &&
       aside([
         chip(deviceOf(series)),
-        kernels && ` Its kernels take: ${kernels}.`,
-        cores && ` It keeps ${cores} busy.`,
+        kernels && ` spends its kernel time on ${kernels}.`,
+        cores && `${kernels ? " It" : ""} keeps ${cores} busy.`,
       ])
     );
   });
@@ -43,17 +43,20 @@ function phaseChooser(benchmark, sizes) {
   return shown;
 }
 
-const headline = (verdict) => onMachine(verdict.machine, verdict.headline);
-
-const deviceSentences = (verdict) =>
+const deviceSentences = (verdict, typeset = prose) =>
   verdict.devices
     .filter((row) => row.sentences.length > 0)
-    .map((row) => paragraph(chip(deviceOf(row)), " ", row.sentences.join(" ")));
+    .map((row) => paragraph(chip(deviceOf(row)), " ", typeset(row.sentences.join(" "))));
 
-const verdictSentences = (verdict) => [
-  element("p", {class: "lead"}, headline(verdict)),
-  element("div", {class: "reasons"}, deviceSentences(verdict)),
-];
+/** Who wins on each machine, and behind a click the same for every device. */
+function verdictSentences({verdicts}) {
+  const reasons = verdicts.flatMap((verdict) => deviceSentences(verdict));
+  return [
+    verdicts.map((verdict) => paragraph(onMachine(verdict.machine, verdict.headline))),
+    reasons.length > 0 &&
+      element("details", {class: "reasons"}, element("summary", {}, "Each device in full"), reasons),
+  ];
+}
 
 function workloadSection({benchmarks}) {
   return benchmarks.map((benchmark) => {
@@ -67,7 +70,7 @@ function workloadSection({benchmarks}) {
     const charts = [bars, sizes.length > 1 && scalingFigure(benchmark)].filter(Boolean);
     return card(
       element("h3", {}, benchmark.title),
-      benchmark.verdicts.map(verdictSentences),
+      verdictSentences(benchmark),
       element("div", {class: "pair"}, charts),
     );
   });
