@@ -69,7 +69,8 @@ std::string describe_fastest_run(const std::vector<LabelledResult>& runs,
   const auto most = std::ranges::max_element(wins);
   if (std::ranges::count(wins, *most) > 1) return "No run is ahead of the others overall.";
   std::string workloads = fmt::format("{} of the {} workloads", *most, shared);
-  if (*most == shared) workloads = shared == 1 ? "the one workload" : fmt::format("all {} workloads", shared);
+  if (*most == shared)
+    workloads = shared == 1 ? "the one workload" : fmt::format("all {} workloads", shared);
   return fmt::format("{} is the fastest run, in {} that they share.",
                      runs[most - wins.begin()].label, workloads);
 }

@@ -211,8 +211,12 @@ Json comparison_data(const Run& run, const EditComparison& comparison) {
     versions.push_back({{"name", comparison.a}, {"seconds", *comparison.a_s}});
     versions.push_back({{"name", comparison.b}, {"seconds", *comparison.b_s}});
   }
-  return {{"workload", comparison.workload}, {"device", run.place_of(comparison.device)},
-          {"answer", text.answer}, {"details", text.details}, {"log", text.log}, {"versions", versions}};
+  return {{"workload", comparison.workload},
+          {"device", run.place_of(comparison.device)},
+          {"answer", text.answer},
+          {"details", text.details},
+          {"log", text.log},
+          {"versions", versions}};
 }
 
 Json prediction_data(const Run& run, const Prediction& prediction) {
@@ -255,12 +259,11 @@ Run add_run(Json& data, const std::string& label, const ResultIndex& index) {
     data["devices"].push_back(device_data(device, run.machine));
   }
   data["machines"].push_back({{"label", label},
-{"answer", answer_data(index)},
+                              {"answer", answer_data(index)},
                               {"facts", machine_facts(result)},
                               {"caveats", caveats(index)},
                               {"source_notice", source_notice(result)}});
-  if (result.trace)
-    data["traces"].emplace_back(trace_data(index))["machine"] = run.machine;
+  if (result.trace) data["traces"].emplace_back(trace_data(index))["machine"] = run.machine;
   if (has_inspections_alone(result)) add_inspections(data, index);
   for (const auto& at : result.crossovers) {
     run.crossovers.emplace(SeriesKey{at.workload, at.variant, at.device, at.precision, at.transfer},
@@ -311,7 +314,8 @@ std::string page_data(const std::vector<LabelledResult>& runs) {
     placed.push_back(add_run(data, runs[i].label, indexes[i]));
   }
   const auto benchmarks = benchmarks_across_runs(indexes);
-  for (const auto& common : benchmarks) data["benchmarks"].push_back(benchmark_data(placed, common));
+  for (const auto& common : benchmarks)
+    data["benchmarks"].push_back(benchmark_data(placed, common));
   data["fastest_run"] = describe_fastest_run(runs, benchmarks);
   if (needs_roof_table(runs)) data["roof_table"] = roof_table_data(make_roof_table(runs), placed);
   make_printable(data);

@@ -11,7 +11,8 @@ namespace {
 
 std::string stake_in_program(const Finding& finding) {
   std::vector<std::string> parts{describe_gain(finding)};
-  if (finding.seconds) parts.insert(parts.begin(), "about " + format_seconds(*finding.seconds) + " at stake");
+  if (finding.seconds)
+    parts.insert(parts.begin(), "about " + format_seconds(*finding.seconds) + " at stake");
   std::erase(parts, "");
   return join(parts);
 }
@@ -21,8 +22,8 @@ std::string stake_in_program(const Finding& finding) {
 Json trace_data(const ResultIndex& index) {
   const Trace& trace = index.result().trace.value();
   const TraceText text = describe_trace(index, true);
-  Json data{{"program", trace.program}, {"wall_s", trace.wall_s}, {"split", Json::array()},
-            {"findings", Json::array()}, {"tables", text.tables}, {"notes", text.notes}};
+  Json data{{"program", trace.program},  {"wall_s", trace.wall_s}, {"split", Json::array()},
+            {"findings", Json::array()}, {"tables", text.tables},  {"notes", text.notes}};
   for (const SplitRow& row : text.split) {
     const Activity& activity = activities.at(row.activity);
     std::vector<double> overview_s;
