@@ -98,6 +98,7 @@ std::string advice_for(const std::string& log, const Program& program, const Arg
   if (macros.empty())
     return "If its host program passes macros with -D, give them as --define NAME=VALUE,...";
   std::vector<std::string> names;
+  names.reserve(macros.size());
   for (const std::string& macro : macros) names.push_back(macro.substr(0, macro.find('=')));
   if (const auto given = arguments.value("define")) macros.insert(macros.begin(), *given);
   return fmt::format(

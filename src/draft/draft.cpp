@@ -7,9 +7,6 @@
 namespace clcompare {
 namespace {
 
-/// In instructions. It takes most kernels whole at the sizes that are tried.
-constexpr std::int64_t trial_budget = 3'000'000;
-
 /// With no trial, an array gets n elements for each dimension of its index.
 void estimate_sizes(Sketch& sketch) {
   const std::int64_t step = smallest_size(sketch);
@@ -32,8 +29,8 @@ void estimate_sizes(Sketch& sketch) {
 }  // namespace
 
 DraftedJob draft_job(const DraftRequest& request, const TrialRunner& run) {
-  const Try attempt = [&](const Sketch& sketch, std::int64_t n) {
-    return try_sketch(sketch, request.program, n, trial_budget, run);
+  const Try attempt = [&](const Sketch& sketch, std::int64_t n, std::int64_t budget) {
+    return try_sketch(sketch, request.program, n, budget, run);
   };
   Sketch sketch = first_sketch(request.kernels);
   if (!request.untried_because.empty()) sketch.problems.push_back(request.untried_because);

@@ -12,6 +12,7 @@ namespace {
 /// say, so a kernel always gets the same draft.
 constexpr std::int64_t search_budget = 60'000'000;
 constexpr std::int64_t trial_overhead = 150'000;
+constexpr std::int64_t glance_budget = 500'000;
 
 /// How a sketch did. Each member weighs more than all those after it.
 struct Shortcomings {
@@ -59,16 +60,18 @@ Shortcomings shortcomings_of(const Sketch& sketch, const SketchTrial& trial) {
           idle_arrays(sketch, trial).size()};
 }
 
-/// Two groups in each dimension show the races between groups.
+/// Two groups in each dimension show the races between groups. Most sketches show their faults at a
+/// glance.
 Judged judge(const Sketch& sketch, const Try& attempt, std::int64_t& spent) {
-  const auto run_at = [&](std::int64_t n) {
-    SketchTrial trial = attempt(sketch, n);
+  const auto run_at = [&](std::int64_t groups, std::int64_t budget) {
+    SketchTrial trial = attempt(sketch, groups * smallest_size(sketch), budget);
     spent += trial.cost + trial_overhead;
     return Judged{shortcomings_of(sketch, trial), std::move(trial)};
   };
-  Judged smaller = run_at(2 * smallest_size(sketch));
+  Judged smaller = run_at(2, glance_budget);
+  if (smaller.trial.faults.empty() && !smaller.trial.is_whole) smaller = run_at(2, trial_budget);
   if (!is_sound(smaller.shortcomings)) return smaller;
-  Judged larger = run_at(4 * smallest_size(sketch));
+  Judged larger = run_at(4, trial_budget);
   larger.shortcomings.does_not_grow = larger.trial.accesses < 1.4 * smaller.trial.accesses;
   return larger;
 }

@@ -4,8 +4,11 @@
 
 namespace clcompare {
 
-/// Runs a sketch at a size.
-using Try = std::function<SketchTrial(const Sketch& sketch, std::int64_t n)>;
+/// Runs a sketch at a size, for about so many instructions.
+using Try = std::function<SketchTrial(const Sketch& sketch, std::int64_t n, std::int64_t budget)>;
+
+/// It takes most kernels whole at the sizes that are tried.
+inline constexpr std::int64_t trial_budget = 3'000'000;
 
 /// The least that devices have.
 inline constexpr std::int64_t sure_local_bytes = 32 << 10;

@@ -11,6 +11,8 @@ namespace {
 std::vector<std::string> other_values(const SketchNumber& number, const Sketch& sketch) {
   if (is_floating(number.scalar)) return {"2.0"};
   if (size_bytes(number.scalar) == 1) return {"0", "2"};
+  // Were it fixed, most work-items would do nothing.
+  if (number.role == IntegerRole::range_size) return {"n", "n*n", "4*n", "16*n"};
   std::vector<std::string> values{"n", "0", "1", "n*n", "2", "16", "4*n", "16*n"};
   // A loop that never runs has no faults, and is not worth timing.
   if (number.role != IntegerRole::unknown && number.role != IntegerRole::offset)
@@ -54,6 +56,7 @@ void add_other_fills(const Sketch& sketch, std::size_t index, std::vector<Sketch
     std::vector<std::string> texts{"{ constant = 0 }", "{ constant = 1 }", "{ random = [0, 2] }"};
     if (size_bytes(fills[field].scalar) >= sizeof(int))
       texts.insert(texts.begin(), {"{ ramp = [0, 1] }", "{ ramp = [0, 16] }"});
+    if (is_floating(fills[field].scalar)) texts = {"{ ramp = [0, 0.01] }", "{ random = [-1, 1] }"};
     for (const std::string& text : texts) {
       if (text != fills[field].text)
         others.emplace_back(sketch).arrays[index].fills[field].text = text;

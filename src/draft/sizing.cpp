@@ -77,19 +77,49 @@ bool is_affordable(const Sketch& sketch, const Trials& trials, std::int64_t n) {
          growth * last.instructions <= most_instructions;
 }
 
+/// Rows of a fixed length, as in `a[y * 1024 + x]`, run into each other once n passes it. A sample
+/// of a large launch would miss that race, but small trials show the gaps between the rows closing.
+std::optional<std::int64_t> size_at_which_rows_meet(const std::string& array,
+                                                    const Trials& trials) {
+  const auto& [small_n, small] = *trials.begin();
+  const auto& [large_n, large] = *std::next(trials.begin());
+  if (!small.footprints.contains(array) || !large.footprints.contains(array)) return std::nullopt;
+  const auto least_own_gap = [&](const SketchTrial& one, const SketchTrial& other) -> std::int64_t {
+    for (const std::int64_t gap : one.footprints.at(array).gaps) {
+      if (!other.footprints.at(array).gaps.contains(gap)) return gap;
+    }
+    return 0;
+  };
+  const std::int64_t wide = least_own_gap(small, large);
+  const std::int64_t narrow = least_own_gap(large, small);
+  // Each further work-item must take whole bytes of the gap, or it is chance.
+  if (narrow == 0 || narrow >= wide || (wide - narrow) % (large_n - small_n) != 0)
+    return std::nullopt;
+  return large_n + narrow / ((wide - narrow) / (large_n - small_n));
+}
+
 class Sizer {
  public:
   Sizer(Sketch& sketch, const Try& attempt)
       : sketch_(sketch), attempt_(attempt), step_(smallest_size(sketch)) {}
 
   void measure() {
-    for (std::int64_t n = 2 * step_; n <= 5 * step_; n += step_) trials_[n] = attempt_(sketch_, n);
+    for (std::int64_t n = 2 * step_; n <= 5 * step_; n += step_)
+      trials_[n] = attempt_(sketch_, n, trial_budget);
     known_faults_ = trials_.begin()->second.faults.size();
     for (SketchArray& array : sketch_.arrays) {
       array.count = is_image(array) ? power_of_n(image_dimensions(array.parameter))
                                     : fit_count(needs_of(array, trials_));
     }
+    for (const SketchArray& array : sketch_.arrays) {
+      const auto most = array.parameter.kind == ParameterKind::buffer
+                            ? size_at_which_rows_meet(array.name, trials_)
+                            : std::nullopt;
+      if (most) sketch_.max = std::min(*most, sketch_.max.value_or(*most));
+    }
     find_default_size();
+    sketch_.default_size =
+        std::min(sketch_.default_size, sketch_.max.value_or(largest_default) / step_ * step_);
     find_valid_sizes();
     for (SketchArray& array : sketch_.arrays) array.is_all_written = is_all_written(array, trials_);
     const std::int64_t usual_bottom = sketch_.default_size > 64 * kibi ? kibi : 32;
@@ -106,7 +136,7 @@ class Sizer {
 
   std::int64_t largest_affordable() const {
     std::int64_t n = 2 * step_;
-    while (is_affordable(sketch_, trials_, 2 * n)) n *= 2;
+    while (is_affordable(sketch_, trials_, 2 * n) && 2 * n <= sketch_.max.value_or(2 * n)) n *= 2;
     return n;
   }
 
@@ -128,7 +158,7 @@ class Sizer {
   void find_default_size() {
     std::int64_t& n = sketch_.default_size;
     for (n = sketch_.is_sound ? largest_affordable() : 4 * step_; n > 4 * step_;) {
-      const SketchTrial trial = attempt_(sketch_, n);
+      const SketchTrial trial = attempt_(sketch_, n, trial_budget);
       const bool has_grown = trial.accesses > trials_.rbegin()->second.accesses;
       if (is_right(trial, n) && has_grown) break;
       if (trial.failure.empty() && trial.faults.empty() && raise_counts(trial, n)) {
@@ -141,7 +171,7 @@ class Sizer {
 
   /// Keeps the trial if it passes, since it may show that an output is not all written.
   bool is_right_at(std::int64_t n) {
-    SketchTrial trial = attempt_(sketch_, n);
+    SketchTrial trial = attempt_(sketch_, n, trial_budget);
     if (!is_right(trial, n)) return false;
     trials_[n] = std::move(trial);
     return true;
@@ -161,7 +191,7 @@ class Sizer {
     }
     if (!is_right_at(step_)) {
       sketch_.min = 2 * step_;
-    } else if (sketch_.multiple_of == 1 && !is_right(attempt_(sketch_, 1), 1)) {
+    } else if (sketch_.multiple_of == 1 && !is_right(attempt_(sketch_, 1, trial_budget), 1)) {
       sketch_.min = step_;
     }
   }

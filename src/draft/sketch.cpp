@@ -25,9 +25,11 @@ SketchNumber number_for(const std::string& name, Scalar scalar, const IntegerUse
   SketchNumber number{name, scalar, is_floating(scalar) ? "0.5" : "1"};
   if (is_floating(scalar) || use == nullptr || size_bytes(scalar) == 1) return number;
   number.role = use->role;
-  if (use->role == IntegerRole::size || use->role == IntegerRole::row_step) {
+  if (is_size(use->role) || use->role == IntegerRole::row_step) {
     number.value = expression_of(power_of_n(use->power, static_cast<double>(use->factor)));
     number.is_guess = false;
+  } else if (use->role == IntegerRole::array_length) {
+    number.value = std::to_string(use->factor);
   } else if (use->role == IntegerRole::offset) {
     number.value = "0";
     number.is_guess = false;
@@ -47,10 +49,17 @@ std::size_t add_number(Sketch& sketch, SketchNumber number) {
     return other.name == number.name && other.scalar == number.scalar;
   });
   if (same == sketch.numbers.end()) {
+    // They rise, so that a kernel finds its `low` below its `high`, and their difference not 0.
+    if (is_floating(number.scalar)) {
+      const auto earlier =
+          std::ranges::count_if(sketch.numbers, is_floating, &SketchNumber::scalar);
+      number.value = fmt::format("{:.1f}", 0.5 + 0.1 * static_cast<double>(earlier));
+    }
     sketch.numbers.push_back(std::move(number));
     return sketch.numbers.size() - 1;
   }
-  if (same->role == IntegerRole::unknown || number.role == IntegerRole::size) *same = number;
+  if ((same->role == IntegerRole::unknown && !is_floating(same->scalar)) || is_size(number.role))
+    *same = number;
   return same - sketch.numbers.begin();
 }
 
@@ -65,7 +74,7 @@ SketchFill fill_for(Sketch& sketch, const SketchArray& array, const Field& field
   SketchFill fill{scalar, "{ constant = 0 }"};
   const bool is_plain_bytes = !array.parameter.type && !array.layout;
   if (!use.is_read || use.is_atomic || is_plain_bytes) return fill;
-  if (is_floating(scalar)) return {scalar, "{ random = [0.1, 1] }"};
+  if (is_floating(scalar)) return {scalar, "{ random = [0.1, 1] }", std::nullopt, use.steers};
 
   const auto field_bytes = length_of(field) * static_cast<std::int64_t>(size_bytes(field.type));
   const IntegerUse* integer = integer_at(use, field.offset_bytes, field_bytes);

@@ -18,12 +18,16 @@ struct SketchNumber {
   bool is_guess = true;
 };
 
+inline bool is_size(IntegerRole role) {
+  return role == IntegerRole::range_size || role == IntegerRole::size;
+}
+
 /// Of a buffer, or of one field of its structs.
 struct SketchFill {
   Scalar scalar = Scalar::f32;
   std::string text;                   ///< "{ random = [0, 1] }"
   std::optional<std::size_t> number;  ///< with this, it is that constant
-  bool is_adjustable = false;         ///< its integers go into indices or loops
+  bool is_adjustable = false;         ///< its values decide branches or addresses
 };
 
 /// A buffer, an image, or the memory of a __local parameter.

@@ -60,8 +60,10 @@ class SketchWriter {
     std::string text = "\n" + toml_line("[size]", "n, which --size sets") +
                        toml_line(setting("default", sketch_.default_size), "the top of the sweep") +
                        toml_line(setting("sweep_from", sketch_.sweep_from), "its bottom");
-    if (sketch_.min) text += toml_line(setting("min", *sketch_.min), "a smaller one failed");
-    if (sketch_.max) text += toml_line(setting("max", *sketch_.max), "a larger one failed");
+    if (sketch_.min)
+      text += toml_line(setting("min", *sketch_.min), "a smaller one overruns or races");
+    if (sketch_.max)
+      text += toml_line(setting("max", *sketch_.max), "a larger one overruns or races");
     if (sketch_.multiple_of > 1) text += toml_line(setting("multiple_of", sketch_.multiple_of));
     return text;
   }
@@ -281,7 +283,7 @@ std::vector<std::string> guesses_of(const Sketch& sketch) {
     const std::string setting = number.name + " = " + number.value;
     if (number.is_guess || !sketch.is_tried) {
       guesses.push_back(setting);
-    } else if (number.role == IntegerRole::size) {
+    } else if (is_size(number.role)) {
       sizes.push_back(setting);
     }
   }

@@ -1,7 +1,6 @@
 #include "draft/trial.hpp"
 
-#include <bit>
-#include <unordered_map>
+#include <functional>
 
 #include "clcompare/job/job.hpp"
 
@@ -30,9 +29,23 @@ class FootprintWatcher {
     }
   }
 
+  void find_gaps() {
+    for (const auto& [footprint, blocks] : written_) {
+      std::optional<std::int64_t> last;
+      for (const auto& [block, bits] : blocks) {
+        for (int bit = 0; bit < 64; ++bit) {
+          if ((bits >> bit & 1) == 0) continue;
+          const std::int64_t at = 64 * block + bit;
+          if (last && at > *last + 1) footprint->gaps.insert(at - *last - 1);
+          last = at;
+        }
+      }
+    }
+  }
+
  private:
   std::map<std::string, Footprint>& footprints_;
-  std::map<const Footprint*, std::unordered_map<std::int64_t, std::uint64_t>> written_;
+  std::map<Footprint*, std::map<std::int64_t, std::uint64_t>> written_;  ///< a bit for each byte
 };
 
 }  // namespace
@@ -47,10 +60,14 @@ SketchTrial try_sketch(Sketch sketch, const Program& program, std::int64_t n, st
   try {
     const Job job = job_from_text(job_text_of(sketch, program), program.folder / "draft.toml");
     const Instance instance = instantiate(job, {.variant = "default", .n = n});
-    for (const Inspection& launch : run(instance, budget, FootprintWatcher(trial.footprints))) {
+    FootprintWatcher watcher(trial.footprints);
+    const auto launches = run(instance, budget, std::ref(watcher));
+    watcher.find_gaps();
+    for (const Inspection& launch : launches) {
       const Sample& sample = launch.sample;
-      if (sample.is_cut_short) trial.failure = "a work-item did not end";
-      trial.is_whole &= sample.groups == sample.of_groups && !sample.skips_iterations;
+      if (sample.is_cut_short && launch.faults.empty()) trial.failure = "a work-item did not end";
+      trial.is_whole &=
+          sample.groups == sample.of_groups && !sample.skips_iterations && !sample.is_cut_short;
       trial.cost += sample.instructions;
       trial.lines += launch.lines.size();
       std::ranges::copy(launch.faults, std::back_inserter(trial.faults));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "draft/sketch.hpp"
 
@@ -11,6 +12,7 @@ struct Footprint {
   std::int64_t end_bytes = 0;
   std::int64_t written_bytes = 0;  ///< different ones
   bool reads_fill = false;         ///< it read a byte that it had not written
+  std::set<std::int64_t> gaps;     ///< the lengths of the unwritten stretches between written bytes
 };
 
 /// One run of a sketch in the simulator, with room for any index.

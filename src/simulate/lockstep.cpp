@@ -57,7 +57,7 @@ class GroupRunner {
     std::vector<Warp> warps = warps_of(group);
     // With no barrier, any warps will do as a sample. Each group starts at another.
     if (!code_.has_barrier)
-      std::ranges::rotate(warps, warps.begin() + runner_.group % std::ssize(warps));
+      std::rotate(warps.begin(), warps.begin() + runner_.group % std::ssize(warps), warps.end());
     std::size_t ended = 0;
     while (true) {
       for (ended = 0; ended < warps.size(); ++ended) {

@@ -192,6 +192,23 @@ class Mending(DraftTest):
         self.assertEqual(counts_of(job), {"x": "n + 2", "y": "n + 1"})
         self.assertEqual(job["buffers"]["y"]["access"], "inout")
 
+    def test_rows_of_a_fixed_length_limit_the_size(self):
+        job = self.init("""
+            kernel void two_planes(global float* planes) {
+              planes[get_global_id(0)] = 1;
+              planes[get_global_id(0) + 5000] = 2;
+            }""")
+        self.assertEqual((job["size"]["max"], job["size"]["default"]), (5000, 4096))
+
+    def test_a_loop_through_a_fixed_array_stops_at_its_end(self):
+        job = self.init("""
+            typedef struct { float sum, parts[12]; } Row;
+            kernel void add_up(global Row* rows, int used) {
+              global Row* row = rows + get_global_id(0);
+              for (int k = 0; k < used; ++k) row->sum += row->parts[k];
+            }""")
+        self.assertEqual(job["params"], {"used": 12})
+
     def test_a_race_in_the_kernel_is_named_with_its_line_and_never_hidden(self):
         job = self.init("""
             kernel void swap(global int* x, local int* tile) {

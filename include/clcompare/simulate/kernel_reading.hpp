@@ -20,7 +20,9 @@ struct StructDeclaration {
 
 enum class IntegerRole {
   unknown,
-  size,           ///< it bounds an id, or a loop over a buffer
+  range_size,     ///< it bounds an id
+  size,           ///< it bounds a loop over a buffer
+  array_length,   ///< it bounds a loop over an array whose length, the factor, is fixed
   row_step,       ///< it multiplies the outer part of an index
   offset,         ///< it is added to an index
   loop_count,     ///< it bounds a loop that indexes nothing
@@ -31,8 +33,9 @@ enum class IntegerRole {
   loop_start,     ///< an element of a buffer at which a loop starts, as a sparse row does
 };
 constexpr auto spellings(IntegerRole /*tag*/) {
-  return std::array{"unknown", "size",    "row_step", "offset",        "loop_count",
-                    "window",  "divisor", "index",    "scatter_index", "loop_start"};
+  return std::array{"unknown",  "range_size", "size",          "array_length",
+                    "row_step", "offset",     "loop_count",    "window",
+                    "divisor",  "index",      "scatter_index", "loop_start"};
 }
 
 /// How a kernel uses one integer of a value, or of each element of a buffer.

@@ -1,6 +1,9 @@
 #include "simulate/reading/reading.hpp"
 
+#include <utility>
+
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -33,6 +36,8 @@ class KernelReader {
         for (const bool writes : {false, true}) read_access(instruction, name, writes);
       }
       read_arithmetic(instruction, name);
+      if (const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
+        read_fixed_arrays(*step);
       const ArgumentSet steering = flow.steering(instruction);
       for (std::size_t i = 0; i < std::min(reading_.uses.size(), steering.size()); ++i)
         reading_.uses[i].steers |= steering[i];
@@ -87,6 +92,22 @@ class KernelReader {
       (writes ? use.is_written : use.is_read) = true;
       use.is_atomic |= is_atomic;
       use.power = std::max(use.power, power_of_index(index));
+    }
+  }
+
+  /// As in `body.history[k]`, where k is a loop's variable and nothing more.
+  void read_fixed_arrays(const llvm::GetElementPtrInst& step) {
+    const llvm::Type* outer = nullptr;
+    for (auto part = llvm::gep_type_begin(step); part != llvm::gep_type_end(step); ++part) {
+      const auto* array =
+          llvm::dyn_cast_or_null<llvm::ArrayType>(std::exchange(outer, part.getIndexedType()));
+      const Formula index = formulas_.of(part.getOperand());
+      if (array == nullptr || index.size() != 1) continue;
+      const auto& [term, factor] = *index.begin();
+      if (term.size() != 1 || term[0].kind != Symbol::Kind::iteration) continue;
+      const auto length = static_cast<std::int64_t>(array->getNumElements());
+      std::int64_t& shortest = clues_.array_lengths.try_emplace(term[0], length).first->second;
+      shortest = std::min(shortest, length);
     }
   }
 

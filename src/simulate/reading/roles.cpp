@@ -62,6 +62,7 @@ class RoleFinder {
   /// The strongest first.
   enum class Clue {
     bounds_ids,
+    bounds_fixed_array,
     bounds_window,
     bounds_walk,
     steps_rows,
@@ -80,8 +81,9 @@ class RoleFinder {
 
   static IntegerRole role_for(Clue clue, bool is_margin) {
     using enum IntegerRole;
-    constexpr std::array roles{size,   window,     size,    row_step,      loop_count, divisor,
-                               offset, loop_start, unknown, scatter_index, index};
+    constexpr std::array roles{range_size, array_length, window,        size,
+                               row_step,   loop_count,   divisor,       offset,
+                               loop_start, unknown,      scatter_index, index};
     return is_margin ? window : roles.at(static_cast<std::size_t>(clue));
   }
 
@@ -98,10 +100,10 @@ class RoleFinder {
     if (clue < known.clue || (clue == known.clue && is_larger)) known = {clue, use};
   }
 
-  void give_settings(const Formula& formula, Clue clue) {
+  void give_settings(const Formula& formula, Clue clue, const IntegerUse& use = {}) {
     for (const auto& [term, factor] : formula) {
       if (!part_of(term, true).empty()) continue;
-      for (const Symbol& symbol : settings_in(term)) give(symbol, clue);
+      for (const Symbol& symbol : settings_in(term)) give(symbol, clue, use);
     }
   }
 
@@ -164,6 +166,9 @@ class RoleFinder {
       const Term varying = part_of(term, true);
       if (varying.size() != 1 || varying[0].kind != Symbol::Kind::iteration) continue;
       give_settings(difference, use_of_iteration(varying[0]));
+      if (const auto array = clues_.array_lengths.find(varying[0]);
+          array != clues_.array_lengths.end())
+        give_settings(difference, Clue::bounds_fixed_array, {.factor = array->second, .power = 0});
       give_elements(difference, Clue::bounds_own_loop);
     }
   }

@@ -23,6 +23,7 @@ struct IntegerClues {
   std::vector<Comparison> comparisons;
   std::vector<Division> divisions;
   std::vector<Formula> loop_starts;
+  std::map<Symbol, std::int64_t> array_lengths;  ///< of the shortest array that a loop goes through
 };
 
 /// Sets the integers of each parameter, the powers of the range, and the hint for its groups.
