@@ -3,12 +3,12 @@
 /** `linked` holds the terms that an earlier sentence has linked to their definitions. */
 const explained = (text, linked) => prose(text).map((part) => withTermLinks(part, linked));
 
-/** Only the first sentence stands large. The others join the reasons. */
-function headlineAndReasons(text, reasons, linked) {
+/** Only the first sentence stands large. */
+function headline(text, linked) {
   const [, first, rest] = /^(.*?\.)(?: (?=[A-Z`])(.*))?$/s.exec(text) ?? [text, text];
   return [
-    element("p", {class: "headline"}, prose(first)),
-    element("div", {class: "why"}, rest && paragraph(explained(rest, linked)), reasons()),
+    element("p", {class: "headline"}, explained(first, linked)),
+    rest && paragraph(explained(rest, linked)),
   ];
 }
 
@@ -26,40 +26,37 @@ function nextStep({next_step: step, next_command: command}) {
 }
 
 function answerCard({label, answer}, linked) {
-  const reasons = () => answer.paragraphs.map((text) => paragraph(explained(text, linked)));
-  return element(
+  const why = element(
     "div",
-    {class: "card answer"},
+    {class: "why"},
     severalMachines && element("h3", {class: "run"}, label),
-    headlineAndReasons(answer.headline, reasons, linked),
-    nextStep(answer),
+    headline(answer.headline, linked),
+    answer.paragraphs.map((text) => paragraph(explained(text, linked))),
   );
+  return element("div", {class: "card answer"}, why, nextStep(answer));
 }
 
 /** In the place of the whole run's answer, once the reader has chosen one of its workloads. */
 function workloadAnswerCard(benchmark, verdict, linked) {
-  const reasons = () => deviceSentences(verdict, (text) => explained(text, linked));
-  return element(
+  const why = element(
     "div",
-    {class: "card answer"},
+    {class: "why"},
     element("h3", {class: "run"}, onMachine(verdict.machine, benchmark.title)),
-    headlineAndReasons(verdict.headline, reasons, linked),
+    headline(verdict.headline, linked),
+    deviceSentences(verdict, (text) => explained(text, linked)),
   );
+  return element("div", {class: "card answer"}, why);
 }
 
-function caveatList(unranked) {
-  const caveat = (...content) => element("p", {class: "caveat"}, content);
-  return [
-    unranked.some((entry) => entry.is_failure) &&
-      caveat(
-        "Some cases failed or cannot be believed, and are not ranked: ",
-        linkTo("unranked", {}, "see why"),
-        ".",
-      ),
-    report.machines.map(({caveats}, machine) =>
-      caveats.map((text) => caveat(prose(onMachine(machine, text)))),
-    ),
-  ];
+function caveatBox(unranked) {
+  const caveats = report.machines.flatMap((run, machine) =>
+    run.caveats.map((text) => paragraph(prose(onMachine(machine, text)))),
+  );
+  if (unranked.some((entry) => entry.is_failure)) {
+    const text = "Some cases failed or cannot be believed, and are not ranked: ";
+    caveats.unshift(paragraph(text, linkTo("unranked", {}, "see why"), "."));
+  }
+  return caveats.length > 0 && element("div", {class: "caveat"}, caveats);
 }
 
 function deviceList() {
@@ -81,7 +78,7 @@ function answerSection({workload, benchmarks, unranked}) {
     !isNarrowed && report.fastest_run && element("p", {class: "headline"}, report.fastest_run),
     element("div", {class: "grid"}, cards),
     isNarrowed && paragraph(linkToChoice({workload: null, at: null}, {}, "Show all workloads")),
-    caveatList(unranked),
-    deviceList(),
+    caveatBox(unranked),
+    !isOnlyInspected && deviceList(),
   ];
 }

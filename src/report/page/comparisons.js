@@ -16,7 +16,7 @@ function versionBars({device, versions}) {
 function comparisonSection({comparisons}) {
   return comparisons.map((comparison) =>
     card(
-      element("p", {class: "lead"}, prose(comparison.answer)),
+      paragraph(prose(comparison.answer)),
       versionBars(comparison),
       comparison.details.map((text) => aside(prose(text))),
       comparison.log && element("pre", {}, comparison.log),

@@ -3,6 +3,9 @@
 
 const report = JSON.parse(document.getElementById("data").textContent);
 const severalMachines = report.machines.length > 1;
+const isOnlyInspected = report.inspections.length === report.machines.length;
+const isOnlyTraced =
+  report.traces.length === report.machines.length && report.benchmarks.length === 0;
 report.devices.forEach((device, place) => {
   device.place = place;
 });

@@ -21,7 +21,7 @@ function findingEntry({title, code, stake, message, quotes, evidence, advice}, i
   );
 }
 
-/** A card for each series. Its main cause comes first, and starts open unless the cards are many. */
+/** A card for each series. Its main cause comes first, and starts open if the cards are few. */
 function findingSection({findings}) {
   const groups = groupBy(findings, ({name, device}) => `${device} ${name}`);
   const entry = (finding, place) =>
@@ -29,7 +29,9 @@ function findingSection({findings}) {
       {...finding, stake: listed(finding.at_size.trim(), finding.stake)},
       place === 0 && groups.length <= 6,
     );
-  return groups.map((group) =>
-    card(element("h3", {}, group[0].name, " on ", chip(deviceOf(group[0]))), group.map(entry)),
-  );
+  return groups.map((group) => {
+    const device = deviceOf(group[0]);
+    const place = isOnlyInspected ? device.name : chip(device);
+    return card(element("h3", {}, group[0].name, " on ", place), group.map(entry));
+  });
 }

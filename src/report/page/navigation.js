@@ -19,7 +19,7 @@ function choose(changes) {
   scrollToChoice();
 }
 
-/** A link that runs `follow` in this page. With a modifier key it opens in a new tab, as any link. */
+/** A link that runs `follow` in this page. With a modifier key it opens as any link does. */
 function linkWith(changes, follow, attributes, text) {
   const onclick = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;

@@ -1,6 +1,6 @@
 // The rooflines of several devices in one chart, with a choice of which.
 
-/** Until the reader chooses: all devices of one machine, or the fastest device of each of several. */
+/** Until the reader chooses: all devices of one machine, or the fastest of each of several. */
 function defaultOverlay(devices) {
   if (!severalMachines) return devices;
   return groupBy(devices, (device) => device.machine).map((group) =>
@@ -34,7 +34,8 @@ function overlayDatasets(device, points, xRange) {
 }
 
 function overlayFigure(devices, showsWorkload) {
-  const pointsOf = (device) => device.points.filter((point) => point.kernel && showsWorkload(point));
+  const pointsOf = (device) =>
+    device.points.filter((point) => point.kernel && showsWorkload(point));
   const ridges = devices.map(ridgeOf);
   // Each workload's marks, the highest first. A line joins them, and the highest bears the name.
   const columns = groupBy(devices.flatMap(pointsOf), (point) => point.name).map((points) =>
@@ -57,7 +58,10 @@ function overlayFigure(devices, showsWorkload) {
   return figure({
     kind: "overlay",
     title: "Rooflines overlaid",
-    notes: [definitions.roofline, marks.length > 0 && "Each point is a kernel alone, without copies."],
+    notes: [
+      definitions.roofline,
+      marks.length > 0 && "Each point is a kernel alone, without copies.",
+    ],
     devices,
     height: (isNarrow() ? 400 : 500) + legendRoom(keys),
     config: {

@@ -16,9 +16,6 @@ const sections = {
   machines: machineSection,
   words: glossarySection,
 };
-const isOnlyInspected = report.inspections.length === report.machines.length;
-const isOnlyTraced =
-  report.traces.length === report.machines.length && report.benchmarks.length === 0;
 const deviceChoice = document.getElementById("device");
 const workloadChoice = document.getElementById("workload");
 let renderedAddress = null;
@@ -88,7 +85,8 @@ function pageTitle() {
   if (severalMachines) return `${report.machines.length} runs side by side`;
   if (report.traces.length > 0) return `Where the time of ${report.traces[0].program} goes`;
   if (isOnlyInspected) return "What each line costs";
-  if (report.comparisons.length > 0) return `Versions of ${report.comparisons[0].workload} compared`;
+  if (report.comparisons.length > 0)
+    return `Versions of ${report.comparisons[0].workload} compared`;
   if (report.predictions.length > 0) return `A prediction for ${report.predictions[0].subject}`;
   const names = (...types) => [
     ...new Set(
@@ -101,6 +99,7 @@ function pageTitle() {
   return others ? `${others} against ${cpu}` : `OpenCL on ${cpu}`;
 }
 
+document.body.classList.toggle("several-machines", severalMachines);
 document.title = `clcompare: ${pageTitle()}`;
 document.getElementById("title").append(pageTitle());
 for (const device of report.devices) deviceChoice.add(new Option(fullName(device), device.place));
@@ -110,7 +109,8 @@ workloadChoice.parentElement.hidden = workloads.length < 2;
 for (const part of document.querySelectorAll(".of-workloads")) part.hidden = workloads.length === 0;
 
 // A run of one or two workloads asks why they are slow, so there the causes come before the charts.
-if (workloads.length <= 2) document.getElementById("source").after(document.getElementById("findings"));
+if (workloads.length <= 2)
+  document.getElementById("source").after(document.getElementById("findings"));
 
 deviceChoice.addEventListener("change", () =>
   choose({device: report.devices[deviceChoice.value] ?? null, at: sectionInView()}),

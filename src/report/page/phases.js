@@ -134,7 +134,7 @@ function phaseFigure(benchmark, rows, control) {
   return figure({
     kind: "phases",
     title: phaseTitle(benchmark, rows),
-    caption: "Where the time goes",
+    caption: "Time by phase",
     notes: [...rows.map(describePhases), definitions.roundTrip],
     devices: rows.map((row) => row.device),
     control,

@@ -65,11 +65,7 @@ function workloadDatasets(device, points) {
       }),
     );
   return [
-    deviceDataset(
-      device,
-      marks("kernel", describeKernelLimit),
-      {...style, label: "kernel alone"},
-    ),
+    deviceDataset(device, marks("kernel", describeKernelLimit), {...style, label: "kernel alone"}),
     deviceDataset(
       device,
       marks("round_trip", (point) => `round trip: limited by ${limits[point.round_trip_bound]}`),
@@ -130,7 +126,10 @@ function rooflineFigure(device, points) {
   };
   const probes = intensities
     .filter(({x}) => x > xRange.min && x < xRange.max)
-    .map((point) => ({...point, tip: ["a test kernel that measures the roofs", describeRate(point)]}));
+    .map((point) => ({
+      ...point,
+      tip: ["a test kernel that measures the roofs", describeRate(point)],
+    }));
   const outline = [
     {x: xRange.min, y: xRange.min * memory.bytes_per_s},
     ridge,
@@ -170,7 +169,10 @@ function rooflineFigure(device, points) {
     kind: "roofline",
     title: `Roofline of ${fullName(device)}`,
     caption: chip(device, fullName(device)),
-    notes: [definitions.roofline, points.some((point) => point.round_trip) && definitions.roundTrip],
+    notes: [
+      definitions.roofline,
+      points.some((point) => point.round_trip) && definitions.roundTrip,
+    ],
     devices: [device],
     height: isNarrow() ? 420 + legendRoom(keys) : 520,
     config: {type: "scatter", data: {datasets}, options, plugins: [labelPlugin(labels)]},

@@ -20,7 +20,8 @@ async function copyText(text, button) {
 
 /**
  * `groups` are lists of rows that belong together, and a row's first cell is its heading. `title`,
- * `notes` and the hardware of `devices` go with a copy. A compact table keeps its columns on a phone.
+ * `notes` and the hardware of `devices` go with a copy.
+ * A compact table keeps its columns on a phone.
  */
 function table({title, caption = title, headers, groups, notes = [], devices, isCompact}) {
   const cell = (content, column) =>

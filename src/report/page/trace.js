@@ -46,7 +46,12 @@ function traceSection() {
         element("h3", {}, "What would help, the costliest first"),
         trace.findings.map((finding) => findingEntry(finding, true)),
       ),
-    trace.notes.length > 0 && element("div", {}, trace.notes.map((note) => aside(prose(note)))),
+    trace.notes.length > 0 &&
+      element(
+        "div",
+        {},
+        trace.notes.map((note) => aside(prose(note))),
+      ),
     trace.tables.map((rows) => card(traceTable(trace, rows))),
   ]);
 }

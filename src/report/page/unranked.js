@@ -1,14 +1,14 @@
 // The cases that have no time, and why.
 
 const statusWords = {
-  "unsupported": "the device cannot run it",
-  "skipped": "skipped",
+  unsupported: "the device cannot run it",
+  skipped: "skipped",
   "build-failed": "it did not compile",
   "launch-failed": "it did not start",
-  "wrong": "wrong output",
-  "crashed": "it crashed",
+  wrong: "wrong output",
+  crashed: "it crashed",
   "timed-out": "it took too long",
-  "implausible": "an impossible time",
+  implausible: "an impossible time",
 };
 
 function unrankedSection({unranked}) {

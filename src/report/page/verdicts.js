@@ -13,7 +13,7 @@ function baselineNote(benchmarks) {
     : `The baseline, with which each device is compared, is ${names.join(" or ")}.`;
 }
 
-/** A workload's later rows name it too, unseen, so that each row is whole when copied or read out. */
+/** A workload's later rows name it too, unseen, so that each is whole when copied or read out. */
 function verdictRows(benchmark) {
   const link = linkToChoice(
     {workload: benchmark.workload, at: "verdict"},
@@ -33,8 +33,9 @@ function verdictRows(benchmark) {
 }
 
 function verdictTable(benchmarks) {
+  const isCompared = ({baseline, devices}) => devices.some(({device}) => device !== baseline);
+  if (!benchmarks.some(({verdicts}) => verdicts.some(isCompared))) return null;
   const groups = benchmarks.map(verdictRows).filter((rows) => rows.length > 0);
-  if (groups.length === 0) return null;
   const notes = [
     baselineNote(benchmarks),
     definitions.roundTrip,

@@ -54,7 +54,12 @@ function verdictSentences({verdicts}) {
   return [
     verdicts.map((verdict) => paragraph(onMachine(verdict.machine, verdict.headline))),
     reasons.length > 0 &&
-      element("details", {class: "reasons"}, element("summary", {}, "Each device in full"), reasons),
+      element(
+        "details",
+        {class: "reasons"},
+        element("summary", {}, "Each device in full"),
+        reasons,
+      ),
   ];
 }
 
