@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <csignal>
 #include <filesystem>
 
 #include <fmt/core.h>
 
 #include "clcompare/core/child_process.hpp"
 #include "clcompare/core/host.hpp"
+#include "clcompare/core/own_process.hpp"
 #include "clcompare/trace/trace.hpp"
 #include "clcompare/worker/workers.hpp"
 #include "cli/commands.hpp"
@@ -96,8 +96,7 @@ int main(int argc, char** argv) {
   using namespace clcompare;
   undo_pinning_by_libraries();
   // A closed pipe or a file-size limit is to fail one write, not end the program.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  clcompare::survive_failed_writes();
   try {
     return dispatch({argv + 1, argv + argc});
   } catch (const InputError& error) {

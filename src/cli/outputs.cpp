@@ -9,11 +9,10 @@
 #include <iomanip>
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "clcompare/core/files.hpp"
 #include "clcompare/core/host.hpp"
+#include "clcompare/core/own_process.hpp"
 #include "clcompare/result/file.hpp"
 
 namespace clcompare {
@@ -150,13 +149,11 @@ void deliver(const Destinations& destinations, const std::vector<LabelledResult>
 }
 
 TerminalStyle terminal_style(const Arguments& arguments) {
-  TerminalStyle style{.colour = isatty(STDOUT_FILENO) != 0 &&
-                                environment_value("NO_COLOR").empty() &&
+  const auto columns = terminal_columns(stdout);
+  TerminalStyle style{.colour = columns.has_value() && environment_value("NO_COLOR").empty() &&
                                 environment_value("TERM") != "dumb",
                       .detail = arguments.has("detail")};
-  if (winsize window{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0) {
-    style.columns = std::clamp<int>(window.ws_col, 80, style.columns);
-  }
+  if (columns > 0) style.columns = std::clamp(*columns, 80, style.columns);
   return style;
 }
 

@@ -4,10 +4,9 @@
 #include <cstdio>
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "clcompare/core/host.hpp"
+#include "clcompare/core/own_process.hpp"
 #include "clcompare/core/text.hpp"
 
 namespace clcompare {
@@ -18,10 +17,8 @@ constexpr const char* wipe_line = "\r\x1b[K";
 }  // namespace
 
 ProgressBar::ProgressBar() {
-  winsize window{};
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && environment_value("TERM") != "dumb") {
-    columns_ = window.ws_col > 0 ? window.ws_col : 80;
-  }
+  const auto columns = terminal_columns(stderr);
+  if (columns && environment_value("TERM") != "dumb") columns_ = *columns > 0 ? *columns : 80;
 }
 
 ProgressBar::~ProgressBar() {

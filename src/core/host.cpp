@@ -48,6 +48,18 @@ std::string operating_system() {
   return name + ", " + system.sysname + " " + system.release + " " + system.machine;
 }
 
+std::string cpu_governor() {
+  std::string governor;
+  std::ifstream("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor") >> governor;
+  return governor;
+}
+
+std::int64_t host_cache_bytes() {
+  std::int64_t size_kib = 0;  // On AMD, sysconf would give that of the whole socket.
+  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> size_kib;
+  return size_kib * 1024;
+}
+
 std::vector<int> allowed_cpus() {
   cpu_set_t mask;
   if (sched_getaffinity(0, sizeof(mask), &mask) != 0) return {0};

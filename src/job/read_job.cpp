@@ -140,6 +140,19 @@ bool is_tied_to_one_size(const Recipe& recipe) {
   });
 }
 
+std::string read_default_variant(const Node* node, const Job& job) {
+  // The first release had no such key, and went by this name.
+  const std::string wanted = node != nullptr ? node->text() : "tuned";
+  std::vector<std::string> names;
+  for (const Variant& variant : job.variants) {
+    if (lower_case(variant.name) == lower_case(wanted)) return variant.name;
+    names.push_back(variant.name);
+  }
+  if (node != nullptr)
+    fail_at(node->where, "unknown variant \"{}\"{}", wanted, suggestion(wanted, names));
+  return names.front();
+}
+
 }  // namespace
 
 Job read_job(const Node& root, const JobFolder& folder, const std::string& default_name) {
@@ -147,7 +160,7 @@ Job read_job(const Node& root, const JobFolder& folder, const std::string& defau
   root.allow_only({"format",  "name",   "description", "order",   "precision", "source",
                    "options", "size",   "params",      "defines", "tune",      "candidates",
                    "suits",   "split",  "work",        "buffers", "launch",    "repeat",
-                   "check",   "native", "variant",     "structs", "guesses"});
+                   "check",   "native", "variant",     "structs", "guesses",   "default_variant"});
   JobContext context{folder, root.find("precision") != nullptr, read_macros(root.find("defines"))};
   context.structs = read_structs(root.find("structs"), context);
   const auto buffers = read_buffers(root.find("buffers"), context);
@@ -174,6 +187,7 @@ Job read_job(const Node& root, const JobFolder& folder, const std::string& defau
                             read_tolerance(check->find("atol"))};
   }
   read_variants(root, context, buffers, job, definition);
+  job.default_variant = read_default_variant(root.find("default_variant"), job);
   if (const auto* native = root.find("native")) {
     definition.native = read_native(*native, context, buffers);
     job.has_native_function = true;

@@ -3,39 +3,39 @@
 #include <algorithm>
 #include <sstream>
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "clcompare/core/host.hpp"
+#include "clcompare/core/libraries.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/native/backend.hpp"
 
 namespace clcompare::native {
 namespace {
 
-/// Passes on what dlopen or dlsym returned, unless it failed.
+/// Passes on a library or a symbol, unless it was not found.
 void* require(void* found) {
   if (found != nullptr) return found;
   throw CaseFailure(Status::unsupported,
                     fmt::format("cannot load OpenBLAS: {}. Install it (on Debian and Ubuntu: "
                                 "apt install libopenblas0)",
-                                dlerror()));
+                                library_error()));
 }
 
 template <typename Function>
 Function* find_function(void* library, const char* name) {
-  return reinterpret_cast<Function*>(require(dlsym(library, name)));
+  return reinterpret_cast<Function*>(require(find_symbol(library, name)));
 }
 
 /// On Fedora and RHEL the plain name is the serial build, and the first two have threads.
 void* load_best_build() {
   for (const char* name : {"libopenblasp.so.0", "libopenblaso.so.0", "libopenblas.so.0"}) {
-    if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) return library;
+    if (void* library = open_library(name)) return library;
   }
   return nullptr;
 }
 
-Blas open_library() {
+Blas open_blas() {
   void* library = require(load_best_build());
   Blas blas;
   blas.sgemm = find_function<decltype(cblas_sgemm)>(library, "cblas_sgemm");
@@ -75,7 +75,7 @@ std::string best_blas_core(const std::string& asked) {
 }
 
 const Blas& load_blas() {
-  static const Blas blas = open_library();
+  static const Blas blas = open_blas();
   return blas;
 }
 

@@ -4,9 +4,9 @@
 
 #include <hwloc.h>
 #include <omp.h>
-#include <sched.h>
 
 #include "clcompare/core/host.hpp"
+#include "clcompare/core/own_process.hpp"
 
 namespace clcompare::native {
 namespace {
@@ -39,13 +39,6 @@ const Cpus& cpus() {
   return found;
 }
 
-void confine_thread_to(const std::vector<int>& allowed) {
-  cpu_set_t mask;
-  CPU_ZERO(&mask);
-  for (const int cpu : allowed) CPU_SET(cpu, &mask);
-  sched_setaffinity(0, sizeof(mask), &mask);
-}
-
 }  // namespace
 
 int core_count() { return cpus().cores; }
@@ -76,7 +69,7 @@ void dismiss_team() { omp_pause_resource_all(omp_pause_soft); }
 
 void move_to_own_cpu() {
   const auto& ordered = cpus().ordered;
-  if (!cpus().may_pin || sched_getcpu() == ordered.front()) return;
+  if (!cpus().may_pin || current_cpu() == ordered.front()) return;
   confine_thread_to({ordered.front()});
   confine_thread_to(ordered);
 }

@@ -6,12 +6,12 @@
 #include <sstream>
 #include <system_error>
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <omp.h>
 
 #include "clcompare/core/child_process.hpp"
 #include "clcompare/core/files.hpp"
+#include "clcompare/core/libraries.hpp"
 #include "clcompare/job/source_files.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "native/user_call.hpp"
@@ -255,7 +255,7 @@ std::function<void()> bind_call(EntryPoint entry, const Instance& instance, cons
 void find_thread_controls(void* library, UserFunction& function) {
   std::vector<void (*)(int)> setters;
   for (const char* name : {"omp_set_num_threads", "openblas_set_num_threads"}) {
-    if (void* setter = dlsym(library, name))
+    if (void* setter = find_symbol(library, name))
       setters.push_back(reinterpret_cast<void (*)(int)>(setter));
   }
   if (setters.empty()) return;
@@ -270,14 +270,14 @@ void find_thread_controls(void* library, UserFunction& function) {
 UserFunction build_user_function(const Instance& instance, const fs::path& scratch_folder) {
   Compiler compiler(instance, scratch_folder);
   compiler.find_structs();
-  // dlopen takes a path that it has seen for the same library, so each build gets its own.
+  // The system takes a path that it has seen for the same library, so each build gets its own.
   static int builds = 0;
   const auto library = fs::absolute(scratch_folder) / fmt::format("native-{}.so", ++builds);
   link_library(compiler, instance, library);
   // It is never closed: OpenMP's threads may still be in its code.
-  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* symbol = handle != nullptr ? dlsym(handle, entry_point) : nullptr;
-  if (symbol == nullptr) compiler.fail(compiler.without_folders(dlerror()));
+  void* handle = open_library(library);
+  void* symbol = handle != nullptr ? find_symbol(handle, entry_point) : nullptr;
+  if (symbol == nullptr) compiler.fail(compiler.without_folders(library_error()));
   UserFunction function{.command = compiler.describe(),
                         .source_hash = instance.native->hash,
                         .bind = [entry = reinterpret_cast<EntryPoint>(symbol)](

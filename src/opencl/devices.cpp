@@ -3,10 +3,9 @@
 #include <bit>
 #include <filesystem>
 
-#include <dlfcn.h>
 #include <fmt/core.h>
-#include <link.h>
 
+#include "clcompare/core/libraries.hpp"
 #include "clcompare/opencl/backend.hpp"
 #include "clcompare/opencl/drivers.hpp"
 #include "opencl/queries.hpp"
@@ -146,14 +145,8 @@ Listing list_all() {
 /// The file that answers OpenCL calls: the driver, or a runtime that was preloaded in place of
 /// the loader, as the oclgrind command does.
 std::string answering_library(void* driver) {
-  Dl_info entry_point{};
-  dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &entry_point);
-  std::filesystem::path path = entry_point.dli_fname;
-  link_map* loaded = nullptr;
-  if (path.filename().string().starts_with("libOpenCL") &&
-      dlinfo(driver, RTLD_DI_LINKMAP, &loaded) == 0) {
-    path = loaded->l_name;
-  }
+  auto path = file_of_code(find_symbol(nullptr, "clGetPlatformIDs"));
+  if (path.filename().string().starts_with("libOpenCL")) path = file_of_library(driver);
   return std::filesystem::weakly_canonical(path);
 }
 
@@ -161,15 +154,15 @@ std::string answering_library(void* driver) {
 
 DriverContents list_devices(const std::string& library) {
   // The loaders pass over a library that fails to load without a word.
-  void* driver = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* driver = open_library(library, Linking::on_use);
   if (driver == nullptr) {
     return {
         .identity = library,
         .problems = {fmt::format("the driver cannot be loaded: {}; reinstall it, put the libraries "
                                  "that it needs on LD_LIBRARY_PATH, or remove its registration",
-                                 without_folders(dlerror()))}};
+                                 without_folders(library_error()))}};
   }
-  if (dlsym(driver, "clGetExtensionFunctionAddress") == nullptr) {
+  if (find_symbol(driver, "clGetExtensionFunctionAddress") == nullptr) {
     return {.identity = library,
             .problems = {without_folders(library) +
                          " is not an OpenCL driver; correct or remove its registration"}};

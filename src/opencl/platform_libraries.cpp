@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <dlfcn.h>
-
+#include "clcompare/core/libraries.hpp"
 #include "opencl/api.hpp"
 
 namespace clcompare::opencl {
@@ -17,9 +16,9 @@ std::vector<std::string> platform_libraries() {
   for (cl_platform_id platform : platforms) {
     // A platform starts with its driver's table of functions, whose second is clGetPlatformInfo.
     void* const* table = *reinterpret_cast<void* const**>(platform);
-    Dl_info found{};
-    if (dladdr(table[1], &found) != 0 && std::ranges::count(libraries, found.dli_fname) == 0)
-      libraries.emplace_back(found.dli_fname);
+    const std::string library = file_of_code(table[1]);
+    if (!library.empty() && std::ranges::count(libraries, library) == 0)
+      libraries.push_back(library);
   }
   return libraries;
 }

@@ -36,6 +36,7 @@ Storage::Storage(const OpenDevice& device, cl::CommandQueue queue, Events& event
       instance_(&instance),
       host_(std::move(host)),
       mapped_(setup.transfer == Transfer::mapped),
+      checks_inputs_(setup.checks_inputs),
       mappings_(instance.buffers.size()) {
   if (setup.guarded) {
     const std::size_t alignment_bytes = device.handle.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
@@ -208,9 +209,7 @@ Mismatch Storage::damaged_guard() {
                              after.data(), nullptr, events_->of_copy());
     if (auto overrun = describe_overrun(buffer, before, after)) return overrun;
   }
-  // Reading the inputs back costs time, and the built-in kernels declare theirs const.
-  const bool is_users_trial = guard_bytes_ > 0 && !instance_->programs.front().folder.empty();
-  for (std::size_t i = 0; is_users_trial && i < buffers_.size(); ++i) {
+  for (std::size_t i = 0; checks_inputs_ && i < buffers_.size(); ++i) {
     const auto input = host_[i].input;
     if (input.empty() || needs_restoring(instance_->buffers[i])) continue;
     std::vector<std::byte> now(input.size());

@@ -61,6 +61,7 @@ class Storage {
   const Instance* instance_;
   std::vector<HostSide> host_;
   bool mapped_;
+  bool checks_inputs_;
   std::size_t guard_bytes_ = 0;
   std::map<std::size_t, cl::Buffer> guarded_;  ///< the allocation that a buffer lies within
   std::vector<cl::Buffer> buffers_;

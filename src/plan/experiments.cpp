@@ -169,6 +169,8 @@ class CaseExperimenter : public Experimenter {
     return changes;
   }
 
+  std::string default_variant() const override { return setup_.job.default_variant; }
+
   std::vector<VariantWidth> variants() const override {
     std::vector<VariantWidth> widths;
     for (const Variant& variant : setup_.job.variants) {

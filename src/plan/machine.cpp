@@ -1,7 +1,6 @@
 #include <array>
 #include <cstdlib>
 #include <ctime>
-#include <fstream>
 
 #include <fmt/core.h>
 
@@ -51,8 +50,7 @@ void describe_machine(Result& result) {
         "slower than the whole machine would be",
         *machine.cpu_quota, machine.cores, counted(usable_cpus(), "thread")));
   }
-  if (std::string governor;
-      std::ifstream("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor") >> governor) {
+  if (const auto governor = cpu_governor(); !governor.empty()) {
     machine.environment["cpu governor"] = governor;
     if (governor != "performance") {
       result.warnings.push_back(fmt::format(

@@ -21,7 +21,7 @@ std::optional<std::string> find_variant(const Job& job, const std::string& wante
   for (const auto& variant : job.variants) {
     if (lower_case(variant.name) == lower_case(wanted)) return variant.name;
   }
-  if (lower_case(wanted) == "tuned") return job.variants.front().name;
+  if (lower_case(wanted) == "tuned") return job.default_variant;  // It serves for any job.
   return std::nullopt;
 }
 
@@ -118,7 +118,7 @@ std::vector<std::string> variants_of(const Job& job, const RunPlan& plan) {
     if (name && std::ranges::count(names, *name) == 0) names.push_back(*name);
   }
   if (names.empty() && (plan.variants.empty() || !plan.whole_suite))
-    names.push_back(*find_variant(job, "tuned"));
+    names.push_back(job.default_variant);
   return names;
 }
 

@@ -54,22 +54,18 @@ OrderedJson encode(const Value& value) {
   }
 }
 
-std::string compact(const OrderedJson& json) {
-  return json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
-}
-
 /// Gives each element of a list one line, so that a file can be searched and trimmed by line.
 struct LineWriter {
   std::string text = "{\n  \"format\": " + std::to_string(result_format);
 
   void field(const std::string& key, const auto& value) {
-    text += ",\n  \"" + key + "\": " + compact(encode(value));
+    text += ",\n  \"" + key + "\": " + dump<OrderedJson>(encode(value));
   }
   template <typename Element>
   void field(const std::string& key, const std::vector<Element>& list) {
     text += ",\n  \"" + key + "\": [";
     for (const auto& element : list) {
-      text += (&element == list.data() ? "\n    " : ",\n    ") + compact(encode(element));
+      text += (&element == list.data() ? "\n    " : ",\n    ") + dump<OrderedJson>(encode(element));
     }
     text += list.empty() ? "]" : "\n  ]";
   }

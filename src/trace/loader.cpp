@@ -1,14 +1,14 @@
 #include "trace/loader.hpp"
 
+#include <cstdlib>
 #include <fstream>
 
-#include <dlfcn.h>
 #include <fmt/core.h>
-#include <link.h>
-#include <unistd.h>
 
 #include "clcompare/core/files.hpp"
 #include "clcompare/core/host.hpp"
+#include "clcompare/core/libraries.hpp"
+#include "clcompare/core/own_process.hpp"
 #include "clcompare/opencl/platform_libraries.hpp"
 #include "clcompare/trace/trace.hpp"
 
@@ -29,17 +29,9 @@ bool takes_layers(const fs::path& loader) {
 
 /// The loader that programs get, and then those in the folders where the system looks.
 std::vector<fs::path> loaders_in_order() {
-  void* first = dlopen(loader_name, RTLD_LAZY);
-  link_map* loaded = nullptr;
-  dlinfo(first, RTLD_DI_LINKMAP, &loaded);
-  std::vector<fs::path> loaders{loaded->l_name};
-  Dl_serinfo sizes{};
-  dlinfo(first, RTLD_DI_SERINFOSIZE, &sizes);
-  std::vector<Dl_serinfo> room(sizes.dls_size / sizeof sizes + 1, sizes);
-  dlinfo(first, RTLD_DI_SERINFO, room.data());
-  const Dl_serpath* folders = room.front().dls_serpath;
-  for (unsigned i = 0; i < sizes.dls_cnt; ++i)
-    loaders.push_back(fs::path(folders[i].dls_name) / loader_name);
+  void* first = open_library(loader_name, Linking::on_use);
+  std::vector<fs::path> loaders{file_of_library(first)};
+  for (const fs::path& folder : library_folders(first)) loaders.push_back(folder / loader_name);
   return loaders;
 }
 
@@ -102,9 +94,8 @@ LoaderSetting set_up_loader(const fs::path& scratch_folder) {
 }
 
 int list_drivers_for_parent() {
-  for (const std::string& library : opencl::platform_libraries())
-    dprintf(ChildProcess::channel_descriptor, "%s\n", library.c_str());
-  _exit(0);  // A driver can hang in exit.
+  for (const std::string& library : opencl::platform_libraries()) send_to_parent(library);
+  std::_Exit(0);  // A driver can hang in exit.
 }
 
 }  // namespace clcompare

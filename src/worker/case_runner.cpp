@@ -111,7 +111,7 @@ std::optional<double> contention(const CpuAccounts& timing_since, const CpuAccou
 std::optional<std::string> native_variant_for(const Job& job, const std::string& variant) {
   if (!job.built_in) return job.has_native_function ? std::optional(variant) : std::nullopt;
   const auto& baselines = native::find_workload(job.name)->baselines;
-  for (const auto& name : {variant, std::string("tuned")}) {
+  for (const auto& name : {variant, std::string(native::general_variant)}) {
     if (std::ranges::count(baselines, name, &native::Baseline::variant) > 0) return name;
   }
   return std::nullopt;
@@ -253,6 +253,8 @@ double CaseRunner::first_run_excess_s(const std::string& candidate, const Subjec
 void CaseRunner::measure(const Job& job, const Instance& instance, const Request& request,
                          Case& measured) {
   Setup setup{request.transfer, request.purpose == Purpose::trial, {}, heartbeat_};
+  // Reading the inputs back costs time, and the built-in kernels declare theirs const.
+  setup.checks_inputs = setup.guarded && !job.built_in;
   if (request.transfer == Transfer::overlapped) {
     if (!instance.split) {
       throw CaseFailure(Status::unsupported,

@@ -1,15 +1,9 @@
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
-#include <fcntl.h>
-#include <malloc.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include "clcompare/core/child_process.hpp"
 #include "clcompare/core/host.hpp"
+#include "clcompare/core/own_process.hpp"
 #include "clcompare/core/stopwatch.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/native/backend.hpp"
@@ -22,10 +16,8 @@
 namespace clcompare {
 namespace {
 
-constexpr int channel = ChildProcess::channel_descriptor;
-
 void send(const Json& message) {
-  if (dprintf(channel, "%s\n", dump(message).c_str()) < 0) std::_Exit(1);
+  if (!send_to_parent(dump(message))) std::_Exit(1);
 }
 
 /// Each message wakes the parent, which disturbs a measurement, so repeats are spaced out.
@@ -40,15 +32,9 @@ void beat(Step step) {
   send({{"step", step}});
 }
 
-/// Fresh pages cost more than most cases do, so freed memory stays with the worker for reuse.
-void keep_freed_memory() {
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, -1);
-}
-
 void return_memory_if_much() {
   static const auto kept_bytes = static_cast<std::size_t>(usable_memory_bytes() / 16);
-  if (mallinfo2().fordblks > kept_bytes) malloc_trim(kept_bytes);
+  return_freed_memory_beyond(kept_bytes);
 }
 
 Json answer(const Json& message, std::optional<CaseRunner>& runner) {
@@ -98,20 +84,12 @@ Json answer_or_error(const Json& message, std::optional<CaseRunner>& runner) {
 int serve_as_worker() {
   // If the parent went before this call, the channel is closed and the loop below ends.
   end_with_parent(false);
-  prctl(PR_SET_NAME, "clcompare");
-  std::signal(SIGINT, SIG_IGN);  // Ctrl-C is the parent's to handle.
-  const rlimit no_core_dumps{};
-  setrlimit(RLIMIT_CORE, &no_core_dumps);
-  fcntl(channel, F_SETFD, FD_CLOEXEC);
+  settle_as_child();
   keep_freed_memory();
 
-  std::FILE* input = fdopen(channel, "r");
-  if (input == nullptr) throw InputError("--worker is for clcompare's own use");
   std::optional<CaseRunner> runner;
-  char* line = nullptr;
-  std::size_t capacity = 0;
-  while (getline(&line, &capacity, input) > 0) {
-    const auto reply = answer_or_error(Json::parse(line), runner);
+  while (const auto line = receive_from_parent()) {
+    const auto reply = answer_or_error(Json::parse(*line), runner);
     end_with_parent(false);
     std::fflush(stdout);  // What a kernel printed belongs to this request.
     send(reply);

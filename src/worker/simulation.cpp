@@ -5,10 +5,9 @@
 #include <map>
 #include <sstream>
 
-#include <dlfcn.h>
-#include <sys/resource.h>
-
 #include "clcompare/core/host.hpp"
+#include "clcompare/core/libraries.hpp"
+#include "clcompare/core/own_process.hpp"
 #include "clcompare/core/units.hpp"
 #include "clcompare/job/program.hpp"
 #include "clcompare/measure/failure.hpp"
@@ -27,22 +26,19 @@ const Simulator& load_simulator() {
                       "this clcompare has no plugin for the simulator Oclgrind: build it with "
                       "tools/run, which installs what the plugin needs");
   }
-  if (dlopen(CLCOMPARE_OCLGRIND, RTLD_NOW | RTLD_GLOBAL) == nullptr) {
+  if (open_library(CLCOMPARE_OCLGRIND, Linking::shared) == nullptr) {
     throw CaseFailure(Status::skipped,
                       "the simulator Oclgrind (" CLCOMPARE_OCLGRIND
                       ") is not installed: on Debian and Ubuntu, run `sudo apt install oclgrind`");
   }
-  void* plugin = dlopen(plugin_path.c_str(), RTLD_NOW);
+  void* plugin = open_library(plugin_path);
   if (plugin == nullptr) {
     throw CaseFailure(Status::skipped,
                       "the plugin does not fit the installed Oclgrind, so build clcompare again: " +
-                          opencl::without_folders(dlerror()));
+                          opencl::without_folders(library_error()));
   }
-#ifndef __SANITIZE_ADDRESS__  // The sanitizer reserves terabytes.
-  const rlimit cap{gibi, gibi};
-  setrlimit(RLIMIT_DATA, &cap);
-#endif
-  return *static_cast<const Simulator*>(dlsym(plugin, simulator_symbol));
+  limit_heap(gibi);
+  return *static_cast<const Simulator*>(find_symbol(plugin, simulator_symbol));
 }
 
 template <typename Action>

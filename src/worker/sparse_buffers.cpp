@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
+#include "clcompare/core/own_process.hpp"
 #include "clcompare/core/units.hpp"
 #include "clcompare/job/data.hpp"
 #include "clcompare/measure/failure.hpp"
@@ -22,19 +22,16 @@ constexpr std::size_t most_whole_bytes = 768 * mebi;
 SparseBuffers::SparseBuffers(std::vector<Buffer> buffers)
     : buffers_(std::move(buffers)), supplied_(buffers_.size()) {
   for (const Buffer& buffer : buffers_) {
-    const std::size_t length = std::max<std::size_t>(size_bytes(buffer), 1);
-    // A shared mapping counts against no limit until it is touched.
-    void* start = mmap(nullptr, length, PROT_READ | PROT_WRITE,
-                       MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED)
+    const auto memory = reserve_untouched(std::max<std::size_t>(size_bytes(buffer), 1));
+    if (memory.empty())
       throw CaseFailure(Status::unsupported,
                         fmt::format("buffer \"{}\" is too large for it", buffer.name));
-    memory_.emplace_back(static_cast<std::byte*>(start), length);
+    memory_.push_back(memory);
   }
 }
 
 SparseBuffers::~SparseBuffers() {
-  for (const auto& buffer : memory_) munmap(buffer.data(), buffer.size());
+  for (const auto& buffer : memory_) release_untouched(buffer);
 }
 
 int SparseBuffers::supply(std::size_t index, std::size_t offset, std::size_t size_bytes) {

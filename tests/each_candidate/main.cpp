@@ -22,7 +22,9 @@ std::string run_once(Backend& backend, const Job& job, const Choice& choice) {
   const Instance instance = instantiate(job, choice);
   // Guard zones would hide a read past a buffer from Oclgrind.
   const bool guarded = !backend.device().name.starts_with("Oclgrind");
-  const Setup setup{.guarded = guarded, .heartbeat = [](Step /*step*/) {}};
+  const Setup setup{.guarded = guarded,
+                    .heartbeat = [](Step /*step*/) {},
+                    .checks_inputs = guarded && !job.built_in};
   const HostData data = make_host_data(backend, instance, setup.transfer);
   const Reference reference =
       job.built_in ? native::find_workload(job.name)->reference(instance, data.inputs)

@@ -11,6 +11,12 @@ namespace clcompare {
 std::string cpu_name();
 std::string operating_system();
 
+/// What sets the CPU's clock, such as "performance". Empty if the system does not say.
+std::string cpu_governor();
+
+/// The level 3 cache that one core sees, or 0.
+std::int64_t host_cache_bytes();
+
 /// The logical CPUs that this process may run on.
 std::vector<int> allowed_cpus();
 

@@ -66,6 +66,7 @@ class Experimenter {
   /// Groups of more than `group_items` that are worth a try, best first.
   virtual std::vector<OtherGroups> larger_groups(std::int64_t group_items) const = 0;
   virtual std::vector<VariantWidth> variants() const = 0;
+  virtual std::string default_variant() const = 0;
 };
 
 /// Asks for the experiments that the symptoms of a timed case call for.

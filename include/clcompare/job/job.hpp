@@ -39,12 +39,14 @@ struct JobDefinition;
 /// A job file, read and checked.
 struct Job {
   std::string locator;  ///< what load_job takes to load it again, from any folder
-  bool built_in = false;
+  bool built_in =
+      false;  ///< so src/native has its reference, and its kernels keep to their buffers
   std::string name;
   std::string description;
   SizeLimits size;
   std::vector<Precision> precisions;  ///< the first is the job's own
   std::vector<Variant> variants;
+  std::string default_variant;  ///< the one that runs unless others are asked for
   bool has_native_function = false;
   std::vector<std::string> guesses;
   std::string hash;  ///< of the job file, its sources and the files that they include

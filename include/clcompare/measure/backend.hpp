@@ -95,6 +95,8 @@ struct Setup {
   /// An execution on the same device, whose memory to use for each buffer that is just like one of
   /// its own. Where memory lies can change a kernel's time by more than an edit does.
   const Execution* shares_with = nullptr;
+
+  bool checks_inputs = false;  ///< that no kernel has changed an `in` buffer
 };
 
 /// A device, as the measuring code sees it.

@@ -11,6 +11,9 @@ namespace clcompare::native {
 /// One run of a baseline, on that many threads. With 1 it must not touch OpenMP.
 using Run = std::function<void(int threads)>;
 
+/// The baseline that stands beside every variant that has none of its own.
+constexpr std::string_view general_variant = "tuned";
+
 /// The best CPU code for a workload. Where a variant has several, the fastest at each size counts.
 struct Baseline {
   std::string variant;

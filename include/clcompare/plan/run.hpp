@@ -16,7 +16,7 @@ struct RunPlan {
   std::vector<Job> jobs;
   bool whole_suite = false;           ///< no workload was named
   std::optional<SizeRequest> sizes;   ///< else each job's own
-  std::vector<std::string> variants;  ///< else "tuned", or the job's first
+  std::vector<std::string> variants;  ///< else the job's default
   std::vector<Precision> precisions;  ///< else each job's own
   std::vector<Transfer> transfers{Transfer::pinned};
   std::vector<std::int64_t> local;

@@ -32,8 +32,9 @@ namespace clcompare {
 using Json = nlohmann::json;
 
 /// JSON text, with bytes that are not UTF-8 replaced: drivers' strings can hold any.
-inline std::string dump(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+template <typename AnyJson = Json>
+std::string dump(const std::type_identity_t<AnyJson>& json, int indent = -1) {
+  return json.dump(indent, ' ', false, AnyJson::error_handler_t::replace);
 }
 
 // Reading throws an InputError that names the key at fault, such as `cases[3].kernel.median_s`.

@@ -14,9 +14,9 @@
 namespace clcompare {
 namespace {
 
-void try_tuned_variant(const Examined& subject, Experimenter& experimenter) {
+void try_default_variant(const Examined& subject, Experimenter& experimenter) {
   if (has_headroom(subject.index, subject.measured))
-    experimenter.attempt(FindingCode::below_roof, OtherVariant{"tuned"});
+    experimenter.attempt(FindingCode::below_roof, OtherVariant{experimenter.default_variant()});
 }
 
 /// What was tried for a cause and did not help, in words.
@@ -150,6 +150,6 @@ std::optional<Cause> below_roof(const Examined& subject) {
 }  // namespace
 
 const Rule below_roof_rule{
-    .conclude = below_roof, .experiment = try_tuned_variant, .yields_to_faults = true};
+    .conclude = below_roof, .experiment = try_default_variant, .yields_to_faults = true};
 
 }  // namespace clcompare

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <fstream>
 #include <set>
 
+#include "clcompare/core/host.hpp"
 #include "clcompare/core/units.hpp"
 #include "plan/roofs/probes.hpp"
 
@@ -10,13 +10,6 @@ namespace {
 
 /// The access patterns of cl/probes/memory.toml, by their number of streams.
 enum class Pattern { read = 1, copy = 2, add = 3 };
-
-/// The level 3 cache that one core sees, or 0. On AMD, sysconf gives that of the whole socket.
-std::int64_t host_cache_bytes() {
-  std::int64_t size_kib = 0;
-  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> size_kib;
-  return size_kib * kibi;
-}
 
 /// The sizes of the bandwidth curve. The last is well beyond the caches.
 std::vector<std::int64_t> working_sets_bytes(const Prober& prober) {

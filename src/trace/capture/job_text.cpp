@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "clcompare/draft/job_text.hpp"
 #include "clcompare/job/images.hpp"
 #include "clcompare/result/json.hpp"
 
@@ -11,14 +12,6 @@ namespace clcompare {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A JSON string is a TOML string too.
-std::string toml_string(const std::string& text) { return dump(text); }
-
-std::string toml_list(std::vector<std::string> texts) {
-  std::ranges::transform(texts, texts.begin(), toml_string);
-  return "[" + join(texts) + "]";
-}
 
 std::string image_keys(const layer::ArgumentNote& note, const std::string& name) {
   const auto format = std::ranges::find(image_formats, note.channel_type, &ImageFormatFacts::code);
