@@ -8,7 +8,9 @@ file(GLOB workload_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/workloads
 set_source_files_properties(${workload_sources} ${CMAKE_CURRENT_BINARY_DIR}/all_workloads.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Its reference counts steps, which would differ on a CPU that always has a fused multiply-add.
-set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/workloads/julia.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# g++ would take that option's value from the precompiled header.
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/workloads/julia.cpp PROPERTIES
+                            COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(clcompare_native PRIVATE ${CMAKE_CURRENT_LIST_DIR}/precompiled.hpp)
 foreach(path IN LISTS workload_sources)
   get_filename_component(stem ${path} NAME_WE)
