@@ -83,7 +83,8 @@ int explain(const Arguments& arguments) {
 /// After --, what explain has always taken keeps its meaning.
 bool names_a_program(const std::string& word) {
   const std::string name = lower_case(word);
-  return !name.ends_with(".toml") && !names_a_result(word) &&
+  const bool is_probe = name.starts_with("probes/") && !std::filesystem::exists(word);
+  return !is_probe && !name.ends_with(".toml") && !names_a_result(word) &&
          std::ranges::count(built_in_workloads(), name) == 0;
 }
 

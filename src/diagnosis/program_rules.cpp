@@ -12,9 +12,19 @@ struct ListedRule {
   ProgramRule rule;
   bool needs_kernel_times = false;  ///< without them, kernels pass for waits and copies
 };
-constexpr std::array<ListedRule, 13> program_rules{{{repeated_build_in}, {repeated_allocation_in}, {redundant_transfer_in},
-  {small_transfers_in}, {blocking_waits_in, true}, {many_launches_in, true}, {host_bound_in}, {cpu_device_in}, {startup_cost_in},
-  {transfer_bound_in, true}, {pageable_memory_in, true}, {small_work_group_in}, {low_parallelism_in}}};
+constexpr std::array<ListedRule, 13> program_rules{{{repeated_build_in},
+                                                    {repeated_allocation_in},
+                                                    {redundant_transfer_in},
+                                                    {small_transfers_in},
+                                                    {blocking_waits_in, true},
+                                                    {many_launches_in, true},
+                                                    {host_bound_in},
+                                                    {cpu_device_in},
+                                                    {startup_cost_in},
+                                                    {transfer_bound_in, true},
+                                                    {pageable_memory_in, true},
+                                                    {small_work_group_in},
+                                                    {low_parallelism_in}}};
 
 /// Of all kernels' time. Less than this is not worth a finding of its own.
 constexpr double least_kernel_share = 0.03;
@@ -45,11 +55,14 @@ void add_findings_inside(const TracedProgram& program, const TracedKernel& kerne
 }
 
 bool is_error(const Finding& finding) {
-  return finding.code == FindingCode::out_of_bounds || finding.code == FindingCode::data_race || finding.code == FindingCode::split_barrier;
+  return finding.code == FindingCode::out_of_bounds || finding.code == FindingCode::data_race ||
+         finding.code == FindingCode::split_barrier;
 }
 
 /// A fault that makes results wrong comes before any that costs time.
-double rank_of(const Finding& finding) { return is_error(finding) ? HUGE_VAL : finding.seconds.value_or(0); }
+double rank_of(const Finding& finding) {
+  return is_error(finding) ? HUGE_VAL : finding.seconds.value_or(0);
+}
 
 }  // namespace
 
@@ -85,7 +98,8 @@ std::vector<Finding> findings_of_program(const ResultIndex& index,
   if (trace.calls.empty()) return findings;
   const bool has_kernel_times = trace.kernels.empty() || trace.split.kernels_s > 0;
   for (const auto& [rule, needs_kernel_times] : program_rules) {
-    if (has_kernel_times || !needs_kernel_times) std::ranges::move(rule(program), std::back_inserter(findings));
+    if (has_kernel_times || !needs_kernel_times)
+      std::ranges::move(rule(program), std::back_inserter(findings));
   }
   for (Finding& finding : findings) {
     const std::string busiest = trace.devices.empty() ? "" : trace.devices.front();
@@ -102,7 +116,8 @@ std::vector<Finding> findings_of_program(const ResultIndex& index,
     const bool was_healthy = findings.empty();
     add_findings_inside(program, kernel, of_cases, findings);
     // A cheap kernel matters only once something else is mended.
-    if (was_healthy && kernel.total_s < least_kernel_share * trace.kernels.front().total_s) std::erase_if(findings, std::not_fn(is_error));
+    if (was_healthy && kernel.total_s < least_kernel_share * trace.kernels.front().total_s)
+      std::erase_if(findings, std::not_fn(is_error));
   }
   std::ranges::stable_sort(findings, std::greater<>(), rank_of);
   return findings;

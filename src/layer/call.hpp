@@ -80,7 +80,7 @@ constexpr auto only_record = [](Call& call, auto... arguments) {
 #define RECORD(name, action) HOOK(name, only_record<&cl_icd_dispatch::name, action>)
 
 // For a hook that serves several functions, and is a template on which.
-#define HOOK_EACH(name, hook) HOOK(name, hook<&cl_icd_dispatch::name>)
+#define HOOK_EACH(name, ...) HOOK(name, __VA_ARGS__<&cl_icd_dispatch::name>)
 
 void hook_contexts();
 void hook_queues();

@@ -19,7 +19,7 @@ std::shared_ptr<Memory> add_memory(cl_mem handle) {
   const auto flags = info<cl_mem_flags>(query, handle, CL_MEM_FLAGS);
   auto memory = std::make_shared<Memory>(Memory{
       .bytes = info<std::size_t>(query, handle, CL_MEM_SIZE),
-      .context = hash_of(bytes_of(info<cl_context>(query, handle, CL_MEM_CONTEXT))),
+      .context = hash_of(bytes_of(info<std::uintptr_t>(query, handle, CL_MEM_CONTEXT))),
       .is_read_only = (flags & CL_MEM_READ_ONLY) != 0,
       .parent =
           find_object(state().memories, info<cl_mem>(query, handle, CL_MEM_ASSOCIATED_MEMOBJECT))});

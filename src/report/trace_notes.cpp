@@ -15,7 +15,8 @@ std::string time_on(const Device& device, const Case& measured) {
   const std::string time = device.id + " " + format_seconds(measured.kernel->median_s);
   if (measured.contention >= harmful_contention) return time + " (while other programs were busy)";
   const auto placement = place_on_roofline(device, measured);
-  return time + (placement && is_near_roof(*placement) ? " (near the most that this device can do)" : "");
+  return time +
+         (placement && is_near_roof(*placement) ? " (near the most that this device can do)" : "");
 }
 
 void add_notes_on_kernel(const Result& result, const TracedKernel& kernel,
@@ -74,7 +75,8 @@ std::vector<std::string> trace_notes(const ResultIndex& index) {
     notes.push_back(fmt::format("Tracing took another {}, which is left out above.",
                                 format_seconds(trace.split.tracing_s)));
   // A run that measures has told its warnings as it went.
-  if (result.cases.empty()) notes.insert(notes.end(), result.warnings.begin(), result.warnings.end());
+  if (result.cases.empty())
+    notes.insert(notes.end(), result.warnings.begin(), result.warnings.end());
   return notes;
 }
 

@@ -41,16 +41,19 @@ std::string unexplained_kernel(const Result& result, const Trace& trace) {
   const TracedKernel& kernel = trace.kernels.front();
   const double share = std::min(1.0, kernel.total_s / untraced_s(trace));
   const Case* measured = captured_case(result, kernel, kernel.device);
-  if (share < 0.3 || measured == nullptr || !is_timed(*measured) || std::ranges::count(result.findings, kernel.name, &Finding::kernel) > 0)
+  if (share < 0.3 || measured == nullptr || !is_timed(*measured) ||
+      std::ranges::count(result.findings, kernel.name, &Finding::kernel) > 0)
     return "";
-  return fmt::format(" `{}` takes {} of the whole, and no known fault was found in it.", kernel.name, format_share(share));
+  return fmt::format(" `{}` takes {} of the whole, and no known fault was found in it.",
+                     kernel.name, format_share(share));
 }
 
 std::string note_on(const Trace& trace, double TimeSplit::*activity) {
   const Patterns& patterns = trace.patterns;
   std::vector<std::string> parts;
   if (activity == &TimeSplit::kernels_s) {
-    for (std::size_t i = 0; i < std::min<std::size_t>(2, trace.kernels.size()); ++i)
+    for (std::size_t i = 0;
+         i < std::min<std::size_t>(2, trace.kernels.size()) && trace.kernels[i].total_s > 0; ++i)
       parts.push_back(trace.kernels[i].name + " " + format_seconds(trace.kernels[i].total_s));
   } else if (activity == &TimeSplit::copies_s) {
     for (const TracedCopies& copies : trace.copies) {
@@ -63,7 +66,7 @@ std::string note_on(const Trace& trace, double TimeSplit::*activity) {
     const std::int64_t builds = patterns.first_builds.count + patterns.rebuilds.count +
                                 patterns.builds_with_other_options.count;
     if (builds > 0) parts.push_back(counted(builds, "build"));
-  } else if (activity == &TimeSplit::waiting_s) {
+  } else if (activity == &TimeSplit::waiting_s && !trace.unfinished && trace.split.kernels_s > 0) {
     parts.emplace_back("while the device ran nothing");
   }
   return join(parts);
@@ -93,11 +96,13 @@ RankedFinding ranked(const ResultIndex& index, const Finding& finding) {
           quoted_lines(index, finding), finding.evidence, finding.advice};
 }
 
-/// The costliest that has a job. Once they have been looked inside, the first with a weighty finding.
+/// The costliest that has a job. Once they have been looked inside, the first with a weighty
+/// finding.
 const TracedKernel* kernel_to_edit(const Result& result, const Trace& trace) {
   const auto& kernels = trace.kernels;
   for (const Finding& finding : result.findings) {
-    if (result.cases.empty() || finding.seconds.value_or(HUGE_VAL) < 0.1 * trace.split.kernels_s) break;
+    if (result.cases.empty() || finding.seconds.value_or(HUGE_VAL) < 0.1 * trace.split.kernels_s)
+      break;
     const auto named = std::ranges::find(kernels, finding.kernel, &TracedKernel::name);
     if (named != kernels.end() && !named->job.empty()) return &*named;
   }

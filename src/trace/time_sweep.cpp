@@ -14,8 +14,8 @@ constexpr double lookback_s = 2e-3;
 double TimeSplit::*activity_of_call(const Event& event) {
   using enum layer::Action;
   switch (event.record.action) {
-    case own_work:
-      return &TimeSplit::tracing_s;
+    case own_work:  // If that never ended, it was waiting for a kernel that hangs.
+      return event.record.end_ns == 0 ? &TimeSplit::waiting_s : &TimeSplit::tracing_s;
     case start:
     case make_context:
     case keep_context:

@@ -17,8 +17,15 @@ Result healthy_program() {
                   .devices = {"gpu0"},
                   .split = {.kernels_s = 9, .starting_s = 0.5, .own_code_s = 0.5},
                   .calls = {{"clFinish", 1}},
-                  .kernels = {{.name = "match", .device = "gpu0", .launches = 900, .timed_launches = 900, .total_s = 9,
-                               .typical_s = 0.01, .like_typical_s = 9, .global = {mebi}, .simd_width = 32}}};
+                  .kernels = {{.name = "match",
+                               .device = "gpu0",
+                               .launches = 900,
+                               .timed_launches = 900,
+                               .total_s = 9,
+                               .typical_s = 0.01,
+                               .like_typical_s = 9,
+                               .global = {mebi},
+                               .simd_width = 32}}};
   return result;
 }
 
@@ -36,7 +43,8 @@ void move_time(Trace& trace, double TimeSplit::*activity) {
 
 std::vector<ProgramFault> program_faults() {
   using enum FindingCode;
-  const auto with = [](double TimeSplit::*activity, Pattern Patterns::*pattern, std::int64_t bytes) {
+  const auto with = [](double TimeSplit::*activity, Pattern Patterns::*pattern,
+                       std::int64_t bytes) {
     return [=](Trace& trace) {
       move_time(trace, activity);
       trace.patterns.*pattern = {1000, bytes, 6};
@@ -54,11 +62,13 @@ std::vector<ProgramFault> program_faults() {
       {pageable_memory, 4, with(&TimeSplit::copies_s, &Patterns::pageable_copies, 20'000'000'000)},
       {blocking_waits, 6, with(&TimeSplit::waiting_s, &Patterns::stalls, 0)},
       {host_bound, 6.5, [](Trace& trace) { move_time(trace, &TimeSplit::own_code_s); }},
-      {transfer_bound, 6, [](Trace& trace) {
+      {transfer_bound, 6,
+       [](Trace& trace) {
          move_time(trace, &TimeSplit::copies_s);
          trace.copies = {{CopyDirection::to_device, 60, 60 * gibi, 6}};
        }},
-      {many_launches, 9, [](Trace& trace) {
+      {many_launches, 9,
+       [](Trace& trace) {
          move_time(trace, &TimeSplit::calls_s);
          trace.kernels[0].launches = 1'000'000;
          trace.kernels[0].typical_s = 3e-6;

@@ -52,6 +52,12 @@ class Seeing(TraceTest):
         result, _ = self.trace("sh", "-c", '"$0" add 2; "$0" fork', program("behaviours"))
         self.assertEqual((launches(result), result["trace"]["processes"]), ({"add": 7}, 3))
 
+    def test_two_devices_in_two_processes(self):
+        result, _ = self.trace("sh", "-c", '"$0" add 2; POCL_DEVICES=basic "$0" add 3',
+                               program("behaviours"))
+        self.assertEqual({(one["device"], one["launches"]) for one in result["trace"]["kernels"]},
+                         {("cpu0", 2), ("cpu1", 3)})
+
     def test_only_bytes_that_the_device_still_has_are_redundant(self):
         result, _ = self.trace(program("behaviours"), "send-again")
         self.assertIn("redundant-transfer", codes(result))
@@ -63,7 +69,7 @@ class Seeing(TraceTest):
         (kernel,) = result["trace"]["kernels"]
         self.assertEqual(kernel["launches"], 5)
         # Later versions of the driver have true stamps.
-        self.assertTrue(kernel["total_s"] > 1e-5 or "No kernel could be timed" in words(process.stdout))
+        self.assertTrue(kernel["total_s"] > 1e-5 or "could be timed" in words(process.stdout))
 
 
 class Twins(TraceTest):
@@ -140,6 +146,18 @@ class Endings(TraceTest):
             report = words(process.stdout.read())  # It ends only if the grandchild has ended.
         self.assertEqual(process.returncode, 130)
         self.assertRegex(report, "sh was interrupted .* in clFinish .* launch was of `spin`")
+
+    def test_a_hang_during_a_capture_is_the_programs_time(self):
+        with subprocess.Popen([BINARY, "trace", "--capture", "jobs", "--json", "result.json", "--",
+                               program("behaviours"), "hang"], env=self.environment,
+                              cwd=self.folder, stdout=subprocess.PIPE) as process:
+            process.stdout.readline()
+            self.assertRaises(subprocess.TimeoutExpired, process.wait, 1)
+            process.terminate()
+            process.stdout.read()
+        trace = json.loads((self.folder / "result.json").read_text())["trace"]
+        self.assertGreater(trace["split"]["waiting_s"], 0.9 * trace["unfinished"]["seconds"])
+        self.assertEqual(os.listdir(self.folder / "jobs"), ["add"])
 
     def test_stop_after(self):
         result, _ = self.trace("sleep", "100", options=("--stop-after", "0.1"), exit_code=3)

@@ -51,14 +51,16 @@ void run_loop(const cl::Device& device, int launches, int steps, int wait_every,
 
 int main(int argc, char** argv) try {
   if (argc != 6 && argc != 7) {
-    std::cerr << "usage: traced_loop PLATFORM_NUMBER DEVICE_NUMBER LAUNCHES STEPS WAIT_EVERY [profiled]\n";
+    std::cerr << "usage: traced_loop PLATFORM_NUMBER DEVICE_NUMBER LAUNCHES STEPS WAIT_EVERY "
+                 "[profiled]\n";
     return 2;
   }
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
   std::vector<cl::Device> devices;
   platforms.at(std::stoul(argv[1])).getDevices(CL_DEVICE_TYPE_ALL, &devices);
-  run_loop(devices.at(std::stoul(argv[2])), std::stoi(argv[3]), std::stoi(argv[4]), std::stoi(argv[5]), argc == 7);
+  run_loop(devices.at(std::stoul(argv[2])), std::stoi(argv[3]), std::stoi(argv[4]),
+           std::stoi(argv[5]), argc == 7);
 } catch (const std::exception& error) {
   std::cerr << "traced_loop failed: " << error.what() << '\n';
   return 1;

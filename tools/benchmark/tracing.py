@@ -42,7 +42,8 @@ class Loop:
 
     def slowdown(self, title: str, most: float, *arguments: int) -> Check:
         pairs = [(self.traced(*arguments)[0], self.untraced(*arguments)[0]) for _ in range(PAIRS)]
-        traced_s, untraced_s = map(statistics.median, zip(*pairs))
+        traced_s = statistics.median(pair[0] for pair in pairs)
+        untraced_s = statistics.median(pair[1] for pair in pairs)
         return known(f"{title}: traced / not", MILLISECONDS, traced_s, untraced_s,
                      Target(high=most))
 

@@ -10,13 +10,17 @@ std::vector<Finding> host_bound_in(const TracedProgram& program) {
   constexpr double least_s = 0.25;
   const Trace& trace = program.trace;
   // What could run beside the device, but for needless waits, is at stake in those.
-  const double hidden_s = blocking_waits_in(program).empty() ? 0 : std::max(0.0, stalls_s(trace) - trace.split.waiting_s);
+  const double hidden_s = blocking_waits_in(program).empty()
+                              ? 0
+                              : std::max(0.0, stalls_s(trace) - trace.split.waiting_s);
   const double own_s = trace.split.own_code_s;
   const double between_s =
       std::max(0.0, own_s - trace.before_first_call_s - trace.after_last_call_s);
   // Every program has to start and to read its input, so that time must be long to count.
-  const bool holds_device_up = between_s - hidden_s >= least_s && program.is_worth(between_s - hidden_s, 0.35);
-  if (!holds_device_up && own_s - hidden_s < std::max(2 * least_s, 0.5 * untraced_s(trace))) return {};
+  const bool holds_device_up =
+      between_s - hidden_s >= least_s && program.is_worth(between_s - hidden_s, 0.35);
+  if (!holds_device_up && own_s - hidden_s < std::max(2 * least_s, 0.5 * untraced_s(trace)))
+    return {};
   return {
       {.code = FindingCode::host_bound,
        .message = fmt::format(

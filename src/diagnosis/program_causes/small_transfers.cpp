@@ -16,9 +16,10 @@ std::vector<Finding> small_transfers_in(const TracedProgram& program) {
       {.code = FindingCode::small_transfers,
        .message = fmt::format(
            "The data travels in {} small copies, where a few large ones would do.", small.count),
-       .evidence = fmt::format(
-           "On average one moves {} and takes {}, which is mostly its fixed cost.",
-           format_bytes(small.bytes / small.count), format_seconds(small.seconds / small.count)),
+       .evidence =
+           fmt::format("On average one moves {} and takes {}, which is mostly its fixed cost.",
+                       format_bytes(1.0 * small.bytes / small.count),
+                       format_seconds(small.seconds / small.count)),
        .advice = "Gather the pieces in one array, and copy that with one call. For the rows of a "
                  "rectangle, use "
                  "clEnqueueWriteBufferRect or clEnqueueReadBufferRect.",

@@ -26,8 +26,9 @@ std::vector<TracedKernel*> costly_kernels(Trace& trace, bool takes_all) {
   for (const TracedKernel& kernel : trace.kernels) all_s += kernel.total_s;
   std::vector<TracedKernel*> costly;
   for (TracedKernel& kernel : trace.kernels) {
-    const bool is_costly = costly.size() < always_costly_kernels || (kernel.total_s >= least_costly_share * all_s &&
-                                              costly.size() < most_costly_kernels);
+    const bool is_costly =
+        costly.size() < always_costly_kernels ||
+        (kernel.total_s >= least_costly_share * all_s && costly.size() < most_costly_kernels);
     if ((takes_all || is_costly) &&
         std::ranges::count(costly, kernel.name, &TracedKernel::name) == 0)
       costly.push_back(&kernel);

@@ -12,8 +12,8 @@ constexpr std::uint64_t least_pinnable_bytes = 262144;
 constexpr std::size_t most_hashes = 65536;
 
 bool is_pageable(const Event& event, const Device& device) {
-  return event.record.amount >= least_pinnable_bytes && event.is_host_copy() && !device.shares_host_memory &&
-         !event.has(layer::flag::pinned | layer::flag::mapped);
+  return event.record.amount >= least_pinnable_bytes && event.is_host_copy() &&
+         !device.shares_host_memory && !event.has(layer::flag::pinned | layer::flag::mapped);
 }
 
 /// Each copy counts for one pattern at most, so that the seconds of findings add up.
@@ -58,7 +58,8 @@ class CopyCounter : public PatternCounter {
     if (const auto read = read_.extract(record.hash);
         read && (is_held || read.mapped().memory != record.subject)) {
       count_one(patterns.returned_uploads, event.copy_s() + read.mapped().seconds, record.amount);
-      if (read.mapped().is_pageable) take_one(patterns.pageable_copies, read.mapped().seconds, record.amount);
+      if (read.mapped().is_pageable)
+        take_one(patterns.pageable_copies, read.mapped().seconds, record.amount);
       return true;
     }
     if (!is_held && !(is_new_memory && unwritten_.contains(record.hash))) return false;

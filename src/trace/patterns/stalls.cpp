@@ -21,8 +21,8 @@ struct Cycle {
 
 /// What the cycle would save if the host did not wait.
 double stalled_s(const Cycle& cycle, double end_s) {
-  // A program may need what it has read before it can go on, and then only the wake-up can be saved.
-  // One that waits after every command has not chosen its waits for that reason.
+  // A program may need what it has read before it can go on, and then only the wake-up can be
+  // saved. One that waits after every command has not chosen its waits for that reason.
   const bool waits_for_each = cycle.waits >= cycle.launches + cycle.uploads + cycle.readbacks;
   if (cycle.readbacks > 0 && !waits_for_each) return cycle.blocked_s - cycle.busy_s;
   const double host_s = end_s - cycle.begin_s - cycle.apart_s - cycle.blocked_s;
