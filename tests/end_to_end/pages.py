@@ -1,5 +1,6 @@
 """What the tests of the HTML report share: one browser for a class, and ways to read the page."""
 
+import itertools
 import shutil
 import unittest
 
@@ -12,6 +13,7 @@ if HAS_BROWSER:
 
     from browser import set_screen, start_browser
 
+PAGE_NUMBERS = itertools.count()
 SCREEN_HEIGHTS = {1280: 800, 390: 844, 360: 740}
 
 READ_CHARTS = """
@@ -43,9 +45,8 @@ class PageTest(made_up.SavedResultTest):
         set_screen(self.browser, width, SCREEN_HEIGHTS[width], dark=dark)
 
     def load(self, html, width=1280, dark=False, fragment=""):
-        page = self.folder / "page.html"
+        page = self.folder / f"page{next(PAGE_NUMBERS)}.html"
         page.write_text(html)
-        self.browser.get("about:blank")
         self.set_screen(width, dark)
         self.browser.get_log("performance")
         self.browser.get(page.as_uri() + fragment)

@@ -32,7 +32,7 @@ requestAnimationFrame(() => requestAnimationFrame(() => done({
 class Kinds(PageTest):
     def check(self, *results, sections):
         """`sections` are those that must follow the answer."""
-        self.load(self.run_clcompare("report", *results, "--html", "-").stdout)
+        self.load(self.run_clcompare("report", *results, "--html", "-").stdout, *SCREENS[0])
         for width, dark in SCREENS:
             with self.subTest(width=width, dark=dark):
                 self.set_screen(width, dark)
@@ -42,6 +42,7 @@ class Kinds(PageTest):
                 self.assertEqual(layout, {"width": width, "scrolling": [], "isDark": dark,
                                           "undrawn": 0, "hasLinks": True})
                 self.assertEqual(self.browser.get_log("browser"), [])
+        SCREENS.reverse()  # the next page starts on this screen, which saves drawing this one again
         self.assertEqual(self.texts("nav a")[:len(sections) + 1], ["Answer", *sections])
         self.assertNotIn("", self.texts(".finding summary strong"))
         self.assertEqual(self.evaluate("""[...document.querySelectorAll(".term")]
