@@ -177,6 +177,17 @@ buffers.own = { type = "int", count = 1, access = "scratch" }
   CHECK(slice.dispatches[0].global == Extents{20});
 }
 
+TEST_CASE_FIXTURE(TestJobFolder, "the default variant is the named one, or tuned, or the first") {
+  const auto with_variants = [](const std::string& top_level, const std::string& second) {
+    return top_level + "\n" + heat + "[[variant]]\nname = 'plain'\n[[variant]]\nname = " + second;
+  };
+  CHECK(load(with_variants("", "'tiled'")).default_variant == "plain");
+  CHECK(load(with_variants("", "'tuned'")).default_variant == "tuned");
+  CHECK(load(with_variants("default_variant = 'Plain'", "'tuned'")).default_variant == "plain");
+  CHECK(mentions(error_of([&] { load(with_variants("default_variant = 'tilde'", "'tiled'")); }),
+                 ":1: unknown variant \"tilde\""));
+}
+
 TEST_CASE_FIXTURE(TestJobFolder, "the hash follows includes, and not how files were saved") {
   const auto job = replaced(heat, "\"k.cl\"", "\"cl/k.cl\"\noptions = \"-I headers -DX\"");
   write("cl/k.cl", "#include \"a.h\"\n#include <missing.h>\n");
