@@ -1,9 +1,10 @@
-"""The man page and the bash completion know every command and option that --help shows."""
+"""The tutorial's commands work, and the man page and bash completion know every option."""
 
 import re
+import shutil
 import subprocess
 
-from harness import BINARY, BUILD, ROOT, CommandTest
+from harness import BINARY, BUILD, ROOT, CommandTest, words
 
 COMPLETE = """
 source "$1"
@@ -24,9 +25,9 @@ class Manual(CommandTest):
             for command in re.findall(r"^  ([a-z]+) ", listing, re.M)}
         self.assertIn("--threshold", self.options["diff"])
 
-    def completions(self, *words):
+    def completions(self, *typed):
         script = ROOT / "packaging/clcompare.bash"
-        return set(subprocess.check_output(["bash", "-c", COMPLETE, "bash", script, BINARY, *words],
+        return set(subprocess.check_output(["bash", "-c", COMPLETE, "bash", script, BINARY, *typed],
                                            cwd=self.folder, text=True).splitlines())
 
     def test_man_page_has_every_command_and_exactly_the_options(self):
@@ -48,7 +49,7 @@ class Manual(CommandTest):
     def test_completion_offers_values_and_the_files_that_a_command_takes(self):
         for name in ("my job.toml", "my.cl", "my.json"):
             self.write(name, "")
-        for words, expected in (
+        for typed, expected in (
                 (["--transfer", "pinned,pa"], {"pinned,pageable"}),
                 (["dot", "--device", "=", "g"], {"gpu"}),
                 (["--size", ""], set()),
@@ -57,5 +58,36 @@ class Manual(CommandTest):
                 (["compare", "m"], {"matmul", "mlp", "my job.toml", "my.cl"}),
                 (["init", "m"], {"my.cl"}),
                 (["diff", "m"], {"my.json"})):
-            with self.subTest(words):
-                self.assertEqual(self.completions(*words), expected)
+            with self.subTest(typed):
+                self.assertEqual(self.completions(*typed), expected)
+
+
+class Tutorial(CommandTest):
+    """Its second part is in test_init."""
+
+    def shell(self, commands):
+        commands = re.sub(r"clcompare (explain|compare)", r"\g<0> --quick", commands)
+        path = f"{BUILD}:{self.environment['PATH']}"
+        process = subprocess.run(["bash", "-ec", commands], cwd=self.folder, capture_output=True,
+                                 env={**self.environment, "PATH": path}, text=True, timeout=900)
+        self.assertEqual(process.returncode, 0, process.stderr + process.stdout)
+        return words(process.stdout)
+
+    def test_it_goes_from_the_slow_program_to_its_fix(self):
+        shutil.copytree(ROOT / "cl/examples/lamps", self.folder, dirs_exist_ok=True)
+        program = self.folder / "lamps.c"
+        smaller, changes = re.subn(r"SIDE = \d+", "SIDE = 64", program.read_text())
+        self.assertEqual(changes, 1)
+        program.write_text(smaller)
+
+        page = (ROOT / "docs/tutorial.md").read_text().split("## A kernel with no program")[0]
+        explained, _, compared, traced = map(self.shell, re.findall(r"```sh\n(.*?)```", page, re.S))
+
+        for phrase in ("`light` spends its time on costly arithmetic: pow.",
+                       "lamps.cl:10 | sum += lamp.w * lamp.z * pow(squared, -1.5f);",
+                       "clcompare compare capture/light/job.toml COPY.cl"):
+            self.assertIn(phrase, explained)
+            self.assertIn(phrase, words(page))
+        self.assertNotIn("pow(", (self.folder / "lamps.cl").read_text())
+        self.assertRegex(compared, r"The outputs (match|are identical)")
+        self.assertIn(re.search(r"The mean brightness is \S+", explained)[0], traced)
