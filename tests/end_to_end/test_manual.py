@@ -66,6 +66,8 @@ class Tutorial(CommandTest):
     """Its second part is in test_init."""
 
     def shell(self, commands):
+        """Runs them as the page tells a reader with no GPU to, and more briefly."""
+        commands = commands.replace("8192", "2").replace(" --device gpu", "")
         commands = re.sub(r"clcompare (explain|compare)", r"\g<0> --quick", commands)
         path = f"{BUILD}:{self.environment['PATH']}"
         process = subprocess.run(["bash", "-ec", commands], cwd=self.folder, capture_output=True,
@@ -75,11 +77,6 @@ class Tutorial(CommandTest):
 
     def test_it_goes_from_the_slow_program_to_its_fix(self):
         shutil.copytree(ROOT / "cl/examples/lamps", self.folder, dirs_exist_ok=True)
-        program = self.folder / "lamps.c"
-        smaller, changes = re.subn(r"SIDE = \d+", "SIDE = 64", program.read_text())
-        self.assertEqual(changes, 1)
-        program.write_text(smaller)
-
         page = (ROOT / "docs/tutorial.md").read_text().split("## A kernel with no program")[0]
         explained, _, compared, traced = map(self.shell, re.findall(r"```sh\n(.*?)```", page, re.S))
 

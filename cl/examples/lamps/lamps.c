@@ -1,14 +1,16 @@
 // Lights a floor with moving lamps, frame by frame. Its kernel is slow on purpose, and
 // docs/tutorial.md finds out why.
 //
-//   cc lamps.c -o lamps -lOpenCL && ./lamps
+//   cc lamps.c -o lamps -lOpenCL
+//   ./lamps 8192    # the number of lamps: thousands for a large GPU, or about 8 for a CPU
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SIDE = 256, LAMPS = 32, FRAMES = 20, MOST_PLATFORMS = 16, MOST_SOURCE_BYTES = 65536 };
+enum { SIDE = 256, FRAMES = 100 };
+enum { MOST_LAMPS = 65536, MOST_PLATFORMS = 16, MOST_SOURCE_BYTES = 65536 };
 
 static void check(cl_int status, const char* call) {
   if (status == CL_SUCCESS) return;
@@ -54,14 +56,20 @@ static cl_program build_program(cl_context context, cl_device_id device, const c
   return program;
 }
 
-static void place_lamps(cl_float4* lamps, int frame) {
-  for (int i = 0; i < LAMPS; ++i)
+static void place_lamps(cl_float4* lamps, int count, int frame) {
+  for (int i = 0; i < count; ++i)
     lamps[i] = (cl_float4){{(37 * i + 3 * frame) % SIDE, 101 * i % SIDE, 10 + i % 7, 1000}};
 }
 
-int main(void) {
-  static cl_float4 lamps[LAMPS];
+int main(int argc, char** argv) {
+  static cl_float4 lamps[MOST_LAMPS];
   static float brightness[SIDE * SIDE];
+  const cl_int count = argc == 2 ? atoi(argv[1]) : 0;
+  if (count < 1 || count > MOST_LAMPS) {
+    fprintf(stderr, "usage: lamps COUNT, with a count of lamps from 1 to %d\n", MOST_LAMPS);
+    return 2;
+  }
+  const size_t lamp_bytes = count * sizeof(cl_float4);
 
   cl_int status;
   cl_device_id device = choose_device();
@@ -72,12 +80,11 @@ int main(void) {
   cl_program program = build_program(context, device, "lamps.cl");
   cl_kernel kernel = clCreateKernel(program, "light", &status);
   check(status, "clCreateKernel");
-  cl_mem input = clCreateBuffer(context, CL_MEM_READ_ONLY, sizeof lamps, NULL, &status);
+  cl_mem input = clCreateBuffer(context, CL_MEM_READ_ONLY, lamp_bytes, NULL, &status);
   check(status, "clCreateBuffer");
   cl_mem output = clCreateBuffer(context, CL_MEM_WRITE_ONLY, sizeof brightness, NULL, &status);
   check(status, "clCreateBuffer");
 
-  const cl_int count = LAMPS;
   check(clSetKernelArg(kernel, 0, sizeof input, &input), "clSetKernelArg");
   check(clSetKernelArg(kernel, 1, sizeof count, &count), "clSetKernelArg");
   check(clSetKernelArg(kernel, 2, sizeof output, &output), "clSetKernelArg");
@@ -85,8 +92,8 @@ int main(void) {
   const size_t range[] = {SIDE, SIDE};
   double total = 0;
   for (int frame = 0; frame < FRAMES; ++frame) {
-    place_lamps(lamps, frame);
-    check(clEnqueueWriteBuffer(queue, input, CL_FALSE, 0, sizeof lamps, lamps, 0, NULL, NULL),
+    place_lamps(lamps, count, frame);
+    check(clEnqueueWriteBuffer(queue, input, CL_FALSE, 0, lamp_bytes, lamps, 0, NULL, NULL),
           "clEnqueueWriteBuffer");
     check(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, range, NULL, 0, NULL, NULL),
           "clEnqueueNDRangeKernel");
