@@ -7,7 +7,6 @@
 
 #include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/wording.hpp"
-#include "clcompare/core/units.hpp"
 #include "clcompare/diagnosis/verdicts.hpp"
 #include "report/answer.hpp"
 
@@ -78,11 +77,11 @@ std::string describe_kind_of_work(const ResultIndex& index, const std::vector<Ju
     if (judged.is_won() || judged.is_lost()) (judged.is_won() ? won : lost).push_back(*operations);
   }
   if (won.empty() || lost.empty() || std::ranges::min(won) <= std::ranges::max(lost)) return "";
+  const auto roughly = [](double value) { return std::stod(fmt::format("{:.2g}", value)); };
   return fmt::format(
-      "{} wins where there is much to compute for each byte that must be copied (here {} "
-      "operations or more), and loses where there is little (here {} or fewer).",
-      as_opening(device), format_number(std::ranges::min(won)),
-      format_number(std::ranges::max(lost)));
+      "{} wins where there is much to compute for each byte that must be copied (here about {:g} "
+      "operations or more), and loses where there is little (here about {:g} or fewer).",
+      as_opening(device), roughly(std::ranges::min(won)), roughly(std::ranges::max(lost)));
 }
 
 std::string describe_losses(const ResultIndex& index, const std::vector<Judged>& all) {

@@ -122,10 +122,11 @@ ComparisonText describe_comparison(const ResultIndex& index, const EditCompariso
   text.details.push_back(fmt::format("The kernels take {} with {}, and {} with {}.",
                                      format_seconds(*comparison.a_s), comparison.a,
                                      format_seconds(*comparison.b_s), comparison.b));
+  const std::string low = describe_speedup(comparison, *comparison.low);
+  const std::string high = describe_speedup(comparison, *comparison.high);
   text.details.push_back(
-      fmt::format("From {} of runs, the true figure lies between {} and {}{}.",
-                  counted(comparison.pairs, "pair"), describe_speedup(comparison, *comparison.low),
-                  describe_speedup(comparison, *comparison.high),
+      fmt::format("From {} of runs, the true figure {}{}.", counted(comparison.pairs, "pair"),
+                  low == high ? "rounds to " + low : "lies between " + low + " and " + high,
                   comparison.pairs >= 6 ? " (95% confidence)" : ", though so few prove little"));
   text.details.push_back(describe_outputs(comparison, b));
   if (a != nullptr && b != nullptr) {

@@ -61,7 +61,6 @@ void print_remedies(TerminalPage& page, const Cell& margin, const FindingsByCase
   const auto [first, last] = findings.equal_range(measured.key);
   for (auto entry = first; entry != last; ++entry) {
     const Finding& finding = *entry->second;
-    if (!has_remedy(finding.code)) continue;
     page.paragraph(
         margin, {fmt::format("{}: {} {}", name_of(finding.code), finding.message, finding.advice),
                  Ink::warning});
@@ -85,13 +84,18 @@ void print_sentences(TerminalPage& page, const ResultIndex& index, const Benchma
   }
 }
 
-void print_benchmarks(TerminalPage& page, const StudiedRun& run) {
+/// None where the answer, or the findings in full, give the remedy.
+FindingsByCase findings_beside_times(const TerminalPage& page, const StudiedRun& run) {
   FindingsByCase findings;
-  // With one benchmark, the answer gives the remedy.
-  if (run.benchmarks.size() > 1 && !has_full_findings(page, run)) {
-    for (const Finding& finding : run.index.result().findings)
-      findings.emplace(finding.key, &finding);
+  if (run.benchmarks.size() == 1 || has_full_findings(page, run)) return findings;
+  for (const Finding& finding : run.index.result().findings) {
+    if (has_remedy(finding.code)) findings.emplace(finding.key, &finding);
   }
+  return findings;
+}
+
+void print_benchmarks(TerminalPage& page, const StudiedRun& run) {
+  const FindingsByCase findings = findings_beside_times(page, run);
   Shown shown;
   for (std::size_t i = 0; i < run.benchmarks.size(); ++i) {
     const Benchmark& benchmark = run.benchmarks[i];
@@ -103,19 +107,24 @@ void print_benchmarks(TerminalPage& page, const StudiedRun& run) {
   }
 }
 
-/// What the overview cannot hold: why a device failed, or could not run a workload at all.
-void print_missing_times(TerminalPage& page, const StudiedRun& run) {
+/// What the overview cannot hold: why a device failed or could not run a workload, and remedies.
+void print_exceptions(TerminalPage& page, const StudiedRun& run) {
+  const FindingsByCase findings = findings_beside_times(page, run);
   Shown shown;
   for (const Benchmark& benchmark : run.benchmarks) {
     bool has_title = false;
     for (const Series& series : benchmark.series) {
-      const bool has_failed = std::ranges::any_of(series.cases, is_failure, &Case::status);
-      if (!has_failed && leading_case(run.index, series) != nullptr) continue;
+      const Case* leading = leading_case(run.index, series);
+      const bool lacks_times =
+          leading == nullptr || std::ranges::any_of(series.cases, is_failure, &Case::status);
+      if (!lacks_times && !findings.contains(leading->key)) continue;
       if (!std::exchange(has_title, true)) {
         page.gap();
         print_title(page, benchmark);
       }
-      print_statuses(page, series, shown);
+      if (lacks_times) print_statuses(page, series, shown);
+      if (leading != nullptr)
+        print_remedies(page, {"  " + series.device->id + ": ", Ink::bold}, findings, *leading);
     }
   }
 }
@@ -143,7 +152,7 @@ void print_times(TerminalPage& page, const StudiedRun& run) {
   print_overview(page, run);
   page.paragraph(
       {}, {"--detail shows every size, and how near each kernel comes to its roof.", Ink::faint});
-  print_missing_times(page, run);
+  print_exceptions(page, run);
 }
 
 /// A run ends with its answer, which then stays on the screen. The top is for those who page.

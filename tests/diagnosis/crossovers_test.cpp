@@ -68,7 +68,7 @@ TEST_CASE("a device that is never clearly ahead has no crossover") {
 
   const Crossover lapse = crossover_in(sweep_on(gpu(), {0.1, 3, 0.5}), Scenario::resident);
   CHECK_FALSE(lapse.size);
-  CHECK(lapse.reason == "3.0x faster at 4, but 2.0x slower at 16");
+  CHECK(lapse.reason == "it is 2.0x slower at n = 16, although it is 3.0x faster at n = 4");
 }
 
 TEST_CASE("overlapping intervals are level, whatever the medians") {
@@ -84,7 +84,7 @@ TEST_CASE("a slow link is told apart from a size that is not yet large enough") 
   CHECK(crossover_in(streaming, Scenario::resident).size == 100'000);
   const Crossover never = crossover_in(streaming, Scenario::round_trip);
   CHECK_FALSE(never.size);
-  CHECK(contains(never.reason, "slower than host memory"));
+  CHECK(contains(never.reason, "slower than the CPU's own memory"));
   // The copies take 12.015 ms, and each run saves 2.4 ms - 0.13 ms.
   CHECK(never.repaid_after_runs == 6);
 
@@ -93,7 +93,8 @@ TEST_CASE("a slow link is told apart from a size that is not yet large enough") 
     growing.cases.push_back(streaming_case(device, 1'000'000, 130));
     growing.cases.push_back(streaming_case(device, 16'000'000, 400));
   }
-  CHECK(crossover_in(growing, Scenario::round_trip).reason.starts_with("not yet at 16M"));
+  CHECK(
+      contains(crossover_in(growing, Scenario::round_trip).reason, "n = 16M, but the gap narrows"));
 }
 
 TEST_CASE("a cold start counts the context, the build and the first run") {
@@ -111,7 +112,7 @@ TEST_CASE("sizes that one side skipped or got wrong are not compared") {
   Result result = sweep_on(gpu(), {0.1, 0.5, 5, 50});
   result.cases[4] = {.key = result.cases[4].key, .status = Status::wrong};
   result.cases[7] = {.key = result.cases[7].key, .status = Status::skipped};
-  CHECK(crossover_in(result, Scenario::resident).reason.starts_with("not yet at 4"));
+  CHECK(contains(crossover_in(result, Scenario::resident).reason, "n = 4, but the gap narrows"));
 }
 
 TEST_CASE("native answers with its variant of the same name, and never mixes two") {
@@ -253,21 +254,22 @@ TEST_CASE("a busy machine's delay is not taken for latency") {
 TEST_CASE("a lead too narrow for a crossover is not called level") {
   const Verdict verdict = only_verdict(sweep_on(opencl_cpu(), {0.5, 1.15, 1.15}));
   CHECK(verdict.winner == "cpu0");
-  CHECK(verdict.devices.at(0).round_trip == "narrowly (1.1x)");
+  CHECK(verdict.devices.at(0).round_trip == "barely (1.1x faster)");
   CHECK_FALSE(contains(join(verdict.devices.at(0).sentences), "level"));
 }
 
 TEST_CASE("a wide lead at one size is not called narrow") {
   const auto judged = only_verdict(sweep_on(opencl_cpu(), {0.5, 0.9, 11})).devices.at(0);
-  CHECK(judged.round_trip == "only at 16 (11x)");
+  CHECK(judged.round_trip == "only at n = 16 (11x faster)");
   CHECK_FALSE(contains(join(judged.sentences), "narrow"));
 }
 
 TEST_CASE("a crossover after a wide gap is given as a range") {
   Result result = sweep_on(gpu(), {0.5, 8});
-  CHECK(only_verdict(result).devices.at(0).resident == "by 4 (8.0x)");
-  CHECK(contains(crossover_in(result, Scenario::resident).reason, "no size between 1 and 4"));
+  CHECK(only_verdict(result).devices.at(0).resident ==
+        "yes, from somewhere between n = 1 and 4 (8.0x faster at 4)");
+  CHECK(contains(crossover_in(result, Scenario::resident).reason, "between n = 1 and 4"));
 
   result.cases[0].key.size = result.cases[1].key.size = 2;
-  CHECK(only_verdict(result).devices.at(0).resident == "from 4 (8.0x)");
+  CHECK(only_verdict(result).devices.at(0).resident == "yes, from n = 4 (8.0x faster at 4)");
 }

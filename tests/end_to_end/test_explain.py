@@ -64,16 +64,17 @@ class RecordedTest(CommandTest):
                 self.assert_main_cause(result, workload, code, None)
                 self.assertFalse({f["code"] for f in findings(result, workload=workload)} & FAULTS)
 
-    def test_the_tuned_suite_has_no_faults_and_ends_with_one_screen(self):
+    def test_the_tuned_suite_has_no_faults_and_fits_two_screens(self):
         result = self.explain(recording("suite"))
         codes = {f["code"] for f in result["findings"]}
         self.assertFalse(codes & (FAULTS - {"too-small"} | {"implausible-timing"}))
         lines = self.run_clcompare("report", "saved.json").stdout.splitlines()
         self.assertLessEqual(max(map(len, lines)), 100)
-        ending = lines[[line.startswith("Who wins") for line in lines].index(True):]
-        self.assertLessEqual(len(ending), 24)
+        self.assertLessEqual(len(lines), 100)
+        self.assertRegex(lines[0], r"^The GPU \(NVIDIA .*\) wins \d+ of the \d+ workloads")
+        self.assertRegex(lines[-1], "^  clcompare explain ")
         self.assertLessEqual({c["workload"] for c in result["cases"]},
-                             {line.split()[0] for line in ending})
+                             {line.split()[0] for line in lines[-50:] if line})
 
     def test_a_saved_run_repeats_its_warnings(self):
         warned = {**recording("julia"), "warnings": ["native is too slow"]}

@@ -28,7 +28,7 @@ class PredictTest(CommandTest):
         self.assertAlmostEqual(totals["device"], 0.065625, 12)
         self.assertAlmostEqual(totals["native"], 0.01875, 12)
         text = self.run_clcompare("predict", *VECTOR_ADD, *FIGURES).stdout
-        for part in ("64 MiB / 2 GiB/s = 0.03125 s", "0.065625 s", "3.5x slower", "best case"):
+        for part in ("64 MiB / 2 GiB/s = 0.03125 s", "0.065625 s", "3.5x slower", "At best"):
             self.assertIn(part, text)
 
     def test_a_workload_gives_its_own_work(self):

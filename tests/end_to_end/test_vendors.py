@@ -101,8 +101,8 @@ class Rocm(ProfileTest):
         (resident,) = [one for one in result["crossovers"] if one["scenario"] == "resident"]
         self.assertIn("never resident", resident["reason"])
         report = words(self.run_clcompare("report", self.write("r.json", json.dumps(result))).stdout)
-        self.assertIn("On a round trip it is", report)
-        self.assertNotIn("With resident data", report)
+        self.assertIn("stay in the host's memory", report)
+        self.assertNotIn("already there", report)
 
 
 class Radeonsi(ProfileTest):

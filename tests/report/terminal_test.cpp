@@ -2,6 +2,7 @@
 
 #include "analysis/made_up.hpp"
 #include "clcompare/diagnosis/findings.hpp"
+#include "report/answer.hpp"
 #include "report/terminal_page.hpp"
 
 using namespace clcompare;
@@ -16,6 +17,8 @@ std::string render(Result result, const TerminalStyle& style = {}) {
   return render_terminal({{"one", result}}, style);
 }
 
+std::string answer_to(const Result& result) { return answer_of(ResultIndex(result)).headline; }
+
 std::size_t count_of(const std::string& text, const std::string& part) {
   std::size_t count = 0;
   for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
@@ -29,10 +32,9 @@ TEST_CASE("a sweep shows its largest size, and ends with who wins") {
   CHECK(count_of(text, "vs native") == 1);
   CHECK(contains(text, "▓▓▓▓▓▓▓▓▓▓▓░░░░░"));
   CHECK(contains(text, "5.1x slower"));
-  const std::string ending = text.substr(text.find("Who wins"));
-  for (const char* part : {"native", "never: transfers", "by 100k (20x)", "link; memory, 100%"}) {
-    CHECK_MESSAGE(contains(ending, part), ending);
-  }
+  CHECK(contains(answer_to(sweep()), "Plain CPU code is 5.1x faster at n = 100M"));
+  CHECK(contains(answer_to(sweep()), "With the data already there, the GPU wins"));
+  CHECK(contains(split(std::string(trim(text)), '\n').back(), "clcompare explain"));
   CHECK(count_of(render(sweep(), {.detail = true}), "vs native") == 5);
 }
 
@@ -46,7 +48,10 @@ TEST_CASE("no line passes the page's width, and foreign text stays text") {
   for (const bool in_full : {false, true}) {
     const std::string text = render(result, {.detail = in_full, .findings = in_full});
     CHECK_FALSE(contains(text, "\x1b"));
-    for (const std::string& line : split(text, '\n')) CHECK_MESSAGE(width_of(line) <= 100, line);
+    for (const std::string& line : split(text, '\n')) {
+      const bool is_command_to_copy = line.starts_with("  clcompare ");
+      CHECK_MESSAGE((width_of(line) <= 100 || is_command_to_copy), line);
+    }
   }
   CHECK(contains(render(result, {.colour = true}), "\x1b[1m"));
 }
@@ -64,7 +69,7 @@ TEST_CASE("failures are grouped, get no time, and show their log once") {
   CHECK(count_of(text, "build-failed at 5 sizes") == 2);
   CHECK(count_of(text, "job.cl:3: error") == 1);
   CHECK(contains(text, "10 cases failed"));
-  CHECK_FALSE(contains(text, "Who wins"));
+  CHECK_FALSE(contains(text, " wins"));
   CHECK_FALSE(contains(text, "clcompare explain"));
   CHECK_FALSE(contains(text, "█"));
 }
@@ -97,8 +102,7 @@ TEST_CASE("machines stand side by side at a size that all of them ran") {
   const std::string text = render_terminal({{"big", sweep()}, {"small", small}}, {});
   const std::string table = text.substr(text.find("Side by side"));
   CHECK(contains(table, " 1M "));
-  CHECK(count_of(table, "small") == 3);
-  CHECK(count_of(text, "Who wins") == 1);
+  CHECK(count_of(table, "small") == 2);
 }
 
 TEST_CASE("medians far apart are no tie, even if their samples overlap") {
@@ -106,13 +110,12 @@ TEST_CASE("medians far apart are no tie, even if their samples overlap") {
                 .cases = {plain_case("gpu0", 1000, 1), plain_case(native_id, 1000, 4)}};
   result.cases[1].kernel = result.cases[1].total = timing(4, 0.8);
   const std::string text = render(result);
-  CHECK(contains(text, "unclear  gpu0    too noisy"));
+  CHECK(contains(answer_to(result), "scatter"));
   CHECK_FALSE(contains(text, "level"));
 }
 
-TEST_CASE("a failure beyond the sizes that won is in the last table") {
+TEST_CASE("a failure beyond the sizes that won is in the answer") {
   Result result = sweep();
   result.cases[8].status = Status::wrong;
-  const std::string text = render(result);
-  CHECK(contains(text.substr(text.find("Who wins")), "wrong at 100M"));
+  CHECK_MESSAGE(contains(answer_to(result), "fails at n = 100M (wrong)"), answer_to(result));
 }
