@@ -129,9 +129,10 @@ void add_inspections(const ResultIndex& index, std::vector<std::string>& sentenc
     const auto work = counted_work(inspections);
     if (!work || !std::ranges::all_of(measured.launches, is_inspected)) continue;
     if (measured.work_from == WorkSource::counted)
-      add(fmt::format(
-          "{} has no [work], so its operations and bytes were counted in the simulator.",
-          workload));
+      add(
+          fmt::format("The operations and bytes of {} were counted in the simulator, since its job "
+                      "states none.",
+                      workload));
     for (const auto& [key, declared, count] : {std::tuple{"flops", measured.flops, work->flops},
                                                {"bytes", measured.bytes, work->bytes}}) {
       constexpr double far_apart = 2;

@@ -37,7 +37,7 @@ std::string describe_growth(const CountChange& change, const Inspection& after,
     const double now = change.after.*field;
     if (now > 1.05 * before)
       grown.emplace(now / std::max(before, 1.0),
-                    fmt::format("{} from {:.3g} to {:.3g}", key, before, now));
+                    fmt::format("`{}` from {:.0f} to {:.0f}", key, before, now));
   }
   std::vector<std::string> parts;
   for (const auto& [factor, text] : grown) {

@@ -1,7 +1,10 @@
 #include "clcompare/plan/devices.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
+#include "clcompare/analysis/comparison.hpp"
 #include "clcompare/core/units.hpp"
 #include "clcompare/result/file.hpp"
 #include "cli/commands.hpp"
@@ -41,7 +44,10 @@ int list_devices(const Arguments& arguments) {
     if (format == "json") return render_json(result);
     std::string text;
     for (const auto& device : result.devices) text += describe(device);
-    return text;
+    if (arguments.has("device")) return text;
+    const bool has_gpu = !std::ranges::all_of(result.devices, runs_on_host);
+    return text + (has_gpu ? "\n" : "\nNo GPU was found. ") +
+           "To compare these devices, run:\n  clcompare --device all\n";
   });
   return 0;
 }

@@ -112,7 +112,7 @@ std::vector<Option> measuring_options() {
       {"precision", "LIST", "f32, f64 or both; by default the workload's own"},
       {"transfer", "LIST", "pinned (the default), pageable, mapped or overlapped"},
       {"local", "SIZE", "force a work-group size, such as 1 or 16x16"},
-      {"baseline", "DEVICE", "the device that others are held against; by default native"},
+      {"baseline", "DEVICE", "the device that others are compared with; by default native"},
       {"quick", "", "a short run: fewer sizes and samples"},
       {"no-roofs", "", "skip the roof probes"},
       {"no-tune", "", "take each first candidate"},

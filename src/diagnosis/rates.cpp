@@ -30,7 +30,8 @@ std::string describe_rate(const Examined& subject) {
   }
   const double launch_s = subject.device.roofs.launch_s.value_or(0);
   if (launch_s > 0.05 * subject.kernel_s) {
-    text += fmt::format(". The percentage excuses {} for the launch", format_seconds(launch_s));
+    text +=
+        fmt::format(". That share leaves out {}, which any launch takes", format_seconds(launch_s));
   }
   return text + ".";
 }

@@ -135,7 +135,7 @@ void name_winner(const ResultIndex& index, const RankedSeries& best, Verdict& ve
     verdict.headline =
         is_implausible(*best.series->device, *best.leading)
             ? "A time is faster than the hardware allows, so no winner is named."
-            : fmt::format("{} takes {}{}. Nothing else gave a time to hold that against.",
+            : fmt::format("{} takes {}{}. There is no other time to compare that with.",
                           as_opening(device), format_seconds(best.leading->total->median_s), size);
     return;
   }

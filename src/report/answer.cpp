@@ -50,6 +50,25 @@ std::string typed_command(const Result& result) {
   return join(words, " ");
 }
 
+/// The faster version is a source file, a job file or a variant.
+void adopt_faster(const Result& result, const std::string& job, Answer& answer) {
+  const EditComparison& faster =
+      *std::ranges::find(result.comparisons, EditVerdict::faster, &EditComparison::verdict);
+  const std::string name = lower_case(faster.b);
+  if (name.ends_with(".cl")) {
+    answer.next_step =
+        "Copy the edit into your program, and into the job's source. To see what is left to gain, "
+        "run:";
+    answer.next_command = "clcompare explain " + job;
+    return;
+  }
+  answer.next_step = "To see what holds the faster version back, run:";
+  answer.next_command =
+      "clcompare explain " + (name.ends_with(".toml")
+                                  ? as_shell_word(faster.b)
+                                  : job_operand(result, {faster.workload, faster.b}));
+}
+
 Answer answer_of_comparisons(const ResultIndex& index) {
   const Result& result = index.result();
   Answer answer;
@@ -66,8 +85,7 @@ Answer answer_of_comparisons(const ResultIndex& index) {
     answer.next_step = "Once the cause is mended, compare them again with:";
     answer.next_command = typed_command(result);
   } else if (any_is(EditVerdict::faster)) {
-    answer.next_step = "Put the faster version into the job. To see what holds it back then, run:";
-    answer.next_command = "clcompare explain " + job;
+    adopt_faster(result, job, answer);
   } else {
     answer.next_step = "The edit gains nothing. To see which lines are worth changing, run:";
     answer.next_command = "clcompare inspect " + job;

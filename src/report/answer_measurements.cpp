@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
 #include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
 #include "clcompare/diagnosis/verdicts.hpp"
 #include "report/answer.hpp"
 
@@ -34,6 +36,13 @@ std::vector<Judged> judge_all(const ResultIndex& index) {
   return all;
 }
 
+/// "3 of the 10", "all 4", "both"
+std::string count_among(std::size_t count, std::size_t total) {
+  if (count < total) return fmt::format("{} of the {}", count, total);
+  if (total == 1) return "the one";
+  return total == 2 ? "both" : fmt::format("all {}", total);
+}
+
 std::string count_wins(const ResultIndex& index, const std::vector<Judged>& all) {
   std::map<std::string, int> wins;
   for (const Judged& judged : all) ++wins[judged.verdict.winner];
@@ -42,12 +51,16 @@ std::string count_wins(const ResultIndex& index, const std::vector<Judged>& all)
     if (wins.contains(device.id)) winners.emplace(wins[device.id], &device);
   }
   if (winners.empty() && wins["tie"] == 0) return "No winner can be named for any workload.";
+  std::set<std::string> workloads;
+  for (const Judged& judged : all) workloads.insert(judged.verdict.workload);
+  const char* noun = workloads.size() == all.size() ? "workloads" : "comparisons";
   std::vector<std::string> parts;
   for (const auto& [count, device] : winners) {
     const bool has_own_name = !runs_on_host(*device);
-    parts.push_back(fmt::format("{}{} wins {}", describe_device(index.result(), *device),
-                                has_own_name ? " (" + device->name + ")" : "", count));
-    if (parts.size() == 1) parts[0] += fmt::format(" of the {} workloads", all.size());
+    parts.push_back(fmt::format(
+        "{}{} wins {}", describe_device(index.result(), *device),
+        has_own_name ? " (" + device->name + ")" : "",
+        parts.empty() ? count_among(count, all.size()) + " " + noun : std::to_string(count)));
   }
   if (wins["tie"] > 0)
     parts.push_back(fmt::format(
@@ -98,19 +111,15 @@ std::string describe_losses(const ResultIndex& index, const std::vector<Judged>&
     won_if_resident += resident && resident->standing == Comparison::Standing::ahead ? 1 : 0;
   }
   if (by_copies == 0) return "";
-  const auto share_of_losses = [&](int count) {
-    if (count < losses) return fmt::format("{} of the {}", count, losses);
-    return losses == 1 ? std::string("the one") : fmt::format("all {}", losses);
-  };
   std::string text = fmt::format(
       "In {} that {} loses, copying the data there and back takes longer than the kernel.",
-      share_of_losses(by_copies), device);
+      count_among(by_copies, losses), device);
   if (won_if_resident > 0) {
     text += fmt::format(
         " With the data already there it would win {}, so keep your data on the device from one "
         "kernel to the next.",
         won_if_resident == losses ? (losses == 1 ? "that too" : "those too")
-                                  : std::to_string(won_if_resident) + " of them");
+                                  : count_among(won_if_resident, losses));
   }
   return text;
 }
@@ -121,8 +130,8 @@ std::string describe_small_sizes(const std::vector<Judged>& all, const Result& r
         return crossover.scenario == Scenario::round_trip && crossover.size && crossover.behind_at;
       });
   if (!has_threshold || std::ranges::none_of(all, &Judged::is_won)) return "";
-  return "Below the size from which a device wins, use the CPU: launching and copying take some "
-         "time however small the job is.";
+  return "For small jobs use the CPU, since launching and copying take some time however small the "
+         "job is.";
 }
 
 /// The costliest cause, and beside it the costliest that names a line.
@@ -146,6 +155,22 @@ void add_causes(const ResultIndex& index, const Judged& judged, Answer& answer) 
   }
 }
 
+/// The options that bring a command back to this case, of those that the user chose.
+std::string chosen_options(const Result& result, const CaseKey& key) {
+  const std::vector<std::pair<std::string, std::string>> options{
+      {"--size", format_size(key.size)},
+      {"--precision", name_of(key.precision)},
+      {"--transfer", name_of(key.transfer)}};
+  std::string text;
+  for (const auto& option : options) {
+    const auto names_it = [&](const std::string& word) { return word.starts_with(option.first); };
+    if (std::ranges::any_of(result.tool.command_line, names_it) &&
+        option.second != name_of(Transfer::none))
+      text += " " + option.first + " " + option.second;
+  }
+  return text;
+}
+
 void add_next_step(const Result& result, const std::vector<Judged>& all, Answer& answer) {
   auto subject = std::ranges::find_if(all, &Judged::is_lost);
   if (subject == all.end())
@@ -162,7 +187,8 @@ void add_next_step(const Result& result, const std::vector<Judged>& all, Answer&
   if (!was_explained(result)) {
     answer.next_step =
         fmt::format("To see what holds {} back, and what would help, run:", key.workload);
-    answer.next_command = "clcompare explain " + job_operand(result, key);
+    answer.next_command =
+        "clcompare explain " + job_operand(result, key) + chosen_options(result, key);
   } else if (!job_file_of(result, key.workload).empty()) {
     answer.next_step = "To try a change, edit a copy of the kernel and run:";
     answer.next_command = "clcompare compare " + job_operand(result, key) + " COPY.cl";

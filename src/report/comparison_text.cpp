@@ -78,9 +78,11 @@ std::string describe_tunings(const Case& a, const Case& b) {
 
 /// The launches were timed in runs of their own, so they are scaled to the time of the pairs.
 std::string describe_launches(Case version, double paired_s) {
-  if (!version.kernel) return "";
+  double sum_s = 0;
+  for (const LaunchShape& launch : version.launches) sum_s += launch.time_s.value_or(0);
+  if (sum_s <= 0) return "";
   for (LaunchShape& launch : version.launches) {
-    if (launch.time_s) *launch.time_s *= paired_s / version.kernel->median_s;
+    if (launch.time_s) *launch.time_s *= paired_s / sum_s;
   }
   const auto times = describe_launch_times(version);
   return times.empty() ? "" : fmt::format("With {}: {}.", version.key.variant, times);

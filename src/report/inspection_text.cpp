@@ -162,8 +162,10 @@ std::vector<std::string> quoted_lines(const ResultIndex& index, const Finding& f
 
 std::string describe_stake(const ResultIndex& index, const Finding& finding) {
   std::vector<std::string> parts;
+  // The other stakes are those of each run, which is why they rank above a larger one of these.
+  const char* kind = finding.code == FindingCode::startup_cost ? "paid once" : "at stake";
   if (finding.seconds && index.find(finding.key) != nullptr)
-    parts.push_back(fmt::format("about {} at stake", format_seconds(*finding.seconds)));
+    parts.push_back(fmt::format("about {} {}", format_seconds(*finding.seconds), kind));
   if (const std::string gain = describe_gain(finding); !gain.empty()) parts.push_back(gain);
   return join(parts);
 }

@@ -71,8 +71,10 @@ std::string describe_fastest_run(const std::vector<LabelledResult>& runs,
   std::string workloads = fmt::format("{} of the {} workloads", *most, shared);
   if (*most == shared)
     workloads = shared == 1 ? "the one workload" : fmt::format("all {} workloads", shared);
-  return fmt::format("{} is the fastest run, in {} that they share.",
-                     runs[most - wins.begin()].label, workloads);
+  return fmt::format(
+      "The machine of the run \"{}\" has the fastest device in {} that the runs share, at the "
+      "largest size that they all ran.",
+      runs[most - wins.begin()].label, workloads);
 }
 
 }  // namespace clcompare

@@ -157,7 +157,10 @@ void print_times(TerminalPage& page, const StudiedRun& run) {
 
 /// A run ends with its answer, which then stays on the screen. The top is for those who page.
 void print_measurements(TerminalPage& page, const StudiedRun& run, const Answer& answer) {
-  if (needs_only_overview(page, run)) page.paragraph({}, {answer.headline, Ink::bold});
+  if (needs_only_overview(page, run)) {
+    page.paragraph({}, {answer.headline, Ink::bold});
+    page.paragraph({}, {"The reasons, and what to do next, are at the end."});
+  }
   page.gap();
   print_machine(page, run.index.result());
   print_times(page, run);

@@ -252,6 +252,7 @@ void print_overview(TerminalPage& page, const StudiedRun& run) {
   page.gap();
   print_row(page, label("workload", "n", "device", Ink::faint), margin,
             headings_for(run.index, run.benchmarks.front().workload));
+  bool has_other_sizes = false;
   for (std::size_t i = 0; i < run.benchmarks.size(); ++i) {
     const Case* above = nullptr;
     for (const Series& series : run.benchmarks[i].series) {
@@ -261,9 +262,14 @@ void print_overview(TerminalPage& page, const StudiedRun& run) {
                  label(above == nullptr ? run.verdicts[i].title : "",
                        has_own_size ? size_cell(measured) : "", series.device->id, Ink::plain),
                  full_bar_s(run.benchmarks[i], measured.key.size), margin);
+      has_other_sizes |= above != nullptr && has_own_size;
       above = &measured;
     }
   }
+  if (has_other_sizes)
+    page.paragraph({}, {"A slow device stops at a smaller n. Its bar and its ratio are against the "
+                        "baseline at that n.",
+                        Ink::faint});
 }
 
 void print_phases(TerminalPage& page, const ResultIndex& index, const Benchmark& benchmark,

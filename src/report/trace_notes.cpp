@@ -12,7 +12,7 @@ namespace {
 
 std::string time_on(const Device& device, const Case& measured) {
   if (is_implausible(device, measured)) return device.id + " a time that cannot be true";
-  const std::string time = device.id + " " + format_seconds(measured.kernel->median_s);
+  const std::string time = format_seconds(measured.kernel->median_s) + " on " + device.id;
   if (measured.contention >= harmful_contention) return time + " (while other programs were busy)";
   const auto placement = place_on_roofline(device, measured);
   return time +
@@ -37,8 +37,9 @@ void add_notes_on_kernel(const Result& result, const TracedKernel& kernel,
     }
   }
   if (!times.empty())
-    notes.push_back(fmt::format("`{}` alone, with the same output as in the program: {}.",
-                                kernel.name, join(times)));
+    notes.push_back(
+        fmt::format("Run alone, `{}` gives the same output as in the program, and takes {}.",
+                    kernel.name, join(times, ", and ")));
   notes.insert(notes.end(), failures.begin(), failures.end());
   for (const Inspection& inspection : result.inspections) {
     const auto doubt = describe_doubt(inspection);

@@ -14,13 +14,13 @@ TextTable kernel_table(const Trace& trace) {
                      std::to_string(kernel.launches),
                      is_timed ? format_seconds(kernel.total_s) : "-",
                      is_timed ? format_seconds(kernel.typical_s) : "-", format_range(kernel.global),
-                     kernel.local.empty() ? "the driver's" : format_range(kernel.local)});
+                     kernel.local.empty() ? "driver chose" : format_range(kernel.local)});
   }
   return table;
 }
 
 TextTable call_table(const Trace& trace) {
-  TextTable table{{"call", "count", "time in it"}};
+  TextTable table{{"call", "count", "time, with waiting"}};
   for (const TracedCall& call : trace.calls) {
     table.push_back(
         {call.name + (call.errors > 0 ? " (" + std::to_string(call.errors) + " failed)" : ""),

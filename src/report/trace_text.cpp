@@ -48,6 +48,15 @@ std::string unexplained_kernel(const Result& result, const Trace& trace) {
                      kernel.name, format_share(share));
 }
 
+/// The same holds where the findings are all small beside the run.
+std::string small_stakes(const Result& result, const Trace& trace) {
+  double stakes_s = 0;
+  for (const Finding& finding : result.findings) stakes_s += finding.seconds.value_or(HUGE_VAL);
+  if (result.findings.empty() || stakes_s > 0.05 * untraced_s(trace)) return "";
+  return fmt::format(" The findings would save only {} of the whole.",
+                     format_share(stakes_s / untraced_s(trace)));
+}
+
 std::string note_on(const Trace& trace, double TimeSplit::*activity) {
   const Patterns& patterns = trace.patterns;
   std::vector<std::string> parts;
@@ -66,6 +75,9 @@ std::string note_on(const Trace& trace, double TimeSplit::*activity) {
     const std::int64_t builds = patterns.first_builds.count + patterns.rebuilds.count +
                                 patterns.builds_with_other_options.count;
     if (builds > 0) parts.push_back(counted(builds, "build"));
+  } else if (activity == &TimeSplit::starting_s && trace.processes == 1 &&
+             patterns.remade_contexts.count == 0) {
+    parts.emplace_back("paid once");
   } else if (activity == &TimeSplit::waiting_s && !trace.unfinished && trace.split.kernels_s > 0) {
     parts.emplace_back("while the device ran nothing");
   }
@@ -127,11 +139,11 @@ void add_next_step(const Result& result, const Trace& trace, TraceText& text) {
     text.next_step = "To see which devices this machine has, run:";
     text.next_command = "clcompare devices";
   } else if (trace.kernels.empty() || std::ranges::any_of(trace.kernels, has_problem)) {
-    text.next_step = "To see each call in ui.perfetto.dev, put this before your command:";
-    text.next_command = "clcompare trace --timeline timeline.json --";
+    text.next_step = "To see each call in ui.perfetto.dev, run your command again like this:";
+    text.next_command = "clcompare trace --timeline timeline.json -- YOUR COMMAND";
   } else {
-    text.next_step = "To look inside the costliest kernels, put this before your command:";
-    text.next_command = "clcompare explain --";
+    text.next_step = "To look inside the costliest kernels, run your command again like this:";
+    text.next_command = "clcompare explain -- YOUR COMMAND";
   }
 }
 
@@ -140,7 +152,8 @@ void add_next_step(const Result& result, const Trace& trace, TraceText& text) {
 TraceText describe_trace(const ResultIndex& index, bool is_whole) {
   const Result& result = index.result();
   const Trace& trace = result.trace.value();
-  TraceText text{.answer = trace_answer(index, trace) + unexplained_kernel(result, trace),
+  TraceText text{.answer = trace_answer(index, trace) + unexplained_kernel(result, trace) +
+                           small_stakes(result, trace),
                  .split = split_rows(trace),
                  .tables = trace_tables(trace, is_whole),
                  .notes = trace_notes(index)};

@@ -145,7 +145,8 @@ class Contents(PageTest):
             made_up.slow_down(case, 2)
         self.open(slower, made_up.result())
         self.assertEqual(self.texts(".headline")[0],
-                         "node1 is the fastest run, in 1 of the 2 workloads that they share.")
+                         'The machine of the run "node1" has the fastest device in 1 of the 2 '
+                         "workloads that the runs share, at the largest size that they all ran.")
         self.assertIn("No run is ahead", self.report("html", slower, slower))
 
     def test_labels_fit_on_a_phone_in_the_dark_with_two_machines(self):

@@ -62,7 +62,7 @@ class Kinds(PageTest):
     def test_several_machines(self):
         self.check(RESULTS / "h200.json", RESULTS / "two-cores.json",
                    sections=["Who wins", "Roofs"])
-        self.assertRegex(self.texts(".headline")[0], "^h200 is the fastest run")
+        self.assertRegex(self.texts(".headline")[0], '^The machine of the run "h200" has')
         self.assertEqual(self.texts(".answer .run"), ["h200", "two-cores"])
 
     def test_roofs(self):

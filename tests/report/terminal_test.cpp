@@ -38,6 +38,13 @@ TEST_CASE("a sweep shows its largest size, and ends with who wins") {
   CHECK(count_of(render(sweep(), {.detail = true}), "vs native") == 5);
 }
 
+TEST_CASE("the next command keeps the settings that were chosen") {
+  Result result = streaming_sweep({4 * mebi});
+  CHECK_FALSE(contains(answer_of(ResultIndex(result)).next_command, "--size"));
+  result.tool.command_line = {"clcompare", "--size=4194304", "--transfer", "pinned"};
+  CHECK(answer_of(ResultIndex(result)).next_command.ends_with(" --size 4Mi --transfer pinned"));
+}
+
 TEST_CASE("no line passes the page's width, and foreign text stays text") {
   Result result = sweep();
   const std::string hostile = "\x1b[2Jé" + std::string(150, 'x');

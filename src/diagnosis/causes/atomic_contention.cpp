@@ -55,8 +55,9 @@ Explanation explain_queue(const InspectedKernel& kernel, const InspectedLine& li
     return text;
   }
   text.evidence = fmt::format(
-      "It makes {} of them. Operations on one cache line run one after another, and the "
-      "busiest line gets {} of them.",
+      "It makes {} of them. Those on one place in memory (a cache line) run one after another, and "
+      "the "
+      "busiest place gets {} of them.",
       format_count(counts.atomics),
       format_share(std::min(1.0, counts.atomic_queue / counts.atomic_turns)));
   text.advice = fmt::format(

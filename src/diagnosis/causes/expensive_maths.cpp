@@ -43,6 +43,7 @@ Explanation explain_maths(const InspectedKernel& kernel, const InspectedLine& li
   for (const std::string& name : names) {
     if (std::ranges::count(cures, cure_for(name)) == 0) cures.push_back(cure_for(name));
   }
+  std::ranges::replace(names, std::string("/"), std::string("division"));
   Inspection alone{.sample = inspection.sample, .lines = {{.counts = line.counts}}};
   const double costly_s = cost_of(kernel.device, alone).seconds;
   simplify_maths(kernel, alone.lines.front());

@@ -19,9 +19,10 @@ std::vector<Cause> faults_in(const Inspection& inspection) {
       cause.message =
           fmt::format("`{}` goes outside the array `{}`, so its output cannot be trusted.",
                       inspection.kernel, fault.array);
-      cause.advice =
-          "Guard the access, as in `if (i < n)`, or make the array as long as the kernel takes it "
-          "to be.";
+      cause.advice = fmt::format(
+          "Test the whole index, with all that is added to it, against 0 and the length of `{}` "
+          "before the access. Or make the array as long as the kernel takes it to be.",
+          fault.array);
     } else if (fault.kind == FaultKind::split_barrier) {
       cause.code = FindingCode::split_barrier;
       cause.message = fmt::format(

@@ -85,7 +85,7 @@ std::optional<Cause> low_parallelism(const Examined& subject) {
   Cause cause{.code = FindingCode::low_parallelism, .fault = "too few work-items"};
   cause.message = fmt::format("With only {}, most of the device has nothing to do.",
                               counted(items, "work-item"));
-  cause.evidence = "It has " + counted(subject.device.compute_units, "compute unit");
+  cause.evidence = "The device has " + counted(subject.device.compute_units, "compute unit");
   if (subject.device.units_per_core > 1)
     cause.evidence += " in " + counted(core_count(subject.device), "core");
   cause.evidence += runs_on_host(subject.device)

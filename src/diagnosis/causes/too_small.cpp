@@ -98,12 +98,12 @@ std::optional<Cause> too_small(const Examined& subject) {
   cause.seconds = fixed.launches_s + fixed.copies_s;
   cause.message =
       2 * (fixed.launches_s + fixed.copies_s) >= subject.total_s
-          ? "The job is too small: the fixed cost of launching and copying outweighs the work."
-          : "The job is too small: the fixed cost of launching and copying alone loses to the "
-            "baseline.";
-  cause.evidence = fmt::format("Launching and starting the copies cost {} at any size, out of {}.",
-                               format_seconds(fixed.launches_s + fixed.copies_s),
-                               format_seconds(subject.total_s));
+          ? "Launching and copying have a fixed cost, which at this size outweighs the work."
+          : "Launching and copying have a fixed cost, and the baseline needs less for the whole "
+            "job.";
+  cause.evidence = fmt::format(
+      "Launching and starting the copies cost {} at any size. The whole run takes {}.",
+      format_seconds(fixed.launches_s + fixed.copies_s), format_seconds(subject.total_s));
   const auto round_trip =
       compare_with_baseline(subject.index, subject.measured, Scenario::round_trip);
   if (round_trip) {

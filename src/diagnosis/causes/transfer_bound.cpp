@@ -52,10 +52,11 @@ std::optional<Cause> transfer_bound(const Examined& subject) {
   cause.message = fmt::format(
       "Copying the data to the device and back takes {} of the time, more than the kernel does.",
       format_share(copying_s / subject.total_s));
-  cause.evidence = fmt::format("{} With the data already there a run is {} faster.",
+  cause.evidence = fmt::format("{} The kernel alone is {} faster than the kernel with its copies.",
                                describe_phases(measured), format_factor(*cause.gain));
   if (const auto runs = runs_to_repay_copies(subject.index, measured); runs > 1) {
-    cause.evidence += fmt::format(" It wins if the data stays there for {} runs.", *runs);
+    cause.evidence +=
+        fmt::format(" The device wins if you run the kernel {} times for each copy.", *runs);
   }
   cause.advice =
       "Keep the data on the device: call clEnqueueWriteBuffer once, run every kernel that needs "

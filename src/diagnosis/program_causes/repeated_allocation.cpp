@@ -9,17 +9,16 @@ std::vector<Finding> repeated_allocation_in(const TracedProgram& program) {
   if (!TracedProgram::is_plain_waste(remade) &&
       !(remade.count >= 6 && program.is_worth(remade.seconds, 0.1)))
     return {};
-  return {
-      {.code = FindingCode::repeated_allocation,
-       .message =
-           fmt::format("Buffers or images are released and made again in the same size, {} times.",
-                       remade.count),
-       .evidence = fmt::format(
-           "They hold {} in all. The seconds are those of making, first using and releasing them.",
-           format_bytes(remade.bytes)),
-       .advice = "Make them once, before the loop, and give them new data with "
-                 "clEnqueueWriteBuffer or clEnqueueWriteImage.",
-       .seconds = remade.seconds}};
+  return {{.code = FindingCode::repeated_allocation,
+           .message = fmt::format(
+               "Buffers or images are released and made again in the same size, {} times.",
+               remade.count),
+           .evidence = fmt::format("They hold {} in all. The time at stake goes into making, first "
+                                   "using and releasing them.",
+                                   format_bytes(remade.bytes)),
+           .advice = "Make them once, before the loop, and give them new data with "
+                     "clEnqueueWriteBuffer or clEnqueueWriteImage.",
+           .seconds = remade.seconds}};
 }
 
 }  // namespace clcompare

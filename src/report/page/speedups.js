@@ -77,7 +77,11 @@ function speedupFigure(benchmarks) {
     ),
   );
   const titles = rows.map((row) => row.title);
-  const keys = [...devices.map(deviceKey), neutralKey("kernel alone"), hollowKey("round trip")];
+  const keys = [
+    ...devices.map(deviceKey),
+    hollowKey("with the copies, which decides"),
+    neutralKey("kernel alone"),
+  ];
   const options = chartOptions(
     {
       x: logAxis("← slower than the baseline · faster →", range, (factor) =>
@@ -104,6 +108,9 @@ function speedupFigure(benchmarks) {
     },
     keys,
   );
+  // Only the top of this chart is on the first screen.
+  options.plugins.legend.position = "top";
+  options.scales.x.position = "top";
   const plugins = [stripePlugin(rows.length)];
   if (isNarrow()) plugins.push(rowTitlePlugin(titles, rowHeight / 2 - 11));
   return figure({
