@@ -41,10 +41,10 @@ foreach(path IN LISTS end_to_end_tests)
                        ENVIRONMENT CLCOMPARE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
-# These mostly exercise drivers, kernels and packaging, so .ci/run does not repeat them under the sanitizers.
-set_property(TEST end_to_end.install end_to_end.oclgrind end_to_end.page end_to_end.page_kinds
-                  end_to_end.page_sharing end_to_end.roofs end_to_end.runtimes
-                  end_to_end.vendors end_to_end.traced_libraries end_to_end.workloads APPEND PROPERTY LABELS outside_code)
+# With the unit tests, these reach every module at the least cost, so .ci/run repeats them under the sanitizers.
+set_property(TEST end_to_end.bad_usage end_to_end.ci_recipe end_to_end.counts end_to_end.data_files
+                  end_to_end.diff end_to_end.guesses end_to_end.images end_to_end.loops
+                  end_to_end.predict end_to_end.report end_to_end.trace APPEND PROPERTY LABELS core_paths)
 
 # Tests run two at a time. These set a short deadline or read the clock, so they get the cores alone.
 set_tests_properties(core measure end_to_end.bad_kernels end_to_end.explain end_to_end.faults

@@ -95,6 +95,10 @@ void record_problems(const Judged& judged, Sketch& sketch) {
     problems.emplace_back("It needs more local memory than most devices have.");
   if (shortcomings.writes_nothing)
     problems.emplace_back("With these values the kernel writes to no buffer.");
+  if (trial.lacks_data)
+    problems.emplace_back(
+        "A kernel is steered by another's output, which trials could not make in full, so its "
+        "buffers may be too short.");
   if (shortcomings.does_not_grow) problems.emplace_back("Its work does not grow with n.");
   sketch.is_sound = is_sound(shortcomings);
   if (sketch.is_sound && shortcomings.idle_arrays > 0)

@@ -11,6 +11,9 @@ namespace {
 std::vector<std::string> other_values(const SketchNumber& number, const Sketch& sketch) {
   if (is_floating(number.scalar)) return {"2.0"};
   if (size_bytes(number.scalar) == 1) return {"0", "2"};
+  // An index past an array in a struct stays within the buffer, so no trial would show it.
+  if (number.role == IntegerRole::array_length)
+    return {std::to_string(std::max(1L, std::stol(number.value) / 4))};
   // Were it fixed, most work-items would do nothing.
   if (number.role == IntegerRole::range_size) return {"n", "n*n", "4*n", "16*n"};
   std::vector<std::string> values{"n", "0", "1", "n*n", "2", "16", "4*n", "16*n"};
@@ -56,6 +59,7 @@ void add_other_fills(const Sketch& sketch, std::size_t index, std::vector<Sketch
     std::vector<std::string> texts{"{ constant = 0 }", "{ constant = 1 }", "{ random = [0, 2] }"};
     if (size_bytes(fills[field].scalar) >= sizeof(int))
       texts.insert(texts.begin(), {"{ ramp = [0, 1] }", "{ ramp = [0, 16] }"});
+    if (sketch.arrays[index].use.is_atomic) texts = {"{ constant = 1 }"};
     if (is_floating(fills[field].scalar)) texts = {"{ ramp = [0, 0.01] }", "{ random = [-1, 1] }"};
     for (const std::string& text : texts) {
       if (text != fills[field].text)
@@ -83,6 +87,9 @@ void add_single_sizes(const Sketch& sketch, std::vector<Sketch>& others) {
 
 std::vector<Sketch> other_sketches(const Sketch& sketch) {
   std::vector<Sketch> others;
+  for (std::size_t i = 0; i < sketch.arrays.size(); ++i) {
+    if (sketch.arrays[i].use.is_atomic) add_other_fills(sketch, i, others);
+  }
   for (std::size_t i = 0; i < sketch.launches.size(); ++i) add_other_launches(sketch, i, others);
 
   // Every number gets its likeliest value before any gets its next.
@@ -98,8 +105,9 @@ std::vector<Sketch> other_sketches(const Sketch& sketch) {
       number.is_guess = true;
     }
     if (choice == 1) add_single_sizes(sketch, others);
-    for (std::size_t i = 0; choice == 2 && i < sketch.arrays.size(); ++i)
-      add_other_fills(sketch, i, others);
+    for (std::size_t i = 0; choice == 2 && i < sketch.arrays.size(); ++i) {
+      if (!sketch.arrays[i].use.is_atomic) add_other_fills(sketch, i, others);
+    }
     added += choice < 2 ? 1 : 0;
   }
   return others;

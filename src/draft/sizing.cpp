@@ -24,6 +24,18 @@ Measured needs_of(const SketchArray& array, const Trials& trials) {
   return measured;
 }
 
+/// A sample may have missed the work-items that reach furthest. Then the code has the last word on
+/// whether a count grows.
+Count count_for(const SketchArray& array, const Trials& trials) {
+  Count count = fit_count(needs_of(array, trials));
+  const bool has_seen_all =
+      std::ranges::any_of(trials, [](const auto& entry) { return entry.second.is_whole; });
+  if (!has_seen_all && power_of(count) == 0 && array.use.power > 0 &&
+      array.parameter.kind == ParameterKind::buffer && !array.use.is_constant)
+    count.factors.at(std::min(3, array.use.power)) = 1;
+  return count;
+}
+
 bool fits(const SketchArray& array, const SketchTrial& trial, std::int64_t n) {
   return is_image(array) ||
          static_cast<double>(elements_needed(array, trial)) <= value_at(*array.count, n);
@@ -109,7 +121,7 @@ class Sizer {
     known_faults_ = trials_.begin()->second.faults.size();
     for (SketchArray& array : sketch_.arrays) {
       array.count = is_image(array) ? power_of_n(image_dimensions(array.parameter))
-                                    : fit_count(needs_of(array, trials_));
+                                    : count_for(array, trials_);
     }
     for (const SketchArray& array : sketch_.arrays) {
       const auto most = array.parameter.kind == ParameterKind::buffer

@@ -73,6 +73,7 @@ SketchFill fill_for(Sketch& sketch, const SketchArray& array, const Field& field
   const ParameterUse& use = array.use;
   SketchFill fill{scalar, "{ constant = 0 }"};
   const bool is_plain_bytes = !array.parameter.type && !array.layout;
+  fill.is_adjustable = use.is_atomic && use.steers;  // Work-items may wait for it to change.
   if (!use.is_read || use.is_atomic || is_plain_bytes) return fill;
   if (is_floating(scalar)) return {scalar, "{ random = [0.1, 1] }", std::nullopt, use.steers};
 

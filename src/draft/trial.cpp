@@ -48,6 +48,15 @@ class FootprintWatcher {
   std::map<Footprint*, std::map<std::int64_t, std::uint64_t>> written_;  ///< a bit for each byte
 };
 
+bool is_steered_by_output(const Sketch& sketch, const SketchLaunch& launch) {
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    const auto array = launch.arguments[i].array;
+    const ParameterUse& use = launch.kernel.uses[i];
+    if (array && use.steers && !use.is_written && sketch.arrays[*array].use.is_written) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 SketchTrial try_sketch(Sketch sketch, const Program& program, std::int64_t n, std::int64_t budget,
@@ -63,9 +72,12 @@ SketchTrial try_sketch(Sketch sketch, const Program& program, std::int64_t n, st
     FootprintWatcher watcher(trial.footprints);
     const auto launches = run(instance, budget, std::ref(watcher));
     watcher.find_gaps();
-    for (const Inspection& launch : launches) {
+    for (std::size_t i = 0; i < launches.size(); ++i) {
+      const Inspection& launch = launches[i];
       const Sample& sample = launch.sample;
-      if (sample.is_cut_short && launch.faults.empty()) trial.failure = "a work-item did not end";
+      trial.lacks_data |= !trial.is_whole && is_steered_by_output(sketch, sketch.launches.at(i));
+      if (sample.is_cut_short && launch.faults.empty())
+        trial.failure = "a work-item did not end, so the kernel may hang with these values";
       trial.is_whole &=
           sample.groups == sample.of_groups && !sample.skips_iterations && !sample.is_cut_short;
       trial.cost += sample.instructions;

@@ -21,6 +21,7 @@ struct SketchTrial {
   std::vector<KernelFault> faults;
   std::map<std::string, Footprint> footprints;
   bool is_whole = true;     ///< every work-item ran every iteration
+  bool lacks_data = false;  ///< a launch was steered by what a mere sample of an earlier one wrote
   std::size_t lines = 0;    ///< of the source, that ran
   double accesses = 0;      ///< to buffers, in a whole run
   double instructions = 0;  ///< in a whole run

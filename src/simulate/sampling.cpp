@@ -58,6 +58,8 @@ class GroupPicker {
   std::size_t untypical_tried_ = 0;
 };
 
+constexpr double outlier_factor = 8;
+
 bool is_settled(const std::vector<double>& works) {
   if (works.size() < fewest_groups) return false;
   const auto count = static_cast<double>(works.size());
@@ -99,7 +101,11 @@ SampledLaunch sample_groups(const oclgrind::KernelInvocation& launch, const Simu
     const GroupRun run = run_in_lockstep(group, pick.index, simulation.lanes, code, watch,
                                          {share * budget, 1.5 * budget - spent});
     spent += run.work + setup_work;
-    if (!run.has_ended && !works.empty()) break;
+    if (!run.has_ended && !works.empty()) {
+      // The others can stand for a group that only met the end of the budget.
+      sample.is_cut_short |= run.work > outlier_factor * std::ranges::max(works);
+      break;
+    }
     sample.skips_iterations |= run.has_skipped;
     sample.is_cut_short = !run.has_ended;
     ++sample.groups;

@@ -209,6 +209,14 @@ class Mending(DraftTest):
             }""")
         self.assertEqual(job["params"], {"used": 12})
 
+    def test_a_flag_that_one_group_waits_for_starts_set(self):
+        job, _ = self.draft("""
+            kernel void relay(global int* ready, global float* x) {
+              if (get_global_id(0) == 0) while (atomic_add(ready, 0) == 0) {}
+              x[get_group_id(0) * get_local_size(0) + get_local_id(0)] = 1;
+            }""")
+        self.assertEqual(job["buffers"]["ready"]["fill"], {"constant": 1})
+
     def test_a_race_in_the_kernel_is_named_with_its_line_and_never_hidden(self):
         job = self.init("""
             kernel void swap(global int* x, local int* tile) {
