@@ -10,7 +10,9 @@ namespace clcompare {
 
 Result reopen_result(const std::string& path) {
   Result result = load_result(path);
-  if (result.predictions.empty() && !(result.trace && result.cases.empty())) {  // Their pages show their own.
+  const bool page_shows_warnings =
+      !result.predictions.empty() || (result.trace && result.cases.empty());
+  if (!page_shows_warnings) {
     for (const std::string& warning : result.warnings) tell(fmt::format("{}: {}", path, warning));
   }
   draw_conclusions(result);

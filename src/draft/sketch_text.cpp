@@ -206,6 +206,7 @@ class SketchWriter {
     std::vector<std::string> texts;
     for (const auto& [index, type, numbers] : launch.arguments) {
       std::vector<std::string> values;
+      values.reserve(numbers.size());
       for (const std::size_t number : numbers) values.push_back(text_of_number(number));
       if (!index) {
         texts.push_back(values.empty() ? type : type + "(" + join(values) + ")");

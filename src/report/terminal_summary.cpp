@@ -12,8 +12,9 @@ void print_verdicts(TerminalPage& page, const StudiedRun& run) {
   std::vector<const Verdict*> verdicts;
   verdicts.reserve(run.verdicts.size());
   for (const Verdict& verdict : run.verdicts) verdicts.push_back(&verdict);
-  std::ranges::stable_partition(
-      verdicts, [](const Verdict* verdict) { return verdict->winner != verdict->baseline; });
+  std::stable_partition(verdicts.begin(), verdicts.end(), [](const Verdict* verdict) {
+    return verdict->winner != verdict->baseline;
+  });
   std::vector<Row> rows;
   rows.reserve(verdicts.size());
   for (const Verdict* verdict : verdicts)

@@ -15,7 +15,8 @@ Measured measure_at_four_sizes(std::int64_t step,
   return measured;
 }
 
-std::string fitted(std::int64_t step, const std::function<std::int64_t(std::int64_t)>& elements_at) {
+std::string fitted(std::int64_t step,
+                   const std::function<std::int64_t(std::int64_t)>& elements_at) {
   return expression_of(fit_count(measure_at_four_sizes(step, elements_at)));
 }
 

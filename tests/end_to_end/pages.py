@@ -75,7 +75,8 @@ class PageTest(made_up.SavedResultTest):
 
     def texts(self, selector):
         return self.evaluate(
-            "[...document.querySelectorAll(arguments[0])].map((each) => each.textContent)", selector)
+            "[...document.querySelectorAll(arguments[0])].map((each) => each.textContent)",
+            selector)
 
     def select(self, selector):
         return Select(self.find(selector))

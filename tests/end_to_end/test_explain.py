@@ -108,7 +108,8 @@ class RecordedTest(CommandTest):
     def test_the_terminal_gives_cause_evidence_and_change(self):
         self.explain(recording("julia"))
         text = self.run_clcompare("explain", "saved.json").stdout
-        self.assertRegex(text, r"(?s)1\. [^(]+\(small-work-group, .*measured gain .*Evidence.*local")
+        self.assertRegex(text,
+                         r"(?s)1\. [^(]+\(small-work-group, .*measured gain .*Evidence.*local")
         self.assertLessEqual(max(map(len, text.splitlines())), 100)
 
     def test_a_slow_line_is_quoted_and_only_a_rerun_is_a_measured_gain(self):

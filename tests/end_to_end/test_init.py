@@ -269,7 +269,8 @@ class Choosing(DraftTest):
             kernel void set(global int* x) { x[get_global_id(0)] = GAIN * MORE; }""")
         self.assertIn("-I FOLDER", self.refusal("init", "kernels/k.cl"))
         self.run_clcompare("init", "kernels/k.cl", "-I", "include", "--options", "-DMORE=3")
-        np.testing.assert_array_equal(self.run_job("kernels/k.toml", "--size", 64)[1]["x"], [6] * 64)
+        _, outputs = self.run_job("kernels/k.toml", "--size", 64)
+        np.testing.assert_array_equal(outputs["x"], [6] * 64)
 
     def test_missing_macros_are_named_at_once_in_a_command_that_works(self):
         self.write("my.cl", """
@@ -282,7 +283,8 @@ class Choosing(DraftTest):
         job = self.init(SCALE_KERNEL, executable=shutil.copy(BINARY, self.folder))
         self.assertRegex(self.printed, "Only the kernel's signature could be read.*Oclgrind")
         self.assertIn("the range and the length of each buffer", job["guesses"])
-        self.assertEqual(only_case(self.measure("my.toml", "--size", 100, *BRIEFLY))["status"], "ok")
+        case = only_case(self.measure("my.toml", "--size", 100, *BRIEFLY))
+        self.assertEqual(case["status"], "ok")
 
 
 class Files(DraftTest):

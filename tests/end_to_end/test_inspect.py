@@ -29,7 +29,8 @@ class Causes(SmallJobTest):
 
     def test_a_bad_ratio_that_costs_nothing_is_no_finding(self):
         loop = "for (int k = 0; k < n; ++k) v = v * v + 1;"
-        self.assertEqual(named(self.inspect("float v = x[i * 32];", loop, "y[i] = v;", n=2**16)), [])
+        result = self.inspect("float v = x[i * 32];", loop, "y[i] = v;", n=2**16)
+        self.assertEqual(named(result), [])
         self.assertEqual(named(self.inspect(STRIDED, n=2**20)), [("uncoalesced", [FIRST_LINE])])
 
     def test_atomics_on_an_address_each_and_half_empty_warps_are_not_misnamed(self):
@@ -84,7 +85,8 @@ class Faults(SmallJobTest):
                          ("out-of-bounds", [FIRST_LINE + 1]))
 
     def test_a_barrier_that_some_work_items_miss_is_named(self):
-        result = self.inspect("if (i > 1000) return;", *TILE, BARRIER, "y[i] = tile[0];", exit_code=1)
+        result = self.inspect("if (i > 1000) return;", *TILE, BARRIER, "y[i] = tile[0];",
+                              exit_code=1)
         self.assertEqual(named(result)[0], ("split-barrier", [FIRST_LINE + 3]))
 
     def test_what_is_no_race_is_not_called_one(self):
@@ -112,7 +114,8 @@ class Limits(SmallJobTest):
                 self.assertIn(reason, self.counts(line, exit_code=1)["problem"])
 
     def test_an_endless_loop_is_cut_short(self):
-        text = self.run_clcompare("inspect", self.write_job("while (x[i] < 2) y[i] += 1;"), "--quick")
+        job = self.write_job("while (x[i] < 2) y[i] += 1;")
+        text = self.run_clcompare("inspect", job, "--quick")
         self.assertIn("too long to simulate, or never end", text.stdout.splitlines()[0])
 
     def test_without_the_simulator_all_else_works(self):

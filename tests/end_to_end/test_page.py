@@ -87,7 +87,8 @@ class Contents(PageTest):
         self.open(made)
         curve = self.charts("scaling")[0]["points"]["gpu0 round trip"]
         self.assertEqual([size for size, _ in curve], made_up.SIZES[:-2])
-        self.assertRegex(self.find("#unranked").text, r"(?s)4Mi\san impossible.*wrong output\sc\[7\] is 0")
+        self.assertRegex(self.find("#unranked").text,
+                         r"(?s)4Mi\san impossible.*wrong output\sc\[7\] is 0")
 
     def test_choices_narrow_the_page_and_keep_the_colours(self):
         made = made_up.result()
@@ -135,9 +136,11 @@ class Contents(PageTest):
 
     def test_the_three_phases_are_written_out_for_the_chosen_size(self):
         self.open(made_up.result(), width=390)
-        self.assertEqual(self.find("#workloads tbody tr").text, "gpu0 3.37 ms 178 µs 3.37 ms 6.91 ms")
+        self.assertEqual(self.find("#workloads tbody tr").text,
+                         "gpu0 3.37 ms 178 µs 3.37 ms 6.91 ms")
         self.select("select.size").select_by_value("256")
-        self.assertEqual(self.find("#workloads tbody tr").text, "gpu0 10.1 µs 10 µs 10.1 µs 30.1 µs")
+        self.assertEqual(self.find("#workloads tbody tr").text,
+                         "gpu0 10.1 µs 10 µs 10.1 µs 30.1 µs")
 
     def test_the_fastest_of_several_runs_is_named_only_if_it_leads(self):
         slower = made_up.result()

@@ -100,7 +100,8 @@ class Rocm(ProfileTest):
         self.assertIn("stay in the host's memory", result["findings"][0]["message"])
         (resident,) = [one for one in result["crossovers"] if one["scenario"] == "resident"]
         self.assertIn("never resident", resident["reason"])
-        report = words(self.run_clcompare("report", self.write("r.json", json.dumps(result))).stdout)
+        saved = self.write("r.json", json.dumps(result))
+        report = words(self.run_clcompare("report", saved).stdout)
         self.assertIn("stay in the host's memory", report)
         self.assertNotIn("already there", report)
 

@@ -37,7 +37,9 @@ struct Watched {
 
 TEST_CASE_FIXTURE(Watched, "a default sweep stops at a quarter of the watchdog's time") {
   plan.tune = false;
-  machine.time_s = [](const std::string&, const Choice& choice) { return 0.18 * choice.n / (32 * mebi); };
+  machine.time_s = [](const std::string&, const Choice& choice) {
+    return 0.18 * choice.n / (32 * mebi);
+  };
   run_plan(plan, bench, result, silent);
   CHECK(longest_s() <= 0.125);
   CHECK(longest_s() > 0.01);
@@ -55,7 +57,8 @@ TEST_CASE_FIXTURE(Watched, "a candidate that is 1000 times slower shows it in a 
   CHECK(longest_s() <= 0.125);
 }
 
-TEST_CASE_FIXTURE(Watched, "a candidate that is close to the best is dropped before it is too long") {
+TEST_CASE_FIXTURE(Watched,
+                  "a candidate that is close to the best is dropped before it is too long") {
   machine.time_s = [](const std::string&, const Choice& choice) {
     return (choice.candidate == 1 ? 0.19 : 0.1) * choice.n / (32 * mebi);
   };
