@@ -35,7 +35,7 @@ class Seeing(TraceTest):
 
         printed, report = process.stdout.split("\n", 1)
         self.assertEqual(printed, f"last {301 * 65535 + 300 * 7}")
-        self.assertRegex(report, r"\Abehaviours took (.|\n)*\n  clcompare explain --\n\Z")
+        self.assertRegex(report, r"\Abehaviours took (.|\n)*\n  clcompare explain -- .*\n\Z")
         self.assertEqual(self.run_clcompare("report", "result.json").stdout, report)
         self.assertIn("| add | 300 |", (self.folder / "a.md").read_text())
         slices = json.loads((self.folder / "line.json").read_text())["traceEvents"]

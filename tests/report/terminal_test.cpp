@@ -56,7 +56,7 @@ TEST_CASE("no line passes the page's width, and foreign text stays text") {
     const std::string text = render(result, {.detail = in_full, .findings = in_full});
     CHECK_FALSE(contains(text, "\x1b"));
     for (const std::string& line : split(text, '\n')) {
-      const bool is_command_to_copy = line.starts_with("  clcompare ");
+      const bool is_command_to_copy = line.starts_with("clcompare explain ");
       CHECK_MESSAGE((width_of(line) <= 100 || is_command_to_copy), line);
     }
   }
