@@ -51,7 +51,7 @@ int explain_saved(const Arguments& arguments) {
 void adopt_roofs(const std::string& path, const Result& recorded, Result& result) {
   for (Device& device : result.devices) {
     const auto same = std::ranges::find_if(recorded.devices, [&](const Device& other) {
-      return other.type == device.type && other.name == device.name &&
+      return other.type == device.type && lasting_name(other) == lasting_name(device) &&
              other.platform == device.platform && other.roofs.f32_flops_per_s;
     });
     if (same != recorded.devices.end()) {

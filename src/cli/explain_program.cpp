@@ -1,18 +1,19 @@
 #include <algorithm>
 
-#include <fmt/core.h>
-
+#include "clcompare/plan/devices.hpp"
 #include "cli/explaining.hpp"
 #include "cli/tracing.hpp"
 
 namespace clcompare {
 namespace {
 
-std::filesystem::path first_free_capture_folder() {
-  std::filesystem::path folder = "capture";
-  for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(folder)); ++number)
-    folder = fmt::format("capture-{}", number);
-  return folder;
+void require_named_devices(const Arguments& arguments) {
+  if (!arguments.has("device") && !arguments.has("baseline")) return;
+  auto terms = device_terms_from(arguments);
+  if (const auto baseline = arguments.value("baseline")) terms.push_back(*baseline);
+  terms.emplace_back(native_id);  // A kind of device that is missing is only worth a warning.
+  std::vector<std::string> ignored;
+  select_devices(Workers(timeout_from(arguments)).discover().devices, terms, ignored);
 }
 
 void refuse_options_of_jobs(const Arguments& arguments) {
@@ -46,7 +47,8 @@ int explain_program(const Arguments& arguments) {
   const Result recorded = recorded_roofs_from(arguments);
   const Destinations destinations = checked_destinations(arguments, inputs_of(arguments, {}));
   TraceRequest request = trace_request_from(arguments, destinations);
-  if (!request.capture_folder) request.capture_folder = first_free_capture_folder();
+  request.captures_anyway = true;
+  require_named_devices(arguments);
 
   const TraceOutcome outcome = run_traced(request);
   if (outcome.jobs.empty() || outcome.was_interrupted)
@@ -58,6 +60,7 @@ int explain_program(const Arguments& arguments) {
   Measurement measurement = explanation_of(arguments, plan, recorded,
                                            [&](Result& result) { add_trace(outcome, result); });
   measurement.device_terms = devices_for_captures(terms, outcome.trace);
+  measurement.is_of_program = true;
   return std::max(measure_and_report(arguments, measurement), exit_code_of(outcome));
 }
 

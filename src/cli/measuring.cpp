@@ -11,6 +11,7 @@
 #include "clcompare/diagnosis/findings.hpp"
 #include "clcompare/plan/devices.hpp"
 #include "clcompare/result/file.hpp"
+#include "clcompare/trace/trace.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress.hpp"
 
@@ -73,7 +74,10 @@ void measure(const Arguments& arguments, const Measurement& measurement,
   Autosave autosave(destinations);
   const Observer observer{
       [&](double share_done, const std::string& activity) { bar.show(share_done, activity); },
-      [&] { autosave.save(result); }};
+      [&] {
+        if (measurement.is_of_program) withhold_program_data(result);
+        autosave.save(result);
+      }};
   measurement.run(workers, bench, result, observer);
   result.complete = true;
   if (!bench.unsaved_outputs().empty())
@@ -149,6 +153,7 @@ int measure_and_report(const Arguments& arguments, const Measurement& measuremen
     early_end = std::current_exception();
   }
   if (measurement.complete) measurement.complete(result);
+  if (measurement.is_of_program) withhold_program_data(result);
   draw_conclusions(result);
   auto style = terminal_style(arguments);
   style.findings = measurement.has_full_findings;

@@ -47,6 +47,7 @@ struct Measurement {
   std::function<void(Workers&, Bench&, Result&, const Observer&)> run;
   std::function<void(Result&)> complete;  ///< adds what is to be reported however the run ends
   bool has_full_findings = false;
+  bool is_of_program = false;  ///< its jobs hold a traced program's data
 };
 
 /// Measures the cases of a plan.

@@ -1,5 +1,6 @@
 #include "clcompare/core/foreground.hpp"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
@@ -104,9 +105,17 @@ std::vector<pid_t> our_children() {
   return {std::istream_iterator<pid_t>(list), {}};
 }
 
+/// A shell leaves its own children to a command that takes its place, such as the reader of a pipe.
+std::vector<pid_t> orphans_besides(const std::vector<pid_t>& inherited) {
+  std::vector<pid_t> orphans = our_children();
+  std::erase_if(orphans, [&](pid_t pid) { return std::ranges::count(inherited, pid) > 0; });
+  return orphans;
+}
+
 /// Each that dies leaves its own children to us.
-void kill_orphans() {
-  for (auto orphans = our_children(); !orphans.empty(); orphans = our_children()) {
+void kill_orphans(const std::vector<pid_t>& inherited) {
+  for (auto orphans = orphans_besides(inherited); !orphans.empty();
+       orphans = orphans_besides(inherited)) {
     for (const pid_t orphan : orphans) kill(orphan, SIGKILL);
     for (const pid_t orphan : orphans) waitpid(orphan, nullptr, 0);
   }
@@ -126,6 +135,7 @@ std::optional<int> reap(pid_t pid) {
 
 ForegroundRun run_in_foreground(const ForegroundProgram& program) {
   const Listener listener(program.watched);
+  const std::vector<pid_t> inherited = our_children();
   ForegroundRun run{.start_ns = steady_ns()};
   const pid_t pid = spawn_in_foreground(program, listener.first_mask);
   const auto elapsed_s = [&] { return 1e-9 * (steady_ns() - run.start_ns); };
@@ -152,8 +162,8 @@ ForegroundRun run_in_foreground(const ForegroundProgram& program) {
     }
     status = reap(pid);
   }
-  if (is_ending()) kill_orphans();
-  run.left_processes = !our_children().empty();
+  if (is_ending()) kill_orphans(inherited);
+  run.left_processes = !orphans_besides(inherited).empty();
   run.exit_code = WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
   if (WIFSIGNALED(*status))
     run.signal = fmt::format("signal {}, {}", WTERMSIG(*status), strsignal(WTERMSIG(*status)));

@@ -48,6 +48,15 @@ std::string unexplained_kernel(const Result& result, const Trace& trace) {
                      kernel.name, format_share(share));
 }
 
+/// The costliest kernel that has a job, but no time from it on the device that the program used.
+const TracedKernel* failed_replay(const Result& result, const Trace& trace) {
+  for (const TracedKernel& kernel : trace.kernels) {
+    const Case* measured = captured_case(result, kernel, kernel.device);
+    if (measured != nullptr && is_failure(measured->status)) return &kernel;
+  }
+  return nullptr;
+}
+
 /// The same holds where the findings are all small beside the run.
 std::string small_stakes(const Result& result, const Trace& trace) {
   double stakes_s = 0;
@@ -127,7 +136,13 @@ void add_next_step(const Result& result, const Trace& trace, TraceText& text) {
   const auto has_problem = [](const TracedKernel& kernel) {
     return !kernel.capture_problem.empty();
   };
-  if (const TracedKernel* kernel = kernel_to_edit(result, trace)) {
+  const TracedKernel* kernel = kernel_to_edit(result, trace);
+  if (kernel != nullptr && kernel == failed_replay(result, trace)) {
+    text.next_step =
+        "An output that follows the order of atomic operations differs from run to run, and so "
+        "does one with a race. To look inside the kernel all the same, run:";
+    text.next_command = "clcompare inspect " + as_shell_word(kernel->job);
+  } else if (kernel != nullptr) {
     const bool has_run = !result.cases.empty();
     text.next_step = fmt::format("`{}` and its data are in {}. {}", kernel->name,
                                  kernel->job.substr(0, kernel->job.rfind('/') + 1),
@@ -158,9 +173,14 @@ TraceText describe_trace(const ResultIndex& index, bool is_whole) {
                  .tables = trace_tables(trace, is_whole),
                  .notes = trace_notes(index)};
   for (const Finding& finding : result.findings) text.findings.push_back(ranked(index, finding));
+  const TracedKernel* failed = failed_replay(result, trace);
+  if (failed != nullptr)
+    text.answer += fmt::format(
+        " Run alone, `{}` did not give the program's output, so it has no time of its own.",
+        failed->name);
   if (text.findings.empty() && !trace.calls.empty()) {
     text.without_findings =
-        result.cases.empty()
+        result.cases.empty() || failed != nullptr
             ? "No findings: the program uses OpenCL in no way that is known to waste time."
             : "No findings: neither the calls nor the captured kernels waste time in a known way.";
   }

@@ -1,6 +1,7 @@
 #include "clcompare/trace/trace.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -63,6 +64,17 @@ void add_devices(const std::vector<ProcessLog>& logs, std::vector<Device>& devic
                     [](const Device& device) { return std::pair(device.type, device.id); });
 }
 
+/// The layer asks a device only for what the program's own settings can change.
+void complete_description(const Discovery& discovery, Device& traced) {
+  for (const FoundDevice& found : discovery.devices) {
+    if (!is_same_model(found.device, traced)) continue;
+    const Device seen = std::exchange(traced, found.device);
+    traced.id = seen.id;
+    traced.compute_units = seen.compute_units;
+    return;
+  }
+}
+
 }  // namespace
 
 TraceOutcome trace_program(const TraceRequest& request) {
@@ -75,7 +87,8 @@ TraceOutcome trace_program(const TraceRequest& request) {
   program.environment[layer::log_folder_variable] = log_folder;
   program.environment[layer::staging_folder_variable] = std::nullopt;
   std::optional<CaptureFolder> captures;
-  if (request.capture_folder) captures.emplace(request).add_variables(program.environment);
+  if (request.capture_folder || request.captures_anyway)
+    captures.emplace(request).add_variables(program.environment);
 
   const ForegroundRun run = run_in_foreground(program);
   turn_interrupts_into_exceptions();
@@ -105,7 +118,16 @@ TraceOutcome trace_program(const TraceRequest& request) {
   warn_if(timeline.is_cut_short(),
           fmt::format("The timeline holds only the first {} calls and commands.",
                       Timeline::most_slices));
-  if (captures) captures->write_jobs(summary.kinds, outcome);
+  if (outcome.devices.empty()) return outcome;
+  try {
+    constexpr double build_timeout_s = 60;
+    Workers workers(build_timeout_s);
+    const Discovery discovery = workers.discover();
+    for (Device& device : outcome.devices) complete_description(discovery, device);
+    if (captures) captures->write_jobs(summary.kinds, workers, discovery, outcome);
+  } catch (const Interrupted&) {
+    outcome.was_interrupted = true;
+  }
   return outcome;
 }
 

@@ -96,6 +96,16 @@ TEST_CASE("each fault of a program is found alone, with its seconds") {
   }
 }
 
+TEST_CASE("a work-group of a program occupies all the compute units of a core") {
+  Result result = healthy_program();
+  result.devices[0].compute_units = 512;
+  result.trace->kernels[0].global = {128L * 256};
+  result.trace->kernels[0].local = {256};
+  CHECK(find_causes(result).size() == 1);
+  result.devices[0].units_per_core = 16;
+  CHECK(find_causes(result).empty());
+}
+
 TEST_CASE("a program's findings are ranked by their seconds") {
   Result result = healthy_program();
   result.trace->patterns.rebuilds = {10, 0, 2};

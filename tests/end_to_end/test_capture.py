@@ -55,6 +55,20 @@ class Capture(TraceTest):
         self.assertIn("user event", self.problem("user-event"))
         self.assertIn("--capture-limit 1Mi", self.problem("add", options=("--capture-limit", 9)))
 
+    def test_a_failed_replay_is_no_all_clear_and_shows_none_of_the_programs_data(self):
+        # Where an array lies differs from one process to the next.
+        self.write("kernel.cl", """
+            kernel void add(global int *x, global int *y, int step) {
+              if (get_global_id(0) == 0) printf("secret %d\\n", HIDDEN);
+              y[get_global_id(0)] = (size_t)x / 64;
+            }""")
+        result, process = self.trace(program("behaviours"), "file", "-DHIDDEN=7654321",
+                                     verb="explain", options=BRIEFLY, exit_code=1)
+        self.assertRegex(result["cases"][0]["reason"], r"differs in \d+ of \d+ values$")
+        self.assertNotIn("7654321", json.dumps(result))
+        self.assertIn("did not give the program's output", words(process.stdout))
+        self.assertTrue(process.stdout.endswith("inspect capture/add/job.toml\n"))
+
     def test_explain_names_the_line_and_ends_in_compare(self):
         self.write("kernel.cl", COSTLY_KERNEL)
         self.write("capture/mine.txt", "mine")

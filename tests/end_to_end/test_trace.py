@@ -163,6 +163,17 @@ class Endings(TraceTest):
         result, _ = self.trace("sleep", "100", options=("--stop-after", "0.1"), exit_code=3)
         self.assertIn("stopped", result["trace"]["ending"])
 
+    def test_processes_that_the_shell_left_to_us_live_on(self):
+        report = subprocess.run(
+            ["bash", "-c", 'exec "$0" trace --stop-after 0.1 -- sleep 100 > >(cat)', BINARY],
+            env=self.environment, stdout=subprocess.PIPE, text=True).stdout
+        self.assertIn("was stopped", report)
+        self.assertNotIn("left processes", report)
+
+    def test_the_default_capture_folder_is_chosen_after_the_program(self):
+        self.trace("mkdir", "capture", verb="explain", exit_code=3)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["capture", "result.json", "vendors"])
+
     def test_bad_usage_starts_nothing(self):
         self.write("full/mine.txt", "mine")
         self.write("old.json", "{}")
@@ -180,6 +191,7 @@ class Endings(TraceTest):
             self.assertIn("cannot start ./missing", process.stderr)
         self.run_clcompare("trace", "--timeline", "old.json", "--", "touch", "ran", exit_code=2)
         self.run_clcompare("trace", "touch", "ran", exit_code=2)
+        self.run_clcompare("explain", "--device", "typo", "--", "touch", "ran", exit_code=3)
         self.assertEqual(sorted(os.listdir(self.folder)), ["full", "old.json", "vendors"])
 
     def test_explain_keeps_the_meaning_of_workloads_and_files(self):

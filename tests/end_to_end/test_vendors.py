@@ -8,6 +8,7 @@ import jsonschema
 from harness import (BRIEFLY, BUILD, ROOT, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest,
                      cases, only_case, words)
 from test_schema import SCHEMA, closed
+from traced import program
 
 MEBI = 1 << 20
 SWEPT_JOB = SCALE_JOB.replace("default = 1000", "default = 524288\nsweep_from = 1024")
@@ -55,6 +56,11 @@ class Arc(ProfileTest):
         (finding,) = [finding for finding in self.explain_groups(8)["findings"]
                       if finding["code"] == "low-parallelism"]
         self.assertIn("512 compute units in 32 cores", finding["evidence"])
+
+    def test_a_trace_counts_cores_too(self):
+        self.run_clcompare("trace", "--json", "r.json", "--", program("behaviours"), "add")
+        (device,) = json.loads((self.folder / "r.json").read_text())["devices"]
+        self.assertEqual((device["units_per_core"], device["max_work_group"]), (16, 1024))
 
     def test_staging_buffers_stay_out_of_video_memory(self):
         case = self.scale("--size", 3 * MEBI, memory_bytes=32 * MEBI)
@@ -112,6 +118,14 @@ class Radeonsi(ProfileTest):
     def test_a_map_is_zero_copy_only_if_it_is_seen_to_move_nothing(self):
         self.assertFalse(self.scale("--transfer", "mapped")["zero_copy"])
         self.assertTrue(self.scale("--transfer", "mapped", map_copies="")["zero_copy"])
+
+    def test_stored_roofs_are_found_after_an_update_of_linux(self):
+        old = self.measure("devices")
+        old["devices"][0].update(name="AMD Radeon 680M (radeonsi, LLVM 1.0, DRM 1.0)",
+                                 roofs={"f32_flops_per_s": 123e9})
+        result = self.measure_with("explain", "scale.toml", *BRIEFLY, "--from",
+                                   self.write("old.json", json.dumps(old)))
+        self.assertEqual(result["devices"][0]["roofs"]["f32_flops_per_s"], 123e9)
 
     def test_the_setting_that_turns_doubles_on_is_named(self):
         setting = "RUSTICL_FEATURES=fp64"

@@ -18,7 +18,8 @@ struct TraceRequest {
   std::optional<double> stop_after_s;
   std::vector<std::string> kernels;  ///< in lower case; else all
   bool wants_timeline = false;
-  std::optional<std::filesystem::path> capture_folder;             ///< empty, or not there yet
+  std::optional<std::filesystem::path> capture_folder;  ///< empty, or not there yet
+  bool captures_anyway = false;  ///< with no folder named, into the first free one
   std::int64_t capture_limit_bytes = default_capture_limit_bytes;  ///< for one launch's buffers
 };
 
@@ -41,6 +42,10 @@ inline bool is_same_model(const Device& one, const Device& other) {
   return one.platform == other.platform &&
          (one.name == other.name || one.name.ends_with("(" + other.name + ")"));
 }
+
+/// Removes what the runs of captured jobs have put into a result of the program's data and
+/// settings.
+void withhold_program_data(Result& result);
 
 /// The first argument with which the binary starts itself to ask the loader for its drivers.
 inline constexpr const char* list_drivers_argument = "--list-drivers";

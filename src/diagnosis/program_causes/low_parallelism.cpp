@@ -12,7 +12,7 @@ std::vector<Finding> low_parallelism_in(const TracedProgram& program) {
     const Device& device = program.index.device(kernel.device);
     const std::int64_t items = items_in(kernel.global);
     const std::int64_t groups = items / std::max<std::int64_t>(1, items_in(kernel.local));
-    const double units = std::max<std::int64_t>(1, device.compute_units);
+    const double units = std::max<std::int64_t>(1, core_count(device));
     // A CPU's compiler may not use the lanes in any case.
     const double lanes = units * (runs_on_host(device) ? 1 : kernel.simd_width);
     const double used = std::min(groups / units, items / lanes);
@@ -25,11 +25,11 @@ std::vector<Finding> low_parallelism_in(const TracedProgram& program) {
          .message = fmt::format(
              "`{}` has only {}, so most of the device has nothing to do.", kernel.name,
              lacks_groups ? counted(groups, "work-group") : counted(items, "work-item")),
-         .evidence = fmt::format("{} has {}, and each needs a work-group of its own.",
-                                 kernel.device, counted(device.compute_units, "compute unit")),
+         .evidence = fmt::format(
+             "{} has {}, and each needs a work-group of its own.", kernel.device,
+             counted(core_count(device), device.units_per_core > 1 ? "core" : "compute unit")),
          .advice = "Move the kernel's outer loops into the global range, so that each work-item "
-                   "does a small "
-                   "part. Combine partial sums in a second kernel.",
+                   "does a small part. Combine partial sums in a second kernel.",
          .seconds = saved_s,
          .kernel = kernel.name});
   }

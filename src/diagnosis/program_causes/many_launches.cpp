@@ -29,7 +29,7 @@ std::vector<Finding> many_launches_in(const TracedProgram& program) {
   // them.
   const bool is_narrow =
       commonest != nullptr && commonest->typical_s < 2 * empty_kernel_s &&
-      items_in(commonest->global) < 256 * program.index.device(commonest->device).compute_units;
+      items_in(commonest->global) < 256 * core_count(program.index.device(commonest->device));
   const double saved_s = is_narrow ? cost_s : cost_s - stalls_s(trace);
   if (launches < 500 || commonest == nullptr || !program.is_worth(saved_s, 0.3)) return {};
   return {

@@ -12,7 +12,7 @@ std::vector<Finding> small_work_group_in(const TracedProgram& program) {
     const Device& device = program.index.device(kernel.device);
     // With too few work-items in all, larger groups would only leave compute units idle.
     if (kernel.local.empty() || 2 * group > width ||
-        items_in(kernel.global) < width * device.compute_units)
+        items_in(kernel.global) < width * core_count(device))
       continue;
     const double saved_s = kernel.like_typical_s * (1 - 1.0 * group / width);
     if (!program.is_worth_in_kernels(kernel, saved_s)) continue;

@@ -1,6 +1,7 @@
 #include "trace/capture/capture_folder.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include <fmt/core.h>
 
@@ -18,7 +19,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t always_costly_kernels = 3;
 constexpr std::size_t most_costly_kernels = 6;
 constexpr double least_costly_share = 0.1;
-constexpr double build_timeout_s = 60;
 
 /// One for each name.
 std::vector<TracedKernel*> costly_kernels(Trace& trace, bool takes_all) {
@@ -56,6 +56,13 @@ std::string opened_device(Workers& workers, const Discovery& discovery, const De
   throw InputError("clcompare does not find the device that ran it, " + traced.name);
 }
 
+fs::path first_free_capture_folder() {
+  fs::path folder = "capture";
+  for (int number = 2; fs::exists(fs::symlink_status(folder)); ++number)
+    folder = fmt::format("capture-{}", number);
+  return fs::absolute(folder);
+}
+
 /// People post their results, so a folder that is not below the working one keeps only its name.
 fs::path as_posted(const fs::path& folder) {
   const fs::path relative = folder.lexically_proximate(fs::current_path());
@@ -64,16 +71,17 @@ fs::path as_posted(const fs::path& folder) {
 
 }  // namespace
 
-CaptureFolder::CaptureFolder(const TraceRequest& request)
-    : request_(request),
-      folder_((fs::absolute(request.capture_folder.value()) / "").lexically_normal().parent_path()),
-      staging_folder_(folder_ / ".staging") {
+CaptureFolder::CaptureFolder(const TraceRequest& request) : request_(request) {
+  // The program may want the default name for itself, so that is chosen after it has ended.
+  const fs::path named =
+      request.capture_folder.value_or(fmt::format(".capture-{}", std::random_device()()));
+  folder_ = (fs::absolute(named) / "").lexically_normal().parent_path();
+  staging_folder_ = folder_ / ".staging";
   std::error_code ignored;
   is_new_ = !fs::exists(fs::symlink_status(folder_, ignored));
   if (!is_new_ && !(fs::is_directory(folder_, ignored) && fs::is_empty(folder_, ignored))) {
-    throw InputError(
-        fmt::format("--capture: {} is there already, and is no empty folder. Name a new one",
-                    request.capture_folder->string()));
+    throw InputError(fmt::format(
+        "--capture: {} is there already, and is no empty folder. Name a new one", named.string()));
   }
   create_folders(staging_folder_);
 }
@@ -96,10 +104,10 @@ void CaptureFolder::add_variables(EnvironmentChanges& environment) const {
   }
 }
 
-void CaptureFolder::write_jobs(const std::vector<KindTotal>& kinds, TraceOutcome& outcome) const {
+void CaptureFolder::write_jobs(const std::vector<KindTotal>& kinds, Workers& workers,
+                               const Discovery& discovery, TraceOutcome& outcome) const {
   const auto staged = read_staged_launches(staging_folder_);
-  Workers workers(build_timeout_s);
-  const Discovery discovery = staged.empty() ? Discovery() : workers.discover();
+  const fs::path folder = request_.capture_folder ? folder_ : first_free_capture_folder();
   for (TracedKernel* kernel : costly_kernels(outcome.trace, !request_.kernels.empty())) {
     const fs::path draft = staging_folder_ / kernel->name;
     try {
@@ -115,10 +123,11 @@ void CaptureFolder::write_jobs(const std::vector<KindTotal>& kinds, TraceOutcome
       write_file_atomically(draft / "job.toml", make_job(launch, captured, description, draft));
       const Job job = load_job(draft / "job.toml");
       instantiate(job, {.variant = job.variants.front().name, .precision = job.precisions.front()});
-      fs::rename(draft,
-                 folder_ / kernel->name);  // It replaces no file, and no folder that holds one.
-      kernel->job = as_posted(folder_) / kernel->name / "job.toml";
-      outcome.jobs.push_back(folder_ / kernel->name / "job.toml");
+      create_folders(folder);
+      // This replaces no file, and no folder that holds one.
+      fs::rename(draft, folder / kernel->name);
+      kernel->job = as_posted(folder) / kernel->name / "job.toml";
+      outcome.jobs.push_back(folder / kernel->name / "job.toml");
     } catch (const Interrupted&) {
       outcome.was_interrupted = true;
       return;

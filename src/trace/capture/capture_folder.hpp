@@ -1,6 +1,7 @@
 #pragma once
 
 #include "clcompare/trace/trace.hpp"
+#include "clcompare/worker/workers.hpp"
 #include "trace/summary.hpp"
 
 namespace clcompare {
@@ -18,7 +19,8 @@ class CaptureFolder {
   void add_variables(EnvironmentChanges& environment) const;
 
   /// Gives each costly kernel of the outcome a job, or the reason why it has none.
-  void write_jobs(const std::vector<KindTotal>& kinds, TraceOutcome& outcome) const;
+  void write_jobs(const std::vector<KindTotal>& kinds, Workers& workers, const Discovery& discovery,
+                  TraceOutcome& outcome) const;
 
  private:
   const TraceRequest& request_;
