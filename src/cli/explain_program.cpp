@@ -11,7 +11,7 @@ void require_named_devices(const Arguments& arguments) {
   if (!arguments.has("device") && !arguments.has("baseline")) return;
   auto terms = device_terms_from(arguments);
   if (const auto baseline = arguments.value("baseline")) terms.push_back(*baseline);
-  terms.emplace_back(native_id);  // A kind of device that is missing is only worth a warning.
+  terms.emplace_back("all");  // A kind of device that is missing is only worth a warning.
   std::vector<std::string> ignored;
   select_devices(Workers(timeout_from(arguments)).discover().devices, terms, ignored);
 }
