@@ -110,8 +110,9 @@ double merit(const RankedSeries& ranked) {
 std::string describe_loss(const ResultIndex& index, const RankedSeries& loser, const Trend& trend,
                           const std::string& device, const std::string& baseline) {
   std::string text =
-      fmt::format("{} is {} faster{}: on {}, {}.", as_opening(baseline),
-                  format_factor(1 / trend.last.value().speedup), at_size(*loser.leading), device,
+      fmt::format("{} is {} faster{}: {} {}, {}.", as_opening(baseline),
+                  format_factor(1 / trend.last.value().speedup), at_size(*loser.leading),
+                  runs_on_host(*loser.series->device) ? "with" : "on", device,
                   limit_of(examine(index, *loser.series, *loser.leading)).clause);
   if (trend.outlook == Outlook::slower_device)
     return text + " Even at its peak it is the slower one, so a larger job will not help.";
