@@ -79,8 +79,7 @@ Weakness leaves_cores_idle(const Baseline& baseline) {
   if (used < one_thread && baseline.is_users_function()) {
     return fmt::format(
         "the native function runs on one thread, and the CPU has {} cores. Put `#pragma omp "
-        "parallel "
-        "for` before its outer loop.",
+        "parallel for` before its outer loop.",
         baseline.cores);
   }
   if (baseline.kernel_s < large_run_s || used >= std::max(one_thread, 0.4 * baseline.cores))

@@ -29,8 +29,7 @@ Command trace_command() {
       .operands = "[OPTION]... -- PROGRAM [ARGUMENT]...",
       .summary =
           "Runs an unchanged program, and says where its time goes. Exits 1 if the program fails, "
-          "2 if it cannot be "
-          "started, and 3 if no OpenCL call was seen.",
+          "2 if it cannot be started, and 3 if no OpenCL call was seen.",
       .options = options,
       .examples = {"clcompare trace -- ./program input.dat",
                    "clcompare trace --capture jobs --timeline timeline.json -- python3 filter.py"},

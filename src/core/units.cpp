@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <initializer_list>
+#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -66,6 +67,10 @@ std::string format_size(std::int64_t size) {
     }
   }
   return std::to_string(size);
+}
+
+std::int64_t items_in(const std::vector<std::int64_t>& range) {
+  return std::accumulate(range.begin(), range.end(), std::int64_t{1}, std::multiplies<>());
 }
 
 std::string format_range(const std::vector<std::int64_t>& range) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
 
 namespace clcompare {
 namespace {
@@ -84,10 +83,6 @@ bool TracedProgram::is_worth_in_kernels(const TracedKernel& kernel, double saved
 
 bool TracedProgram::is_plain_waste(const Pattern& pattern) {
   return pattern.count >= 6 && pattern.bytes >= pattern.count * 128 * kibi;
-}
-
-std::int64_t items_in(const std::vector<std::int64_t>& range) {
-  return std::accumulate(range.begin(), range.end(), std::int64_t{1}, std::multiplies<>());
 }
 
 std::vector<Finding> findings_of_program(const ResultIndex& index,

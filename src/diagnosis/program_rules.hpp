@@ -43,9 +43,6 @@ std::vector<Finding> low_parallelism_in(const TracedProgram& program);
 /// What waits cost, which is no more than the time for which the devices ran nothing.
 double stalls_s(const Trace& trace);
 
-/// The work-items of a range; 1 for none.
-std::int64_t items_in(const std::vector<std::int64_t>& range);
-
 /// One ranked list: what the trace shows, and what `of_cases` found inside the captured kernels on
 /// the devices that the program ran them on, with the seconds that this costs the program.
 std::vector<Finding> findings_of_program(const ResultIndex& index,

@@ -1,7 +1,6 @@
 #include "clcompare/draft/draft.hpp"
 
-#include <numeric>
-
+#include "clcompare/core/units.hpp"
 #include "draft/mending.hpp"
 
 namespace clcompare {
@@ -15,8 +14,7 @@ void estimate_sizes(Sketch& sketch) {
     for (const SketchArgument& argument : launch.arguments) {
       if (!argument.array) continue;
       SketchArray& array = sketch.arrays[*argument.array];
-      const auto items =
-          std::reduce(launch.group.begin(), launch.group.end(), 1.0, std::multiplies<>());
+      const auto items = static_cast<double>(items_in(launch.group));
       array.count = array.parameter.kind == ParameterKind::local
                         ? power_of_n(0, items)
                         : power_of_n(std::max(1, array.use.power));

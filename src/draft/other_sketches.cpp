@@ -1,7 +1,6 @@
 // What to try when a sketch overruns, races or does nothing.
 
 #include <algorithm>
-#include <numeric>
 
 #include "draft/sketch.hpp"
 
@@ -93,13 +92,15 @@ std::vector<Sketch> other_sketches(const Sketch& sketch) {
   for (std::size_t i = 0; i < sketch.launches.size(); ++i) add_other_launches(sketch, i, others);
 
   // Every number gets its likeliest value before any gets its next.
-  for (std::size_t choice = 0, added = 1; added > 0; ++choice) {
-    added = 0;
+  std::vector<std::vector<std::string>> choices;
+  choices.reserve(sketch.numbers.size());
+  std::size_t rounds = 3;  // Single sizes come in the second, and fills in the third.
+  for (const SketchNumber& number : sketch.numbers)
+    rounds = std::max(rounds, choices.emplace_back(other_values(number, sketch)).size());
+  for (std::size_t choice = 0; choice < rounds; ++choice) {
     for (std::size_t i = 0; i < sketch.numbers.size(); ++i) {
-      const auto values = other_values(sketch.numbers[i], sketch);
-      if (choice >= values.size()) continue;
-      ++added;
-      if (values[choice] == sketch.numbers[i].value) continue;
+      const auto& values = choices[i];
+      if (choice >= values.size() || values[choice] == sketch.numbers[i].value) continue;
       SketchNumber& number = others.emplace_back(sketch).numbers[i];
       number.value = values[choice];
       number.is_guess = true;
@@ -108,7 +109,6 @@ std::vector<Sketch> other_sketches(const Sketch& sketch) {
     for (std::size_t i = 0; choice == 2 && i < sketch.arrays.size(); ++i) {
       if (!sketch.arrays[i].use.is_atomic) add_other_fills(sketch, i, others);
     }
-    added += choice < 2 ? 1 : 0;
   }
   return others;
 }

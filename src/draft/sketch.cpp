@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/core/units.hpp"
 #include "clcompare/draft/job_text.hpp"
 
 namespace clcompare {
@@ -22,7 +23,7 @@ const IntegerUse* integer_at(const ParameterUse& use, std::int64_t first, std::i
 }
 
 SketchNumber number_for(const std::string& name, Scalar scalar, const IntegerUse* use) {
-  SketchNumber number{name, scalar, is_floating(scalar) ? "0.5" : "1"};
+  SketchNumber number{name, scalar, "1"};  // add_number gives a float its value.
   if (is_floating(scalar) || use == nullptr || size_bytes(scalar) == 1) return number;
   number.role = use->role;
   if (is_size(use->role) || use->role == IntegerRole::row_step) {
@@ -161,7 +162,7 @@ std::vector<std::int64_t> first_group(const KernelReading& kernel) {
   for (const std::int64_t hint : kernel.group_hint)
     group.push_back(hint > 0 ? hint : std::array{256, 16, 4}.at(dimensions - 1));
   // A group that covers a larger tile takes several elements for each work-item.
-  while (std::reduce(group.begin(), group.end(), 1L, std::multiplies<>()) > 256) {
+  while (items_in(group) > 256) {
     std::int64_t& longest = *std::ranges::max_element(group);
     longest /= longest % 2 == 0 ? 2 : longest;
   }

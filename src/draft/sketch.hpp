@@ -77,7 +77,7 @@ inline std::int64_t unit_bytes(const SketchArray& array) {
 
 Sketch first_sketch(const std::vector<KernelReading>& kernels);
 
-/// Sketches that differ in one choice, the likeliest first.
+/// Sketches that differ in one choice, or keep just one of several sizes; the likeliest first.
 std::vector<Sketch> other_sketches(const Sketch& sketch);
 
 /// The least n at which each launch has a few work-items in whole groups.

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/core.h>
 
@@ -155,8 +154,7 @@ class SketchWriter {
     std::map<std::int64_t, std::string> names;
     const SketchLaunch& first = sketch_.launches.front();
     if (has_chosen_group(first)) {
-      names[std::reduce(first.group.begin(), first.group.end(), 1L, std::multiplies<>())] =
-          items_of(first);
+      names[items_in(first.group)] = items_of(first);
       names[first.group[0]] = side_of(first, 0);
     }
     return expression_of(*array.count, names);
@@ -190,8 +188,7 @@ class SketchWriter {
   /// In elements for each work-item, and a few more, if that is how it was measured.
   std::string local_bytes(const SketchArray& array, const SketchLaunch& launch) const {
     if (!array.count) return std::to_string(roomy_local_bytes);
-    const auto items =
-        std::reduce(launch.group.begin(), launch.group.end(), 1L, std::multiplies<>());
+    const auto items = items_in(launch.group);
     const auto elements = std::llround(value_at(*array.count, 1));
     if (launch.group.empty() || power_of(*array.count) > 0 || elements < items)
       return fmt::format("{}*({})", unit_bytes(array), expression_of(*array.count));

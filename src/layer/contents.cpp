@@ -43,8 +43,7 @@ void forget_overlaps(Memory& memory, const HostCopy& copy) {
 
 }  // namespace
 
-void note_upload(const HostCopy& copy, Command& command) {
-  const auto memory = memory_of(copy.handle);
+void note_upload(const std::shared_ptr<Memory>& memory, const HostCopy& copy, Command& command) {
   if (memory->parent || copy.host.start == nullptr) return forget_contents(copy.handle);
   Record& record = command.record;
   std::unique_lock lock(state().mutex);

@@ -16,7 +16,7 @@ struct HostCopy {
 };
 
 /// Comes before the upload's own call, and sets the record's `hash` and `held`.
-void note_upload(const HostCopy& copy, Command& command);
+void note_upload(const std::shared_ptr<Memory>& memory, const HostCopy& copy, Command& command);
 
 /// Comes when the bytes have arrived. `version` is that of the memory when they were asked for.
 void note_readback(Memory& memory, const HostCopy& copy, std::uint64_t version, std::uint64_t hash);

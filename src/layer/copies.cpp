@@ -40,7 +40,7 @@ cl_int record_copy(Call& call, Action action, const HostCopy& copy, const void* 
   const std::uint64_t version = memory->version;
   lock.unlock();
 
-  if (action == Action::upload) note_upload(copy, command);
+  if (action == Action::upload) note_upload(memory, copy, command);
   if (action == Action::readback && is_blocking == CL_FALSE &&
       copy.host.size() >= smallest_followed_bytes) {
     command.pending.when_done = [=, &record] {

@@ -1,7 +1,6 @@
 #include "clcompare/plan/experiments.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include <fmt/core.h>
@@ -33,8 +32,7 @@ constexpr double uncounted_growth = 64;
 std::int64_t most_work_items(const Instance& instance) {
   std::int64_t most = 0;
   for (const Dispatch& dispatch : instance.dispatches) {
-    most = std::max(most, std::accumulate(dispatch.global.begin(), dispatch.global.end(),
-                                          std::int64_t{1}, std::multiplies<>()));
+    most = std::max(most, items_in(dispatch.global));
   }
   return most;
 }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <numeric>
 
 #include "clcompare/analysis/comparison.hpp"
+#include "clcompare/core/units.hpp"
 #include "clcompare/job/code.hpp"
 #include "clcompare/plan/sizes.hpp"
 
@@ -99,8 +99,7 @@ std::vector<Task> with_larger_groups(const Job& job, const Device& device, const
   if (!task.local.empty()) here.emplace_back(task).local.clear();  // the job's own are always safe
   std::vector<Task> nearby;
   for (const Shape& shape : shapes_for(instance->dispatches.front().global.size())) {
-    const auto items =
-        std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
+    const auto items = items_in(shape);
     if (items <= group_items || items > device.max_work_group) continue;
     Task moved = task;
     moved.size = (task.size + shape[0] - 1) / shape[0] * shape[0];

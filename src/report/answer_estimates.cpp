@@ -29,8 +29,7 @@ std::string describe_link(const Device& device, const Device& host) {
     return "";
   return fmt::format(
       "But data reaches it at only {}, which is {} the CPU reads its own memory. So it can win "
-      "only "
-      "where there is much to compute for each byte, or where the data stays on it.",
+      "only where there is much to compute for each byte, or where the data stays on it.",
       format_bandwidth(*link), against(1 / *link, 1 / *host.roofs.memory_bytes_per_s));
 }
 

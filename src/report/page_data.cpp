@@ -188,11 +188,11 @@ Json subject_data(const Run& run, const CaseKey& key) {
 void add_remarks(Json& data, const Run& run) {
   const Result& result = run.index->result();
   for (const auto& finding : result.findings) {
+    if (result.trace) break;  // trace_data holds them.
     auto subject = subject_data(run, finding.key);
     subject.update(finding_data(*run.index, finding));
     subject["at_size"] = run.index->at_size(finding.key);
-    if (!subject["device"].is_null() && !result.trace)
-      data["findings"].push_back(std::move(subject));
+    if (!subject["device"].is_null()) data["findings"].push_back(std::move(subject));
   }
   for (const auto& sizes : find_unranked_sizes(*run.index)) {
     auto subject = subject_data(run, sizes.key);

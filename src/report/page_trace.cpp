@@ -7,17 +7,6 @@
 #include "report/trace_text.hpp"
 
 namespace clcompare {
-namespace {
-
-std::string stake_in_program(const Finding& finding) {
-  std::vector<std::string> parts{describe_gain(finding)};
-  if (finding.seconds)
-    parts.insert(parts.begin(), "about " + format_seconds(*finding.seconds) + " at stake");
-  std::erase(parts, "");
-  return join(parts);
-}
-
-}  // namespace
 
 Json trace_data(const ResultIndex& index) {
   const Trace& trace = index.result().trace.value();

@@ -160,13 +160,14 @@ void print_case(TerminalPage& page, const ResultIndex& index, const Case& measur
 
 void print_size(TerminalPage& page, const ResultIndex& index, const Benchmark& benchmark,
                 std::int64_t size, const Margin& margin) {
+  const double longest_s = full_bar_s(benchmark, size);
   print_row(page,
             {{benchmark.series.front().cases.front()->has_n ? "  n = " + format_size(size) : ""}},
             margin, headings_for(index, benchmark.workload));
   for (const Series& series : benchmark.series) {
     if (const Case* measured = case_at(series, size)) {
       print_case(page, index, *measured, {{padded("  " + series.device->id, margin.label_width)}},
-                 full_bar_s(benchmark, size), margin);
+                 longest_s, margin);
     }
   }
 }

@@ -38,17 +38,13 @@ std::vector<std::vector<Entry>> by_title(const std::vector<StudiedRun>& runs) {
   return groups;
 }
 
-bool is_ranked(const Series& series, const Case* measured) {
-  return measured != nullptr && is_timed(*measured) && !is_implausible(*series.device, *measured);
-}
-
 /// The size that the most devices ran, and of those the largest.
 std::optional<std::int64_t> common_size(const std::vector<Entry>& group) {
   std::map<std::int64_t, int> runners;
   for (const Entry& entry : group) {
     for (const Series& series : entry.benchmark->series) {
       for (const Case* measured : series.cases) {
-        if (is_ranked(series, measured)) ++runners[measured->key.size];
+        if (is_rankable(*series.device, *measured)) ++runners[measured->key.size];
       }
     }
   }
@@ -63,7 +59,7 @@ void add_times(const std::vector<Entry>& group, std::int64_t size, std::vector<R
   for (const Entry& entry : group) {
     for (const Series& series : entry.benchmark->series) {
       const Case* measured = case_at(series, size);
-      if (!is_ranked(series, measured)) continue;
+      if (measured == nullptr || !is_rankable(*series.device, *measured)) continue;
       ranked.emplace(measured->total->median_s, Row{{},
                                                     {},
                                                     {entry.run->label},

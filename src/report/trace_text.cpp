@@ -57,7 +57,7 @@ const TracedKernel* failed_replay(const Result& result, const Trace& trace) {
   return nullptr;
 }
 
-/// The same holds where the findings are all small beside the run.
+/// Findings that are all small beside the run must not pass for the cause.
 std::string small_stakes(const Result& result, const Trace& trace) {
   double stakes_s = 0;
   for (const Finding& finding : result.findings) stakes_s += finding.seconds.value_or(HUGE_VAL);
@@ -108,9 +108,7 @@ std::vector<SplitRow> split_rows(const Trace& trace) {
 
 RankedFinding ranked(const ResultIndex& index, const Finding& finding) {
   std::string stake = name_of(finding.code);
-  if (finding.seconds)
-    stake += fmt::format(", about {} at stake", format_seconds(*finding.seconds));
-  if (const std::string gain = describe_gain(finding); !gain.empty()) stake += ", " + gain;
+  if (const std::string more = stake_in_program(finding); !more.empty()) stake += ", " + more;
   const bool names_kernel = finding.kernel.empty() ||
                             finding.message.find("`" + finding.kernel + "`") != std::string::npos;
   return {(names_kernel ? "" : "In `" + finding.kernel + "`: ") + finding.message, stake,
@@ -163,6 +161,13 @@ void add_next_step(const Result& result, const Trace& trace, TraceText& text) {
 }
 
 }  // namespace
+
+std::string stake_in_program(const Finding& finding) {
+  std::vector<std::string> parts;
+  if (finding.seconds) parts.push_back("about " + format_seconds(*finding.seconds) + " at stake");
+  if (const std::string gain = describe_gain(finding); !gain.empty()) parts.push_back(gain);
+  return join(parts);
+}
 
 TraceText describe_trace(const ResultIndex& index, bool is_whole) {
   const Result& result = index.result();

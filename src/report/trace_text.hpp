@@ -18,7 +18,7 @@ struct SplitRow {
 
 struct RankedFinding {
   std::string message;
-  std::string stake;  ///< "repeated-build, about 2.30 s"
+  std::string stake;  ///< "repeated-build, about 2.30 s at stake"
   std::vector<std::string> quotes;
   std::string evidence;
   std::string advice;
@@ -42,6 +42,7 @@ struct TraceText {
 TraceText describe_trace(const ResultIndex& index, bool is_whole);
 
 // Parts of that.
+std::string stake_in_program(const Finding& finding);
 std::vector<TextTable> trace_tables(const Trace& trace, bool is_whole);
 std::vector<std::string> trace_notes(const ResultIndex& index);
 

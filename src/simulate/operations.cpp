@@ -52,11 +52,6 @@ bool is_among(std::string_view name, std::string_view names) {
   return (" " + std::string(names) + " ").find(" " + std::string(name) + " ") != std::string::npos;
 }
 
-int width_of(const llvm::Type& type) {
-  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type);
-  return vector == nullptr ? 1 : static_cast<int>(vector->getNumElements());
-}
-
 /// The type that an instruction works on, which a comparison or a dot product does not give back.
 const llvm::Type& working_type(const Instruction& instruction) {
   const bool takes_others =
@@ -172,6 +167,11 @@ void recount(Operation& operation, double Counts::*from, double Counts::*to, dou
 }
 
 }  // namespace
+
+int width_of(const llvm::Type& type) {
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type);
+  return vector == nullptr ? 1 : static_cast<int>(vector->getNumElements());
+}
 
 std::string_view builtin_name(const Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);

@@ -29,6 +29,9 @@ Operation classify(const llvm::Instruction& instruction, const llvm::Loop* loop,
 /// "sin" for a call of any overload of sin. Empty for what is no call.
 std::string_view builtin_name(const llvm::Instruction& instruction);
 
+/// The lanes of a vector; else 1.
+int width_of(const llvm::Type& type);
+
 /// How many 32-bit registers a value takes.
 int words_of(const llvm::Value& value);
 

@@ -26,8 +26,8 @@ std::string ending_of(const ForegroundRun& run) {
 std::string why_no_call(const LoaderSetting& loader, const ForegroundRun& run) {
   if (!loader.has_layers) {
     return "This machine's OpenCL loader takes no layers, which is how clcompare sees calls. "
-           "Install ocl-icd 2.3 or "
-           "later: on Debian and Ubuntu, run `sudo apt install ocl-icd-libopencl1`.";
+           "Install ocl-icd 2.3 or later: on Debian and Ubuntu, run `sudo apt install "
+           "ocl-icd-libopencl1`.";
   }
   return std::string(
              run.openings_ns.empty()
@@ -35,8 +35,7 @@ std::string why_no_call(const LoaderSetting& loader, const ForegroundRun& run) {
                  : "The list of OpenCL drivers was read, so the program may have found no driver: "
                    "`clcompare devices` lists them.") +
          " It may also bring a loader of its own that takes no layers, link to a driver directly, "
-         "or run "
-         "with a cleared environment, as under sudo or in a container.";
+         "or run with a cleared environment, as under sudo or in a container.";
 }
 
 void keep_kernels_asked_for(const std::vector<std::string>& asked, TraceOutcome& outcome) {
@@ -64,7 +63,8 @@ void add_devices(const std::vector<ProcessLog>& logs, std::vector<Device>& devic
                     [](const Device& device) { return std::pair(device.type, device.id); });
 }
 
-/// The layer asks a device only for what the program's own settings can change.
+/// The layer asks a device for little. Its compute units stay, since the program's own settings can
+/// change them.
 void complete_description(const Discovery& discovery, Device& traced) {
   for (const FoundDevice& found : discovery.devices) {
     if (!is_same_model(found.device, traced)) continue;
@@ -111,10 +111,10 @@ TraceOutcome trace_program(const TraceRequest& request) {
   warn_if(outcome.trace.calls.empty(), why_no_call(loader, run));
   warn_if(run.left_processes,
           "The program left processes running. What they did after its end is not counted.");
-  warn_if(std::ranges::any_of(logs, [](const ProcessLog& log) { return log.header.is_full; }),
-          "The log of calls reached 1 GiB, or filled the disk. Later calls are in the table of "
-          "calls, but "
-          "their time counts as the program's own code. Trace a shorter run, or use --stop-after.");
+  warn_if(
+      std::ranges::any_of(logs, [](const ProcessLog& log) { return log.header.is_full; }),
+      "The log of calls reached 1 GiB, or filled the disk. Later calls are in the table of calls, "
+      "but their time counts as the program's own code. Trace a shorter run, or use --stop-after.");
   warn_if(timeline.is_cut_short(),
           fmt::format("The timeline holds only the first {} calls and commands.",
                       Timeline::most_slices));

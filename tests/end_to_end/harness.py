@@ -85,6 +85,9 @@ class CommandTest(unittest.TestCase):
         path.write_text(textwrap.dedent(text))
         return path
 
+    def add_fault_driver(self):
+        self.write("vendors/faulty.icd", f"{BUILD / 'libfault_driver.so'}\n")
+
     def write_scale_job(self, kernel=SCALE_KERNEL, job=SCALE_JOB + SCALE_NATIVE):
         self.write("scale.cl", kernel)
         self.write("scale.c", SCALE_FUNCTION)

@@ -3,10 +3,8 @@
 import json
 import os
 
-import jsonschema
-
 from harness import BRIEFLY, words
-from test_schema import SCHEMA, closed
+from test_schema import check_schema
 from traced import TraceTest, codes, program
 
 CAPTURE = ("--capture", "my jöbs")
@@ -74,7 +72,7 @@ class Capture(TraceTest):
         self.write("capture/mine.txt", "mine")
         result, process = self.trace(program("behaviours"), "file", "", verb="explain",
                                      options=("--quick", "--device", "cpu"))
-        jsonschema.validate(result, json.loads(SCHEMA.read_text(), object_hook=closed))
+        check_schema(result)
         finding = result["findings"][codes(result).index("expensive-maths")]
         self.assertEqual((finding["file"], finding["lines"]), ("kernel.cl", [4]))
         self.assertLessEqual(finding["seconds"], result["trace"]["kernels"][0]["total_s"])

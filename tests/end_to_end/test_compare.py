@@ -2,7 +2,7 @@
 
 import csv
 
-from harness import BUILD, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest, only_case, words
+from harness import SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest, only_case, words
 
 SAME_KERNEL = SCALE_KERNEL.replace("2.0f * x[i]", "x[i] + x[i]")
 OTHER_KERNEL = SCALE_KERNEL.replace("2.0f * x[i]", "2.0f * x[i] + (i == 700)")
@@ -88,7 +88,7 @@ class Forms(CompareTest):
                          [("", ""), ("scale.toml", "different-output")])
 
     def test_a_gpu_is_the_default_device(self):
-        self.write("vendors/faulty.icd", f"{BUILD / 'libfault_driver.so'}\n")
+        self.add_fault_driver()
         for options, devices in (((), ["gpu0"]), (("--device", "all"), ["gpu0", "cpu0"])):
             comparisons = self.compare("scale.toml", "new.cl", *options)
             self.assertEqual([each["device"] for each in comparisons], devices)

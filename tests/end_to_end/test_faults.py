@@ -1,6 +1,6 @@
 """Each fault of tests/fault_driver costs only the cases that it touches."""
 
-from harness import (BRIEFLY, BUILD, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest, cases,
+from harness import (BRIEFLY, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest, cases,
                      only_case)
 
 TIMES = ("to_device", "kernel", "kernel_device", "readback", "total")
@@ -28,7 +28,7 @@ class FaultTest(CommandTest):
 
     def setUp(self):
         super().setUp()
-        self.write("vendors/faulty.icd", f"{BUILD / 'libfault_driver.so'}\n")
+        self.add_fault_driver()
         self.write_scale_job()
         self.write_victim()
 

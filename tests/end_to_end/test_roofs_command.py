@@ -4,11 +4,9 @@ import csv
 import io
 import json
 
-import jsonschema
-
 import made_up
-from harness import BUILD, CommandTest
-from test_schema import SCHEMA, closed
+from harness import CommandTest
+from test_schema import SCHEMA, check_schema
 
 CL_DEVICE_IMAGE_SUPPORT = 0x1016
 HALVES = {"f16_flops_per_s", "matrix_f16_flops_per_s"}
@@ -35,7 +33,7 @@ class Measuring(CommandTest):
     def test_pocl_and_native_get_every_roof_that_they_have(self):
         process = self.run_clcompare("roofs", "--quick", "--json", "r.json", "--csv", "r.csv")
         result = json.loads((self.folder / "r.json").read_text())
-        jsonschema.validate(result, json.loads(SCHEMA.read_text(), object_hook=closed))
+        check_schema(result)
         self.assertEqual((result["complete"], result["cases"]), (True, []))
         pocl, native = result["devices"]
         lacking = {"matrix_f16_flops_per_s"} if pocl["has_fp16"] else HALVES
@@ -54,7 +52,7 @@ class Measuring(CommandTest):
         self.assertEqual(self.measure("report", "r.json")["devices"], result["devices"])
 
     def test_a_probe_that_does_no_work_costs_its_own_roof_and_fails_the_run(self):
-        self.write("vendors/faulty.icd", f"{BUILD / 'libfault_driver.so'}\n")
+        self.add_fault_driver()
         faults = {"FAULT_KERNEL": "by_exp", "FAULT_LAUNCH": "nothing", "FAULT_NO_FP64": "1",
                   "FAULT_ZERO_QUERY": str(CL_DEVICE_IMAGE_SUPPORT), "FAULT_MAX_WORK_GROUP": "8",
                   "FAULT_LOCAL_MEMORY_BYTES": "1024", "FAULT_MAX_ALLOCATION_BYTES": str(1 << 22)}

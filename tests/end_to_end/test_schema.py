@@ -17,16 +17,17 @@ def closed(described):
     return described
 
 
-class SchemaTest(CommandTest):
-    def check(self, result):
-        jsonschema.validate(result, json.loads(SCHEMA.read_text(), object_hook=closed))
+def check_schema(result):
+    jsonschema.validate(result, json.loads(SCHEMA.read_text(), object_hook=closed))
 
+
+class SchemaTest(CommandTest):
     def test_a_real_run(self):
         result = self.measure("vector-add", "--size", "1k..8k", "--quick")
         self.assertTrue(result["crossovers"] and result["devices"][0]["roofs"]["working_sets"])
-        self.check(result)
+        check_schema(result)
         result["cases"][0]["kernel"]["undescribed"] = 1
-        self.assertRaises(jsonschema.ValidationError, self.check, result)
+        self.assertRaises(jsonschema.ValidationError, check_schema, result)
 
     def test_the_parts_that_a_plain_run_leaves_empty(self):
         made = made_up.result()
@@ -36,21 +37,21 @@ class SchemaTest(CommandTest):
             {"subject": first, "tests": "too-small", "change": "", "outcome": first}])
         result = self.measure("report", self.write("made.json", json.dumps(made)))
         self.assertTrue(result["experiments"] and result["findings"] and result["predictions"])
-        self.check(result)
+        check_schema(result)
 
     def test_a_comparison(self):
         result = self.measure("compare", self.write_scale_job(), "scale.cl", "--quick")
         self.assertTrue(result["comparisons"])
-        self.check(result)
+        check_schema(result)
 
     def test_an_inspection(self):
         job = self.write_scale_job(SCALE_KERNEL.replace("i < n", "i <= n"))
         result = self.measure("inspect", job, exit_code=1)
         self.assertTrue(result["inspections"][0]["faults"])
-        self.check(result)
+        check_schema(result)
 
     def test_the_recorded_runs(self):
         for path in sorted(set(ROOT.glob("results/**/*.json")) - {SCHEMA}):
             with self.subTest(path=path.name):
-                self.check(json.loads(path.read_text()))
-                self.check(self.measure("report", path))
+                check_schema(json.loads(path.read_text()))
+                check_schema(self.measure("report", path))

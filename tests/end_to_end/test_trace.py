@@ -5,10 +5,8 @@ import os
 import signal
 import subprocess
 
-import jsonschema
-
 from harness import BINARY, VENDORS, words
-from test_schema import SCHEMA, closed
+from test_schema import check_schema
 from traced import PROGRAMS, TraceTest, by_name, codes, program
 
 
@@ -21,7 +19,7 @@ class Seeing(TraceTest):
         result, process = self.trace(program("behaviours"), "add", "300", "secret-argument",
                                      env={"SECRET": "secret-value"},
                                      options=("--timeline", "line.json", "--markdown", "a.md"))
-        jsonschema.validate(result, json.loads(SCHEMA.read_text(), object_hook=closed))
+        check_schema(result)
         trace = result["trace"]
         self.assertEqual(launches(result), {"add": 300})
         self.assertEqual(by_name(trace["calls"])["clSetKernelArg"]["count"], 3)

@@ -3,19 +3,13 @@ CPU, so this tests our logic, and not that hardware."""
 
 import json
 
-import jsonschema
-
-from harness import (BRIEFLY, BUILD, ROOT, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest,
+from harness import (BRIEFLY, ROOT, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest,
                      cases, only_case, words)
-from test_schema import SCHEMA, closed
-from traced import program
+from test_schema import check_schema
+from traced import codes, program
 
 MEBI = 1 << 20
 SWEPT_JOB = SCALE_JOB.replace("default = 1000", "default = 524288\nsweep_from = 1024")
-
-
-def codes(result):
-    return {finding["code"] for finding in result["findings"]}
 
 
 class ProfileTest(CommandTest):
@@ -24,14 +18,14 @@ class ProfileTest(CommandTest):
     def setUp(self):
         super().setUp()
         (self.vendors / "pocl.icd").unlink()
-        self.write("vendors/faulty.icd", f"{BUILD / 'libfault_driver.so'}\n")
+        self.add_fault_driver()
         self.environment["FAULT_PROFILE"] = self.profile
         self.write_scale_job()
 
     def measure_with(self, *arguments, exit_code=0, **faults):
         settings = {f"FAULT_{name.upper()}": str(value) for name, value in faults.items()}
         result = self.measure(*arguments, exit_code=exit_code, env=settings)
-        jsonschema.validate(result, json.loads(SCHEMA.read_text(), object_hook=closed))
+        check_schema(result)
         return result
 
     def scale(self, *arguments, **options):
@@ -102,7 +96,7 @@ class Rocm(ProfileTest):
         result = self.measure_with("explain", "scale.toml", "--size", MEBI, "--transfer", "mapped",
                                    *BRIEFLY)
         self.assertTrue(only_case(result, device="gpu0")["zero_copy"])
-        self.assertEqual(codes(result) - {"startup-cost"}, {"transfer-bound"})
+        self.assertEqual(set(codes(result)) - {"startup-cost"}, {"transfer-bound"})
         self.assertIn("stay in the host's memory", result["findings"][0]["message"])
         (resident,) = [one for one in result["crossovers"] if one["scenario"] == "resident"]
         self.assertIn("never resident", resident["reason"])

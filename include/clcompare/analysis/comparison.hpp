@@ -58,8 +58,8 @@ struct Comparison {
   Standing standing = Standing::level;  ///< level where the difference is within the noise
 };
 
-/// Empty unless both cases are ok and plausible. A baseline on the CPU, native or OpenCL, counts
-/// with its kernel time in every scenario.
+/// Empty unless both cases are ok and plausible, and for resident data if a kernel crosses the
+/// link. A baseline on the CPU, native or OpenCL, counts with its kernel time in every scenario.
 std::optional<Comparison> compare_with_baseline(const ResultIndex& index, const Case& measured,
                                                 Scenario scenario);
 

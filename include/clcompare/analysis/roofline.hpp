@@ -43,7 +43,7 @@ struct FixedCosts {
 };
 FixedCosts fixed_costs(const Device& device, const Case& measured);
 
-/// Empty if the case is not ok, counts no work, or the device lacks the roofs.
+/// Empty if the case is not ok, counts no work or crosses the link, or the device lacks the roofs.
 std::optional<Placement> place_on_roofline(const Device& device, const Case& measured);
 
 /// Whether a case beats the roof for its working set by so much that its time cannot be true.

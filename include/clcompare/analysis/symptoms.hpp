@@ -34,7 +34,7 @@ bool is_too_small(const ResultIndex& index, const Case& measured);
 /// Whether a better kernel could help: the kernels are neither near a roof nor mostly latency.
 bool has_headroom(const ResultIndex& index, const Case& measured);
 
-/// Whether the launches leave some compute units with nothing to do.
+/// Whether the launches leave some cores with nothing to do.
 bool leaves_units_idle(const Device& device, const Case& measured);
 
 /// Whether a GPU may have too few work-items to hide its latencies.

@@ -38,8 +38,7 @@ std::string as_opening(std::string words);
 
 std::string describe_bound(Bound bound);  ///< "memory", "cache", "arithmetic"
 
-/// Whether reports leave a variant's name out, since it is the one that runs unless others are
-/// asked for.
+/// Whether reports leave a variant's name out: "tuned" and "default".
 bool goes_without_saying(const std::string& variant);
 
 /// The workload, with whatever else about the case is not the default: "matmul naive f64".

@@ -22,6 +22,9 @@ std::string format_op_rate(double ops_per_s);      ///< "33.1 Top/s"
 /// A size, exactly, as --size reads it: "64Mi", "10M", "4099".
 std::string format_size(std::int64_t size);
 
+/// The work-items of an OpenCL range; 1 for none.
+std::int64_t items_in(const std::vector<std::int64_t>& range);
+
 /// An OpenCL range, as --local reads it: "16x16".
 std::string format_range(const std::vector<std::int64_t>& range);
 

@@ -39,8 +39,8 @@ struct JobDefinition;
 /// A job file, read and checked.
 struct Job {
   std::string locator;  ///< what load_job takes to load it again, from any folder
-  bool built_in =
-      false;  ///< so src/native has its reference, and its kernels keep to their buffers
+  /// If so, src/native has its reference, and its kernels keep to their buffers.
+  bool built_in = false;
   std::string name;
   std::string description;
   SizeLimits size;

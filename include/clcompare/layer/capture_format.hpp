@@ -8,7 +8,8 @@
 //   N.before, N.after         the contents of argument N; no `after` if the launch changed nothing
 //   arguments                 an ArgumentNote for each
 //   launch                    a LaunchNote, written last
-// A launch that could not be captured has only `launch` and `problem`, which holds the reason.
+// A launch that could not be captured has `launch` and `problem`, which holds the reason. Its other
+// files may be missing or cut short.
 
 namespace clcompare::layer {
 

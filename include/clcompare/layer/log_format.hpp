@@ -68,8 +68,9 @@ inline constexpr std::uint16_t pinned = 1U << 8U;  ///< the host's end lies in a
 inline constexpr std::uint16_t from_binary = 1U << 9U;
 inline constexpr std::uint16_t with_data = 1U << 10U;  ///< an allocation copies the host's bytes
 
-// An upload has the bytes that were last sent to that place, or read from it, and:
-inline constexpr std::uint16_t held = 1U << 11U;  ///< the device still had them
+/// An upload has the bytes that were last sent to that place, or read from it, and the device still
+/// had them.
+inline constexpr std::uint16_t held = 1U << 11U;
 /// A released buffer was read-only to kernels, or was never given to one.
 inline constexpr std::uint16_t unwritten = 1U << 12U;
 }  // namespace flag

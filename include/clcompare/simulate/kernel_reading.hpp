@@ -65,7 +65,7 @@ struct ParameterUse {
 struct KernelReading {
   Signature signature;
   std::vector<ParameterUse> uses;  ///< one for each parameter
-  std::vector<int> range_powers;   ///< for each dimension, 1 for n or 0 for a single group
+  std::vector<int> range_powers;   ///< of n in each dimension; 0 for a single group
   bool uses_groups = false;
   std::vector<std::int64_t> group_hint;  ///< constants that group ids are multiplied by; 0 for none
 };

@@ -88,8 +88,8 @@ class Executor {
   virtual void restart() = 0;
 };
 
-/// The native variant that stands beside `variant`: the one of that name, else the job's default.
-/// Empty if the job has no native code.
+/// The native variant that stands beside `variant`: the one of that name, else
+/// native::general_variant. Empty if the job has no native code.
 std::optional<std::string> native_variant_for(const Job& job, const std::string& variant);
 
 }  // namespace clcompare

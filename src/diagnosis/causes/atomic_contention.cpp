@@ -56,8 +56,7 @@ Explanation explain_queue(const InspectedKernel& kernel, const InspectedLine& li
   }
   text.evidence = fmt::format(
       "It makes {} of them. Those on one place in memory (a cache line) run one after another, and "
-      "the "
-      "busiest place gets {} of them.",
+      "the busiest place gets {} of them.",
       format_count(counts.atomics),
       format_share(std::min(1.0, counts.atomic_queue / counts.atomic_turns)));
   text.advice = fmt::format(

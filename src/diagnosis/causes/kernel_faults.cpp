@@ -30,8 +30,7 @@ std::vector<Cause> faults_in(const Inspection& inspection) {
           inspection.kernel);
       cause.advice =
           "Every work-item of a group must reach each barrier. Move it out of the branch, and let "
-          "those "
-          "with nothing to do skip their work, and not return early.";
+          "those with nothing to do skip their work, and not return early.";
     } else {
       cause.code = FindingCode::data_race;
       cause.message = fmt::format(

@@ -29,10 +29,8 @@ std::optional<Cause> many_launches(const Examined& subject) {
       format_seconds(subject.kernel_s / launches), format_seconds(launches_s / launches));
   cause.advice =
       "Do more in each launch. If a work-item needs only its own results from the pass before, "
-      "move "
-      "the loop of [repeat] into the kernel. Otherwise join kernels that follow each other, or "
-      "give "
-      "each launch more data.";
+      "move the loop of [repeat] into the kernel. Otherwise join kernels that follow each other, "
+      "or give each launch more data.";
   if (subject.measured.passes > 1) {
     cause.advice +=
         " The host also waits after each pass to read the value of `until`, so run several steps "

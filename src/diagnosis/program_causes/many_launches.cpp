@@ -41,8 +41,7 @@ std::vector<Finding> many_launches_in(const TracedProgram& program) {
            commonest->name, commonest->launches, counted(items_in(commonest->global), "work-item"),
            format_seconds(commonest->typical_s), format_seconds(cost_s / launches)),
        .advice = "Give each launch more to do: cover all the pieces with one larger range, move "
-                 "the host's loop into "
-                 "the kernel, or join kernels that follow each other.",
+                 "the host's loop into the kernel, or join kernels that follow each other.",
        .seconds = saved_s}};
 }
 

@@ -21,8 +21,7 @@ std::vector<Finding> small_transfers_in(const TracedProgram& program) {
                        format_bytes(1.0 * small.bytes / small.count),
                        format_seconds(small.seconds / small.count)),
        .advice = "Gather the pieces in one array, and copy that with one call. For the rows of a "
-                 "rectangle, use "
-                 "clEnqueueWriteBufferRect or clEnqueueReadBufferRect.",
+                 "rectangle, use clEnqueueWriteBufferRect or clEnqueueReadBufferRect.",
        .seconds = saved_s}};
 }
 

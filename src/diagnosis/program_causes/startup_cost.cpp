@@ -30,8 +30,8 @@ std::vector<Finding> startup_cost_in(const TracedProgram& program) {
     finding.message = "Much of the time goes to compiling kernels, once each.";
     finding.advice =
         "Trace it again, since most drivers keep a cache. If it is still slow, build only the "
-        "kernels that you "
-        "use, or save CL_PROGRAM_BINARIES and load them with clCreateProgramWithBinary.";
+        "kernels that you use, or save CL_PROGRAM_BINARIES and load them with "
+        "clCreateProgramWithBinary.";
     finding.seconds = building_s;
   } else if (starting_s >= long_s) {
     finding.message = "Most of the time goes to starting OpenCL.";

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 #include <fmt/core.h>
 
 #include "clcompare/core/text.hpp"
+#include "clcompare/core/units.hpp"
 
 namespace clcompare {
 namespace {
@@ -35,8 +35,7 @@ std::string describe_probe_failure(const Case& failed) {
 ProbeFailure::ProbeFailure(const Case& failed)
     : std::runtime_error(describe_probe_failure(failed)), status(failed.status) {
   for (const LaunchShape& launch : failed.launches) {
-    const std::int64_t items = std::accumulate(launch.local.begin(), launch.local.end(),
-                                               std::int64_t{1}, std::multiplies<>());
+    const std::int64_t items = items_in(launch.local);
     if (launch.max_work_group && items > *launch.max_work_group)
       exceeded_group_limit = launch.max_work_group;
   }

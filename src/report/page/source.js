@@ -1,4 +1,4 @@
-// The kernels' source as a heat map: the darker a line, the more of the time it takes.
+// The kernels' source as a heat map: the stronger a line's colour, the more time it takes.
 
 /** The note of a line that findings name holds their codes. */
 const findingTitles = (codes) =>

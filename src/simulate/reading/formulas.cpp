@@ -104,8 +104,7 @@ Formula Formulas::work_out(const llvm::Value* value, int lane) {
   if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(value)) {
     const auto mask = shuffle->getShuffleMask();
     const int from = std::max(0, mask[lane % mask.size()]);
-    const auto width = static_cast<int>(
-        llvm::cast<llvm::FixedVectorType>(shuffle->getOperand(0)->getType())->getNumElements());
+    const int width = width_of(*shuffle->getOperand(0)->getType());
     return of(shuffle->getOperand(from / width), from % width);
   }
   return constant_formula(1);

@@ -15,11 +15,6 @@
 namespace clcompare::simulate {
 namespace {
 
-int lanes_of(const llvm::Value& value) {
-  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value.getType());
-  return vector == nullptr ? 1 : static_cast<int>(vector->getNumElements());
-}
-
 class KernelReader {
  public:
   KernelReader(const llvm::Function& kernel, KernelReading& reading)
@@ -67,7 +62,7 @@ class KernelReader {
       use.pixel_type = name.ends_with("ui") ? "uint" : (name.ends_with('i') ? "int" : "float");
     }
     const llvm::Value* position = call.getArgOperand(writes ? 1 : call.arg_size() - 1);
-    for (int lane = 0; lane < lanes_of(*position); ++lane)
+    for (int lane = 0; lane < width_of(*position->getType()); ++lane)
       clues_.indices.push_back({formulas_.of(position, lane), writes});
   }
 
@@ -78,7 +73,7 @@ class KernelReader {
     if (name.starts_with("vload") || name.starts_with("vstore")) {
       const llvm::Value* value = writes ? instruction.getOperand(0) : &instruction;
       index = sum_of(index, formulas_.of(instruction.getOperand(writes ? 1 : 0)),
-                     lanes_of(*value) * value->getType()->getScalarSizeInBits() / 8.0);
+                     width_of(*value->getType()) * value->getType()->getScalarSizeInBits() / 8.0);
     }
     const bool is_atomic = name.starts_with("atom");
     clues_.indices.push_back({index, writes && !is_atomic});
@@ -118,7 +113,8 @@ class KernelReader {
     const bool is_equality = comparison != nullptr && !ends_loop && comparison->isEquality();
     if (!is_bound && !instruction.isIntDivRem()) return;
     const llvm::Value* first = instruction.getOperand(0);
-    for (int lane = 0; first->getType()->isIntOrIntVectorTy() && lane < lanes_of(*first); ++lane) {
+    for (int lane = 0; first->getType()->isIntOrIntVectorTy() && lane < width_of(*first->getType());
+         ++lane) {
       const Formula left = formulas_.of(first, lane);
       const Formula right = formulas_.of(instruction.getOperand(name == "clamp" ? 2 : 1), lane);
       const Formula difference = sum_of(left, right, -1);

@@ -94,8 +94,7 @@ std::string make_job(const StagedLaunch& launch, const CapturedKernel& kernel,
     text +=
         "guesses = [\"the captured launch changed no buffer, so a kernel that does nothing would "
         "pass too\"]\n";
-  for (const StructDeclaration& declared : kernel.structs)
-    text += fmt::format("\n[structs.{}]\nfields = {}\n", declared.name, toml_list(declared.fields));
+  text += struct_tables(kernel.structs);
 
   std::vector<std::string> arguments;
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {

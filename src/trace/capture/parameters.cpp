@@ -33,10 +33,7 @@ void add_structs(Workers& workers, const Program& program, CapturedKernel& kerne
         types.push_back(lay_out_struct(declared.name, declared.fields, types));
       if (types.empty() || types.back().size_bytes != kernel.parameters[i].size_bytes) continue;
       kernel.parameters[i].struct_type = types.back();
-      for (const StructDeclaration& declared : reading.uses[i].structs) {
-        if (std::ranges::count(kernel.structs, declared.name, &StructDeclaration::name) == 0)
-          kernel.structs.push_back(declared);
-      }
+      std::ranges::copy(reading.uses[i].structs, std::back_inserter(kernel.structs));
     }
   }
 } catch (const CaseFailure&) {
