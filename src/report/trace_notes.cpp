@@ -11,7 +11,7 @@ namespace clcompare {
 namespace {
 
 std::string time_on(const Device& device, const Case& measured) {
-  if (is_implausible(device, measured)) return device.id + " a time that cannot be true";
+  if (is_implausible(device, measured)) return "a time that cannot be true on " + device.id;
   const std::string time = format_seconds(measured.kernel->median_s) + " on " + device.id;
   if (measured.contention >= harmful_contention) return time + " (while other programs were busy)";
   const auto placement = place_on_roofline(device, measured);

@@ -4,6 +4,7 @@
 #include "clcompare/diagnosis/findings.hpp"
 #include "report/answer.hpp"
 #include "report/terminal_page.hpp"
+#include "report/trace_text.hpp"
 
 using namespace clcompare;
 using namespace clcompare::made_up;
@@ -102,6 +103,16 @@ TEST_CASE("an implausible time gets no bar and no ratio") {
   const std::string text = render(result);
   CHECK(contains(text, "implausible-timing"));
   CHECK_FALSE(contains(text, "x faster"));
+}
+
+TEST_CASE("an implausible replay of a captured kernel is said in a whole sentence") {
+  Result result = streaming_sweep({4 * mebi});
+  result.cases[0].kernel = result.cases[0].total = timing(31e-9);
+  result.trace = {
+      .wall_s = 1,
+      .kernels = {{.name = result.cases[0].key.workload, .device = "gpu0", .job = "job.toml"}}};
+  CHECK(
+      contains(join(trace_notes(ResultIndex(result))), "takes a time that cannot be true on gpu0"));
 }
 
 TEST_CASE("machines stand side by side at a size that all of them ran") {
