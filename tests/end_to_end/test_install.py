@@ -31,7 +31,8 @@ class Install(CommandTest):
         example = min((prefix / "share/clcompare/examples").rglob("*.toml"))
         self.run_clcompare("matmul", "--size", 33, *BRIEFLY, "--json", "built-in.json",
                            "--html", "page.html", executable=binary)
-        self.run_clcompare(example, *BRIEFLY, "--json", "example.json", executable=binary)
+        self.run_clcompare(example, "--size", 64, *BRIEFLY, "--json", "example.json",
+                           executable=binary)
         for name in ("built-in.json", "example.json"):
             result = json.loads((self.folder / name).read_text())
             self.assertEqual({case["status"] for case in result["cases"]}, {"ok"})

@@ -38,10 +38,10 @@ class Arc(ProfileTest):
     profile = "arc"
 
     def explain_groups(self, count):
-        """Each work-item of a kernel that is far from any roof takes 200 ns."""
+        """The kernel takes 13 ms, which is far from any roof and from the cost of a launch."""
         self.write_scale_job(job=SCALE_JOB + "local = [256]\n" + SCALE_NATIVE)
         return self.measure_with("explain", "scale.toml", "--size", 256 * count, *BRIEFLY,
-                                 item_ns=200, no_profiling=1)
+                                 item_ns=51200 // count, no_profiling=1)
 
     def test_a_group_occupies_a_core_of_sixteen_compute_units(self):
         result = self.explain_groups(256)
