@@ -21,7 +21,7 @@ struct Option {
 /// A command line that has been taken apart, but whose values are not yet checked.
 struct Arguments {
   std::vector<std::string> whole;    ///< as typed, less our own name and `program`
-  std::vector<std::string> program;  ///< the words after --, if they name a program to run
+  std::vector<std::string> program;  ///< the words after --
   std::vector<std::string> operands;
   std::map<std::string, std::string> options;  ///< a flag's value is empty
 
@@ -38,9 +38,7 @@ struct Command {
   std::vector<Option> options;  ///< --help is added to them
   std::vector<std::string> examples;
   int (*run)(const Arguments& arguments);  ///< gives the exit code, or throws
-
-  /// Whether the word after -- starts a program's own command line. Null if it never does.
-  bool (*is_program)(const std::string& word) = nullptr;
+  bool takes_program = false;              ///< after --
 };
 
 /// Throws an InputError that names the nearest option for an unknown one.

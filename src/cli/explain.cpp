@@ -80,14 +80,6 @@ int explain(const Arguments& arguments) {
   return measure_and_report(arguments, explanation_of(arguments, plan, recorded));
 }
 
-/// After --, what explain has always taken keeps its meaning.
-bool names_a_program(const std::string& word) {
-  const std::string name = lower_case(word);
-  const bool is_probe = name.starts_with("probes/") && !std::filesystem::exists(word);
-  return !is_probe && !name.ends_with(".toml") && !names_a_result(word) &&
-         std::ranges::count(built_in_workloads(), name) == 0;
-}
-
 }  // namespace
 
 Result recorded_roofs_from(const Arguments& arguments) {
@@ -130,7 +122,7 @@ Command explain_command() {
            "clcompare explain julia --variant naive --size 1000 --device gpu,native",
            "clcompare explain my.toml", "clcompare explain saved.json"},
           explain,
-          names_a_program};
+          /*takes_program=*/true};
 }
 
 }  // namespace clcompare

@@ -50,13 +50,23 @@ void reject_misspelt_command(const std::string& word, const std::vector<Command>
 
 /// Takes a program's own words off the end, so that none is read as an option or gets into a
 /// result.
-std::vector<std::string> take_program(const Command& command, std::vector<std::string>& words) {
+std::vector<std::string> take_program(std::vector<std::string>& words) {
   const auto dashes = std::ranges::find(words, "--");
-  if (command.is_program == nullptr || words.end() - dashes < 2 || !command.is_program(dashes[1]))
-    return {};
+  if (dashes == words.end()) return {};
   std::vector<std::string> program(dashes + 1, words.end());
   words.erase(dashes + 1, words.end());
   return program;
+}
+
+InputError no_place_for_program(const Command& command, const std::vector<Command>& commands) {
+  std::vector<std::string> able;
+  for (const auto& other : commands) {
+    if (other.takes_program) able.push_back("`" + other.name + "`");
+  }
+  return InputError(fmt::format(
+      "what follows -- is a program to run, and `{}` takes none; {} do. For a workload or a file, "
+      "leave out the --",
+      command.name, join(able, " and ")));
 }
 
 int dispatch(std::vector<std::string> words) {
@@ -67,7 +77,7 @@ int dispatch(std::vector<std::string> words) {
   const auto named = std::ranges::find(commands, lower_case(first), &Command::name);
   const bool is_named = named != commands.end();
   const auto& command = is_named ? *named : commands.front();
-  const auto program = take_program(command, words);
+  const auto program = take_program(words);
   if (std::ranges::count(words, "--version") > 0) {
     print_result("clcompare " CLCOMPARE_VERSION "\n");
     return 0;
@@ -81,6 +91,7 @@ int dispatch(std::vector<std::string> words) {
     print_result(is_named ? help_text(command) : overview(commands));
     return 0;
   }
+  if (!program.empty() && !command.takes_program) throw no_place_for_program(command, commands);
   return command.run(arguments);
 }
 

@@ -22,6 +22,18 @@ namespace fs = std::filesystem;
 
 constexpr std::array formats_with_options{"json", "csv", "markdown", "html", "timeline"};
 
+/// In the place of a path, for the terminal report.
+constexpr const char* standard_error = "";
+
+void print_to(std::FILE* stream, const std::string& text) {
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+  // A reader that has seen enough, such as head, closes the pipe.
+  if (written || errno == EPIPE) return;
+  throw InputError(fmt::format("cannot write standard {}: {}",
+                               stream == stdout ? "output" : "error", std::strerror(errno)));
+}
+
 /// One spelling for all paths to a file.
 fs::path identity(const std::string& path) {
   std::error_code ignored;
@@ -67,6 +79,27 @@ void refuse_to_overwrite(const std::string& path, const std::string& format,
   }
 }
 
+/// A program's output need not exist before it runs, and may be named only by the shell.
+void refuse_files_of_program(const std::string& path, const std::string& format,
+                             const std::vector<std::string>& program) {
+  if (path == "-" || program.empty()) return;
+  std::error_code ignored;
+  if (fs::is_other(path, ignored)) return;
+  const auto names_it = [&](const std::string& word) {
+    return identity(word) == identity(path) ||
+           identity(word.substr(word.find('=') + 1)) == identity(path) ||
+           fs::equivalent(word, path, ignored);
+  };
+  if (std::ranges::any_of(program, names_it) || names_it("/dev/stdin") || names_it("/dev/stdout")) {
+    throw InputError(fmt::format(
+        "--{} would overwrite {}, which the program is given: choose another file", format, path));
+  }
+}
+
+bool uses_standard_output(const Destinations& destinations) {
+  return std::ranges::any_of(destinations, [](const auto& entry) { return entry.second == "-"; });
+}
+
 std::string without_folders(const std::string& word) {
   const auto value_start = word.starts_with("--") ? word.find('=') + 1 : 0;
   const fs::path path = word.substr(value_start);
@@ -90,13 +123,13 @@ std::vector<Option> format_options(const std::vector<std::string>& formats) {
 
 Destinations checked_destinations(const Arguments& arguments, std::vector<fs::path> inputs) {
   inputs.insert(inputs.end(), arguments.operands.begin(), arguments.operands.end());
-  inputs.insert(inputs.end(), arguments.program.begin(), arguments.program.end());
   Destinations destinations;
   std::map<fs::path, std::string> taken;
   for (const std::string format : formats_with_options) {
     const auto path = arguments.value(format);
     if (!path) continue;
     refuse_to_overwrite(*path, format, inputs);
+    refuse_files_of_program(*path, format, arguments.program);
     if (const auto [other, is_new] = taken.emplace(identity(*path), format); !is_new) {
       throw InputError(fmt::format("--{} and --{} both write to {}: choose a file for one",
                                    other->second, format,
@@ -105,26 +138,23 @@ Destinations checked_destinations(const Arguments& arguments, std::vector<fs::pa
     if (*path != "-") require_writable(*path);
     destinations[format] = *path;
   }
+  if (!uses_standard_output(destinations))
+    destinations["terminal"] = arguments.program.empty() ? "-" : standard_error;
   return destinations;
 }
 
-void print_result(const std::string& text) {
-  const bool written =
-      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
-  // A reader that has seen enough, such as head, closes the pipe.
-  if (!written && errno != EPIPE)
-    throw InputError(std::string("cannot write standard output: ") + std::strerror(errno));
-}
+void print_result(const std::string& text) { print_to(stdout, text); }
 
 void deliver(const Destinations& destinations,
              const std::function<std::string(const std::string& format)>& render) {
-  auto all = destinations;
-  if (std::ranges::none_of(all, [](const auto& entry) { return entry.second == "-"; }))
-    all["terminal"] = "-";
   std::vector<std::string> failures;
-  for (const auto& [format, path] : all) {
+  for (const auto& [format, path] : destinations) {
     try {
-      path == "-" ? print_result(render(format)) : write_file_atomically(path, render(format));
+      if (path == "-" || path == standard_error) {
+        print_to(path == "-" ? stdout : stderr, render(format));
+      } else {
+        write_file_atomically(path, render(format));
+      }
     } catch (const InputError& error) {
       failures.emplace_back(error.what());
     }
@@ -149,7 +179,7 @@ void deliver(const Destinations& destinations, const std::vector<LabelledResult>
 }
 
 TerminalStyle terminal_style(const Arguments& arguments) {
-  const auto columns = terminal_columns(stdout);
+  const auto columns = terminal_columns(arguments.program.empty() ? stdout : stderr);
   TerminalStyle style{.colour = columns.has_value() && environment_value("NO_COLOR").empty() &&
                                 environment_value("TERM") != "dumb",
                       .detail = arguments.has("detail")};

@@ -17,14 +17,15 @@ using Destinations = std::map<std::string, std::string>;
 /// The options for the named formats: any of "json", "csv", "markdown" and "html".
 std::vector<Option> format_options(const std::vector<std::string>& formats);
 
-/// Throws an InputError for a file that cannot be written, two formats with one destination, or a
-/// file that the user would not want to lose: an operand, one of `inputs`, or a job, source or
-/// data file.
+/// Unless a format goes to standard output, "terminal" does, or to standard error if standard
+/// output is a program's. Throws an InputError for a file that cannot be written, two formats with
+/// one destination, or a file that the user would not want to lose: an operand, one of `inputs`, a
+/// file that the program is given, or a job, source or data file.
 Destinations checked_destinations(const Arguments& arguments,
                                   std::vector<std::filesystem::path> inputs = {});
 
-/// Writes each wanted format, and "terminal" to standard output unless another goes there.
-/// A failed write throws an InputError, but only after all the others have been made.
+/// Writes each format. A failed write throws an InputError, but only after all the others have been
+/// made.
 void deliver(const Destinations& destinations,
              const std::function<std::string(const std::string& format)>& render);
 
@@ -36,7 +37,7 @@ std::string render(const std::string& format, const std::vector<LabelledResult>&
 void deliver(const Destinations& destinations, const std::vector<LabelledResult>& runs,
              const TerminalStyle& style);
 
-/// Colour and width as standard output allows, and `detail` from --detail.
+/// Colour and width as the report's stream allows, and `detail` from --detail.
 TerminalStyle terminal_style(const Arguments& arguments);
 
 /// Writes to standard output. Throws an InputError if that fails.

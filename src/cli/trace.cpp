@@ -34,7 +34,7 @@ Command trace_command() {
       .examples = {"clcompare trace -- ./program input.dat",
                    "clcompare trace --capture jobs --timeline timeline.json -- python3 filter.py"},
       .run = run_trace,
-      .is_program = [](const std::string& /*word*/) { return true; }};
+      .takes_program = true};
 }
 
 }  // namespace clcompare

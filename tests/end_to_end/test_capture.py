@@ -28,7 +28,7 @@ class Capture(TraceTest):
         result, process = self.trace(program("behaviours"), "add", "20", options=CAPTURE)
         job = self.folder / result["trace"]["kernels"][0]["job"]
         self.assertEqual(os.listdir(self.folder / CAPTURE[1]), ["add"])
-        self.assertTrue(process.stdout.endswith("clcompare explain 'my jöbs/add/job.toml'\n"))
+        self.assertTrue(process.stderr.endswith("clcompare explain 'my jöbs/add/job.toml'\n"))
         self.assert_replays(job)
         source = job.with_name("add.cl")
         source.write_text(source.read_text().replace("+ step", "- step"))
@@ -64,8 +64,8 @@ class Capture(TraceTest):
                                      verb="explain", options=BRIEFLY, exit_code=1)
         self.assertRegex(result["cases"][0]["reason"], r"differs in \d+ of \d+ values$")
         self.assertNotIn("7654321", json.dumps(result))
-        self.assertIn("did not give the program's output", words(process.stdout))
-        self.assertTrue(process.stdout.endswith("inspect capture/add/job.toml\n"))
+        self.assertIn("did not give the program's output", words(process.stderr))
+        self.assertTrue(process.stderr.endswith("inspect capture/add/job.toml\n"))
 
     def test_explain_names_the_line_and_ends_in_compare(self):
         self.write("kernel.cl", COSTLY_KERNEL)
@@ -77,6 +77,6 @@ class Capture(TraceTest):
         self.assertEqual((finding["file"], finding["lines"]), ("kernel.cl", [4]))
         self.assertLessEqual(finding["seconds"], result["trace"]["kernels"][0]["total_s"])
         self.assertEqual(process.stdout.count("last "), 1)
-        self.assertIn("kernel.cl:4 | for (int i", words(process.stdout))
-        self.assertTrue(process.stdout.endswith("compare capture-2/add/job.toml COPY.cl\n"))
+        self.assertIn("kernel.cl:4 | for (int i", words(process.stderr))
+        self.assertTrue(process.stderr.endswith("compare capture-2/add/job.toml COPY.cl\n"))
         self.assertEqual(self.measure("report", "result.json")["findings"], result["findings"])

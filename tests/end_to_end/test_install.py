@@ -38,7 +38,7 @@ class Install(CommandTest):
             self.assertEqual({case["status"] for case in result["cases"]}, {"ok"})
         self.run_clcompare("inspect", example, "--quick", executable=binary)
         traced = self.run_clcompare("trace", "--", "clinfo", "--list", executable=binary)
-        self.assertIn("clGetPlatformIDs", traced.stdout)
+        self.assertIn("clGetPlatformIDs", traced.stderr)
         self.assertIn("Chart.js Contributors", (self.folder / "page.html").read_text())
 
     def test_cmake_install(self):

@@ -73,7 +73,7 @@ class Tutorial(CommandTest):
         process = subprocess.run(["bash", "-ec", commands], cwd=self.folder, capture_output=True,
                                  env={**self.environment, "PATH": path}, text=True, timeout=900)
         self.assertEqual(process.returncode, 0, process.stderr + process.stdout)
-        return words(process.stdout)
+        return words(process.stdout + process.stderr)
 
     def test_it_goes_from_the_slow_program_to_its_fix(self):
         shutil.copytree(ROOT / "cl/examples/lamps", self.folder, dirs_exist_ok=True)

@@ -31,8 +31,8 @@ class Seeing(TraceTest):
         self.assertEqual(result["tool"]["command_line"][-2:], ["--", "behaviours"])
         self.assertNotRegex(json.dumps(result), 'secret|"/| /[a-z]')
 
-        printed, report = process.stdout.split("\n", 1)
-        self.assertEqual(printed, f"last {301 * 65535 + 300 * 7}")
+        self.assertEqual(process.stdout, f"last {301 * 65535 + 300 * 7}\n")
+        report = process.stderr
         self.assertRegex(report, r"\Abehaviours took (.|\n)*\n  clcompare explain -- .*\n\Z")
         self.assertEqual(self.run_clcompare("report", "result.json").stdout, report)
         self.assertIn("| add | 300 |", (self.folder / "a.md").read_text())
@@ -67,7 +67,7 @@ class Seeing(TraceTest):
         (kernel,) = result["trace"]["kernels"]
         self.assertEqual(kernel["launches"], 5)
         # Later versions of the driver have true stamps.
-        self.assertTrue(kernel["total_s"] > 1e-5 or "could be timed" in words(process.stdout))
+        self.assertTrue(kernel["total_s"] > 1e-5 or "could be timed" in words(process.stderr))
 
 
 class Twins(TraceTest):
@@ -89,7 +89,7 @@ class NoHarm(TraceTest):
         self.assertRegex(expected, r"(?s)profiling -7.*profiling 0\nerrors( -\d+){5}\n")
         for options in ((), ("--capture", "jobs")):
             result, process = self.trace(program("behaviours"), "sees", options=options)
-            self.assertEqual(process.stdout[:len(expected)], expected)
+            self.assertEqual(process.stdout, expected)
             self.assertEqual(launches(result), {"add": 4})
 
     def test_it_keeps_its_input_output_and_words(self):
@@ -122,7 +122,7 @@ class NoHarm(TraceTest):
             env = {"LD_LIBRARY_PATH": str(loader.parent), "OCL_ICD_FILENAMES": ":".join(order)}
             expected = self.untraced("/usr/bin/python3", "-c", script, env=env)
             result, process = self.trace("/usr/bin/python3", "-c", script, env=env)
-            self.assertEqual(process.stdout[:len(expected)], expected)
+            self.assertEqual(process.stdout, expected)
             self.assertEqual(by_name(result["trace"]["calls"])["clGetPlatformInfo"]["count"], 2)
             seen.add(expected)
         self.assertEqual(len(seen), 2)
@@ -132,16 +132,16 @@ class Endings(TraceTest):
     def test_a_crash(self):
         result, process = self.trace(program("behaviours"), "crash", exit_code=1)
         self.assertEqual((launches(result), result["trace"]["exit_code"]), ({"add": 5}, 134))
-        self.assertIn("behaviours was killed by signal 6", process.stdout)
+        self.assertIn("behaviours was killed by signal 6", process.stderr)
 
     def test_a_hang_that_is_interrupted(self):
         with subprocess.Popen([BINARY, "trace", "--", "sh", "-c", '"$0" hang; true',
                                program("behaviours")], env=self.environment, text=True,
-                              stdout=subprocess.PIPE) as process:
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
             process.stdout.readline()
             self.assertRaises(subprocess.TimeoutExpired, process.wait, 1)
             process.send_signal(signal.SIGTERM)
-            report = words(process.stdout.read())  # It ends only if the grandchild has ended.
+            report = words(process.stderr.read())  # It ends only if the grandchild has ended.
         self.assertEqual(process.returncode, 130)
         self.assertRegex(report, "sh was interrupted .* in clFinish .* launch was of `spin`")
 
@@ -163,7 +163,7 @@ class Endings(TraceTest):
 
     def test_processes_that_the_shell_left_to_us_live_on(self):
         report = subprocess.run(
-            ["bash", "-c", 'exec "$0" trace --stop-after 0.1 -- sleep 100 > >(cat)', BINARY],
+            ["bash", "-c", 'exec "$0" trace --stop-after 0.1 -- sleep 100 2> >(cat)', BINARY],
             env=self.environment, stdout=subprocess.PIPE, text=True).stdout
         self.assertIn("was stopped", report)
         self.assertNotIn("left processes", report)
@@ -192,7 +192,19 @@ class Endings(TraceTest):
         self.run_clcompare("explain", "--device", "typo", "--", "touch", "ran", exit_code=3)
         self.assertEqual(sorted(os.listdir(self.folder)), ["full", "old.json", "vendors"])
 
-    def test_explain_keeps_the_meaning_of_workloads_and_files(self):
-        for word in ("Vector-Add", "a.toml", "a.json"):
-            process = self.run_clcompare("explain", "--capture", "jobs", "--", word, exit_code=2)
-            self.assertIn("--capture needs a program", process.stderr)
+    def test_what_follows_the_dashes_is_always_a_program(self):
+        for word in ("vector-add", "a.toml", "a.json"):
+            process = self.run_clcompare("explain", "--", word, exit_code=2)
+            self.assertIn(f"cannot start {word}", process.stderr)
+        for command in ((), ("inspect",), ("report",)):
+            process = self.run_clcompare(*command, "--", "vector-add", exit_code=2)
+            self.assertIn("takes none; `explain` and `trace` do", process.stderr)
+
+    def test_no_report_replaces_a_file_that_the_program_is_to_write(self):
+        for command in (("touch", "./out.txt"), ("dd", "if=/dev/null", "of=out.txt")):
+            process = self.run_clcompare("trace", "--html", "out.txt", "--", *command, exit_code=2)
+            self.assertIn("which the program is given", process.stderr)
+        with open(self.folder / "out.txt", "w") as output:
+            process = subprocess.run([BINARY, "trace", "--html", output.name, "--", "echo"],
+                                     stdout=output, stderr=subprocess.PIPE, text=True)
+        self.assertIn("which the program is given", process.stderr)

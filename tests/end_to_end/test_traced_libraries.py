@@ -22,7 +22,7 @@ class Libraries(TraceTest):
         expected = self.untraced(*command, env=env)
         result, process = self.trace(*command, options=("--capture", "jobs"), env=env)
         self.assertTrue(expected)
-        self.assertEqual(process.stdout[:len(expected)], expected)
+        self.assertEqual(process.stdout, expected)
         self.assert_replays(result["trace"]["kernels"][0]["job"])
 
     def test_ffmpeg(self):

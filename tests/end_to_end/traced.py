@@ -37,7 +37,7 @@ class TraceTest(CommandTest):
                                        env={**self.environment, **(env or {})})
 
     def trace(self, *command, options=(), verb="trace", **more):
-        """Gives the result and the process, whose output is the program's and then the report."""
+        """Gives the result and the process, whose standard error holds the report."""
         process = self.run_clcompare(verb, "--json", "result.json", *options, "--", *command,
                                      **more)
         return json.loads((self.folder / "result.json").read_text()), process
