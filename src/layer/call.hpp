@@ -91,6 +91,7 @@ void hook_launches();
 void hook_copies();
 void hook_device_copies();
 void hook_waits();
+void hook_callbacks();
 void hook_the_rest();
 
 }  // namespace clcompare::layer

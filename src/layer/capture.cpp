@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "layer/callbacks.hpp"
 #include "layer/capture_policy.hpp"
 #include "layer/hashes.hpp"
 
@@ -120,6 +121,15 @@ std::uint64_t check_launch(const Launch& launch, Capture& capture) {
         "the program loaded it as a binary, with no source. If that came from a cache, empty the "
         "cache"};
   if (program.is_linked) throw Obstacle{"it was linked from several programs"};
+  if (program.has_headers)
+    throw Obstacle{"its headers were given to clCompileProgram, and are in no file"};
+  for (std::size_t axis = 0; axis < launch.ranges.local.size(); ++axis) {
+    if (launch.ranges.local[axis] != 0 &&
+        launch.ranges.global[axis] % launch.ranges.local[axis] != 0)
+      throw Obstacle{"its work-group size does not divide its range, as that of a job must"};
+  }
+  if (is_in_callback())
+    throw Obstacle{"it was launched from a callback, where to wait for it could hang the program"};
   if (const std::lock_guard lock(state().mutex); !state().open_user_events.empty())
     throw Obstacle{"a user event was open, and to wait for the launch could have hung the program"};
   std::uint64_t bytes = 0;

@@ -35,7 +35,7 @@ void start_tracing(const char* folder) {
   read_capture_settings();
   for (const auto hook :
        {hook_contexts, hook_queues, hook_programs, hook_kernels, hook_memory, hook_launches,
-        hook_copies, hook_device_copies, hook_waits, hook_the_rest})
+        hook_copies, hook_device_copies, hook_waits, hook_callbacks, hook_the_rest})
     hook();
   state().log.header().loaded_ns = loaded_ns;
   // A forked child gets a log of its own, if it ever calls OpenCL.

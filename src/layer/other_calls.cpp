@@ -26,8 +26,6 @@ void hook_small_calls() {
   TALLY(clReleaseSampler);
   TALLY(clRetainEvent);
   TALLY(clReleaseEvent);
-  TALLY(clSetEventCallback);
-  TALLY(clSetMemObjectDestructorCallback);
   TALLY(clFlush);
   TALLY(clEnqueueMarker);
   TALLY(clEnqueueMarkerWithWaitList);

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "layer/call.hpp"
+#include "layer/callbacks.hpp"
 #include "layer/capture.hpp"
 #include "layer/hashes.hpp"
 
@@ -50,10 +51,10 @@ cl_program make_from_il(Call& call, cl_context context, const void* code, std::s
       {.hash = hash_of({static_cast<const char*>(code), length}), .is_binary = true});
 }
 
-/// Serves clBuildProgram and clCompileProgram.
-template <auto entry>
-constexpr auto build = [](Call& call, cl_program handle, cl_uint count, const cl_device_id* devices,
-                          const char* options, auto... rest) {
+/// Serves clBuildProgram and clCompileProgram, whose own arguments are `headers`.
+cl_int build(Call& call, auto function, cl_program handle, cl_uint count,
+             const cl_device_id* devices, const char* options, BuildCallback callback,
+             auto... headers) {
   const auto program = program_of(handle);
   Record& record = call.record(Action::build);
   {
@@ -67,21 +68,40 @@ constexpr auto build = [](Call& call, cl_program handle, cl_uint count, const cl
     record.amount = hash_of(program->options);
     if (program->is_binary) record.flags |= flag::from_binary;
   }
-  const cl_int code = call.forward(driver.*entry, handle, count, devices, options, rest...);
+  const auto [notify, data] = wrapped(callback);
+  const cl_int code =
+      call.forward(function, handle, count, devices, options, headers..., notify, data);
   if (code != CL_SUCCESS) return code;
   using Devices = std::array<cl_device_id, 256>;
   record.device = device_number(
       count > 0 ? devices[0]
                 : info<Devices>(driver.clGetProgramInfo, handle, CL_PROGRAM_DEVICES)[0]);
   return code;
+}
+
+constexpr auto build_program = [](Call& call, cl_program handle, cl_uint count,
+                                  const cl_device_id* devices, const char* options,
+                                  auto... callback) {
+  return build(call, driver.clBuildProgram, handle, count, devices, options, {callback...});
+};
+
+constexpr auto compile_program = [](Call& call, cl_program handle, cl_uint count,
+                                    const cl_device_id* devices, const char* options,
+                                    cl_uint header_count, const cl_program* headers,
+                                    const char** names, auto... callback) {
+  program_of(handle)->has_headers = header_count > 0;
+  return build(call, driver.clCompileProgram, handle, count, devices, options, {callback...},
+               header_count, headers, names);
 };
 
 constexpr auto link_programs = [](Call& call, cl_context context, cl_uint device_count,
                                   const cl_device_id* devices, const char* options, cl_uint count,
-                                  const cl_program* parts, auto... rest) {
+                                  const cl_program* parts, auto callback, void* callback_data,
+                                  cl_int* error) {
   Record& record = call.record(Action::make_program);
+  const auto [notify, data] = wrapped({callback, callback_data});
   cl_program handle = call.forward(driver.clLinkProgram, context, device_count, devices, options,
-                                   count, parts, rest...);
+                                   count, parts, notify, data, error);
   if (handle == nullptr) return handle;
   // One compiled source that is linked alone can be captured like a built one.
   Program linked = count == 1 ? *program_of(parts[0]) : Program{.is_linked = true};
@@ -124,8 +144,8 @@ void hook_programs() {
   HOOK(clCreateProgramWithBinary, make_from_binary);
   HOOK(clCreateProgramWithIL, make_from_il);
   RECORD(clCreateProgramWithBuiltInKernels, Action::make_program);
-  HOOK_EACH(clBuildProgram, build);
-  HOOK_EACH(clCompileProgram, build);
+  HOOK(clBuildProgram, build_program);
+  HOOK(clCompileProgram, compile_program);
   HOOK(clLinkProgram, link_programs);
   HOOK(clRetainProgram, retain_program);
   HOOK(clReleaseProgram, release_program);

@@ -53,6 +53,7 @@ struct Program {
   std::string options;
   std::string folder;
   bool is_linked = false;
+  bool has_headers = false;                ///< that clCompileProgram was given as programs
   std::set<std::uint32_t> launched_kinds;  ///< since its last build
 };
 
