@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(clcompare VERSION 1.0.0 LANGUAGES CXX
+project(clcompare VERSION 1.1.0 LANGUAGES CXX
         DESCRIPTION "Compares OpenCL devices with native CPU code, and says why one loses")
 
 option(CLCOMPARE_TESTS "Build the tests" OFF)
@@ -13,6 +13,7 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
@@ -35,10 +36,12 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(tomlplusplus REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 pkg_check_modules(openblas REQUIRED openblas)
-pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)  # Keeps fmt::format in <fmt/core.h>.
+endif()
 
 include(GNUInstallDirs)
 set(library_folder ${CMAKE_INSTALL_LIBDIR}/clcompare)

@@ -14,11 +14,11 @@ endfunction()
 
 clcompare_module(core PUBLIC fmt::fmt ${CMAKE_DL_LIBS})
 clcompare_module(result PUBLIC clcompare_core nlohmann_json::nlohmann_json)
-clcompare_module(job PUBLIC clcompare_core PRIVATE PkgConfig::toml OpenMP::OpenMP_CXX)
+clcompare_module(job PUBLIC clcompare_core PRIVATE tomlplusplus::tomlplusplus OpenMP::OpenMP_CXX)
 clcompare_module(measure PUBLIC clcompare_job clcompare_result PRIVATE OpenMP::OpenMP_CXX)
 clcompare_module(opencl PUBLIC clcompare_measure PRIVATE OpenCL::OpenCL)
 clcompare_module(native PUBLIC clcompare_measure
-                        PRIVATE OpenMP::OpenMP_CXX PkgConfig::highway PkgConfig::hwloc)
+                        PRIVATE OpenMP::OpenMP_CXX PkgConfig::highway)
 clcompare_module(draft PUBLIC clcompare_job clcompare_result)
 clcompare_module(worker PUBLIC clcompare_measure clcompare_draft PRIVATE clcompare_opencl clcompare_native)
 clcompare_module(analysis PUBLIC clcompare_result)

@@ -122,6 +122,13 @@ std::vector<Option> format_options(const std::vector<std::string>& formats) {
 }
 
 Destinations checked_destinations(const Arguments& arguments, std::vector<fs::path> inputs) {
+#ifdef CLCOMPARE_NO_CHARTS
+  if (arguments.has("html")) {
+    throw InputError(
+        "--html needs Chart.js, and this clcompare was built without it: use clcompare's archive, "
+        "or give CMake -DCLCOMPARE_CHART_JS=FILE, the chart.min.js of Chart.js 3");
+  }
+#endif
   inputs.insert(inputs.end(), arguments.operands.begin(), arguments.operands.end());
   Destinations destinations;
   std::map<fs::path, std::string> taken;

@@ -70,15 +70,16 @@ std::vector<int> allowed_cpus() {
   return cpus;
 }
 
-int physical_cores() {
+std::vector<int> first_cpu_of_each_core() {
   std::set<std::string> cores;
+  std::vector<int> firsts;
   for (const int cpu : allowed_cpus()) {
     std::string siblings = std::to_string(cpu);
     std::ifstream("/sys/devices/system/cpu/cpu" + siblings + "/topology/thread_siblings_list") >>
         siblings;
-    cores.insert(siblings);
+    if (cores.insert(siblings).second) firsts.push_back(cpu);
   }
-  return static_cast<int>(cores.size());
+  return firsts;
 }
 
 std::optional<double> cpu_quota() {

@@ -215,9 +215,8 @@ void add_experiment(const Examined& subject, Cause& cause) {
 
 }  // namespace
 
-const ArrayUse& worst_use(const InspectedLine& line,
-                          const std::function<double(const ArrayUse&)>& harm) {
-  return *std::ranges::max_element(line.arrays, {}, harm);
+const ArrayUse& worst_use(const InspectedLine& line, std::function<double(const ArrayUse&)> harm) {
+  return *std::ranges::max_element(line.arrays, {}, std::move(harm));
 }
 
 double lanes_present(const Sample& sample) {

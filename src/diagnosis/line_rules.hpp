@@ -43,8 +43,7 @@ extern const LineRule atomic_contention_rule, bank_conflicts_rule, divergence_ru
     uncoalesced_rule, unfilled_warps_rule;
 
 /// The use of an array on a line for which `harm` is greatest. The line must have one.
-const ArrayUse& worst_use(const InspectedLine& line,
-                          const std::function<double(const ArrayUse&)>& harm);
+const ArrayUse& worst_use(const InspectedLine& line, std::function<double(const ArrayUse&)> harm);
 
 /// The lanes that a warp has on average: fewer than all where groups do not fill their last one.
 double lanes_present(const Sample& sample);

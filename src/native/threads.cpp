@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <hwloc.h>
 #include <omp.h>
 
 #include "clcompare/core/host.hpp"
@@ -19,18 +18,11 @@ struct Cpus {
 };
 
 Cpus read_topology() {
-  Cpus cpus{allowed_cpus()};
-  hwloc_topology_t topology = nullptr;
-  hwloc_topology_init(&topology);
-  const bool loaded = hwloc_topology_load(topology) == 0;
-  const auto is_first_of_core = [&](int cpu) {
-    const auto* unit = loaded ? hwloc_get_pu_obj_by_os_index(topology, cpu) : nullptr;
-    return unit == nullptr || unit->sibling_rank == 0;
-  };
-  const auto others =
-      std::stable_partition(cpus.ordered.begin(), cpus.ordered.end(), is_first_of_core);
-  cpus.cores = std::max(1, static_cast<int>(others - cpus.ordered.begin()));
-  hwloc_topology_destroy(topology);
+  Cpus cpus{first_cpu_of_each_core()};
+  cpus.cores = static_cast<int>(cpus.ordered.size());
+  for (const int cpu : allowed_cpus()) {
+    if (std::ranges::count(cpus.ordered, cpu) == 0) cpus.ordered.push_back(cpu);
+  }
   return cpus;
 }
 

@@ -32,7 +32,7 @@ void describe_machine(Result& result) {
   auto& machine = result.machine;
   machine = {.cpu = cpu_name(),
              .cores = std::ssize(allowed_cpus()),
-             .physical_cores = physical_cores(),
+             .physical_cores = std::ssize(first_cpu_of_each_core()),
              .cpu_quota = cpu_quota(),
              .memory_bytes = usable_memory_bytes(),
              .os = operating_system(),

@@ -75,7 +75,7 @@ MemoryStep read_memory_step(const llvm::Instruction& instruction, const DataFlow
     step.is_merged = name.starts_with("atom") && !name.ends_with("xchg") && is_uniform(*pointer);
   }
   if (const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
-    step.piece_bytes = std::clamp<int>(block->getDestAlignment(), 4, 16);
+    step.piece_bytes = std::clamp<int>(block->getDestAlign().valueOrOne().value(), 4, 16);
   return step;
 }
 

@@ -13,6 +13,12 @@ BUILD = Path(os.environ.get("CLCOMPARE_BUILD", ROOT / "build")).resolve()
 BINARY = BUILD / "clcompare"
 VENDORS = Path("/etc/OpenCL/vendors")
 SANITIZED = "CLCOMPARE_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+HAS_SIMULATOR = (BUILD / "clcompare-simulate.so").exists()
+NO_SIMULATOR = "this build has no simulator"
+
+# run_clcompare skips a test by itself once a run misses the simulator. This is for tests that
+# start the program in another way.
+needs_simulator = unittest.skipUnless(HAS_SIMULATOR, NO_SIMULATOR)
 
 # One size, the first candidate and few samples: for tests that are not about measuring.
 BRIEFLY = ("--quick", "--no-roofs")
@@ -65,6 +71,9 @@ args = ["x", "y", "int(n)"]
 class CommandTest(unittest.TestCase):
     """Each test gets an empty folder, an empty tuning cache, and PoCL as its only driver."""
 
+    # Set by tests that hold even if `explain`, `init` or `inspect` finds no simulator.
+    holds_without_simulator = False
+
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
@@ -88,6 +97,14 @@ class CommandTest(unittest.TestCase):
     def add_fault_driver(self):
         self.write("vendors/faulty.icd", f"{BUILD / 'libfault_driver.so'}\n")
 
+    def add_oclgrind(self):
+        """As a driver. Skips the test on a system that has no such package."""
+        files = subprocess.run(["dpkg", "--listfiles", "oclgrind"], capture_output=True, text=True)
+        if files.returncode != 0:
+            self.skipTest("this system has no package oclgrind")
+        (library,) = [name for name in files.stdout.split() if name.endswith("-rt-icd.so")]
+        self.write("vendors/oclgrind.icd", library)
+
     def write_scale_job(self, kernel=SCALE_KERNEL, job=SCALE_JOB + SCALE_NATIVE):
         self.write("scale.cl", kernel)
         self.write("scale.c", SCALE_FUNCTION)
@@ -97,6 +114,9 @@ class CommandTest(unittest.TestCase):
         process = subprocess.run(
             [BINARY, *map(str, arguments)], cwd=self.folder, capture_output=True, timeout=900,
             env={**self.environment, **(env or {})}, encoding="utf-8", errors="replace", **options)
+        if ("made without the simulator" in words(process.stdout + process.stderr)
+                and not HAS_SIMULATOR and not self.holds_without_simulator):
+            self.skipTest(NO_SIMULATOR)
         if exit_code is not None:
             self.assertEqual(process.returncode, exit_code, process.stderr + process.stdout[:6000])
         return process

@@ -132,6 +132,8 @@ class RecordedTest(CommandTest):
 class LiveTest(CommandTest):
     """Which experiments run, and that each is validated. Their speeds decide nothing here."""
 
+    holds_without_simulator = True
+
     def outcomes(self, result, tests):
         return [e["outcome"] for e in result["experiments"] if e["tests"] == tests]
 

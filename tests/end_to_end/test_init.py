@@ -280,6 +280,7 @@ class Choosing(DraftTest):
         self.run_clcompare(*shlex.split(message.splitlines()[-1])[1:])
 
     def test_without_the_simulator_the_signature_is_enough(self):
+        self.holds_without_simulator = True
         job = self.init(SCALE_KERNEL, executable=shutil.copy(BINARY, self.folder))
         self.assertRegex(self.printed, "Only the kernel's signature could be read.*Oclgrind")
         self.assertIn("the range and the length of each buffer", job["guesses"])

@@ -119,6 +119,7 @@ class Limits(SmallJobTest):
         self.assertIn("too long to simulate, or never end", text.stdout.splitlines()[0])
 
     def test_without_the_simulator_all_else_works(self):
+        self.holds_without_simulator = True
         alone = shutil.copy(BINARY, self.folder)
         job = self.write_job(STRIDED)
         process = self.run_clcompare("inspect", job, executable=alone, exit_code=3)

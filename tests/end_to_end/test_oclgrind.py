@@ -1,7 +1,5 @@
 """Oclgrind finds no overrun and no data race in any built-in kernel."""
 
-import subprocess
-
 from built_ins import PROBES, WORKLOADS, CandidateTest
 from harness import SCALE_JOB, SCALE_KERNEL
 
@@ -14,10 +12,8 @@ SIDE = 19
 class OclgrindTest(CandidateTest):
     def setUp(self):
         super().setUp()
-        files = subprocess.check_output(["dpkg", "--listfiles", "oclgrind"], text=True).split()
-        (library,) = [name for name in files if name.endswith("liboclgrind-rt-icd.so")]
         (self.vendors / "pocl.icd").unlink()
-        self.write("vendors/oclgrind.icd", library)
+        self.add_oclgrind()
         # Oclgrind empties the log for each context. each_candidate makes only one.
         self.log = self.folder / "oclgrind.log"
         self.environment |= {"OCLGRIND_LOG": str(self.log), "OCLGRIND_DATA_RACES": "1",

@@ -1,7 +1,5 @@
 """The built-in suite on Debian's other runtimes. tools/runtimes adds the two of conda-forge."""
 
-import subprocess
-
 from harness import BRIEFLY, BUILD, VENDORS, CommandTest, cases, only_case
 
 LONG_LOOP_KERNEL = """
@@ -21,11 +19,6 @@ class Runtimes(CommandTest):
             self.write(f"vendors/{name}", (VENDORS / name).read_text())
         self.environment.update(RUSTICL_ENABLE="llvmpipe",
                                 MESA_SHADER_CACHE_DIR=str(BUILD / "mesa-cache"))
-
-    def add_oclgrind(self):
-        files = subprocess.check_output(["dpkg", "--listfiles", "oclgrind"], text=True).split()
-        (library,) = [name for name in files if name.endswith("liboclgrind-rt-icd.so")]
-        self.write("vendors/oclgrind.icd", library)
 
     def device_of(self, result, platform):
         (device,) = [d for d in result["devices"] if platform in d["platform"].lower()]

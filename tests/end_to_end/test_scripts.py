@@ -11,6 +11,8 @@ NOBODY = 65534
 STAND_INS = {
     "dpkg-query": 'for last; do :; done; case " $MISSING " in *" $last "*) exit 1; esac; '
                   "echo installed",
+    "apt-cache": 'case " $UNKNOWN " in *" $2 "*) ;; *) echo "  Candidate: 1.0"; esac',
+    "getconf": 'echo "glibc ${GLIBC:-2.36}"',
     "sudo": 'echo sudo >>"$CALLS"; exec "$@"',
     "apt-get": 'echo "apt-get $*" >>"$CALLS"; echo chatter; cat >/dev/null; exit "${APT_EXIT:-0}"',
     "cmake": 'echo "cmake $1" >>"$CALLS"; echo chatter; cat >/dev/null; exit "${CMAKE_EXIT:-0}"',
@@ -50,6 +52,19 @@ class RunScript(CommandTest):
         self.assertIn("installing libfmt-dev pocl-opencl-icd\n", process.stderr)
         self.assertRegex(self.calls.read_text(),
                          r"sudo\napt-get install( -\S+)* libfmt-dev pocl-opencl-icd\n")
+
+    def test_optional_package_is_installed_only_where_the_system_has_it(self):
+        self.run_script(MISSING="liboclgrind-dev", UNKNOWN="liboclgrind-dev")
+        self.assertNotIn("apt-get", self.calls.read_text())
+        process = self.run_script(MISSING="cmake libjs-chart.js liboclgrind-dev",
+                                  UNKNOWN="liboclgrind-dev")
+        self.assertRegex(self.calls.read_text(), r"install( -\S+)* cmake libjs-chart.js\n")
+        self.assertEqual(process.returncode, 3)
+
+    def test_old_system_gets_one_line_and_nothing_is_installed(self):
+        process = self.run_script(MISSING="cmake", GLIBC="2.35")
+        self.assertRegex(process.stderr, r"\Arun: this system is too old.*Debian 12.*\n\Z")
+        self.assertEqual((process.returncode, self.calls.read_text()), (2, ""))
 
     def test_machine_that_has_everything_needs_no_sudo(self):
         self.run_script()

@@ -20,8 +20,8 @@ std::int64_t host_cache_bytes();
 /// The logical CPUs that this process may run on.
 std::vector<int> allowed_cpus();
 
-/// How many cores those belong to. A core may have two or more.
-int physical_cores();
+/// One of those for each core that they belong to. A core may have two or more.
+std::vector<int> first_cpu_of_each_core();
 
 /// A container's limit on processor time, in CPUs, if it is below the allowed CPUs.
 std::optional<double> cpu_quota();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
@@ -13,6 +14,12 @@ namespace clcompare::simulate {
 namespace {
 
 using SymbolKind = Symbol::Kind;
+
+#if LLVM_VERSION_MAJOR >= 20
+using OffsetTerms = llvm::SmallMapVector<llvm::Value*, llvm::APInt, 4>;
+#else
+using OffsetTerms = llvm::MapVector<llvm::Value*, llvm::APInt>;
+#endif
 
 /// A hash makes far more, and says nothing of sizes.
 constexpr std::size_t most_terms = 48;
@@ -222,7 +229,7 @@ Address Formulas::address_of(const llvm::Value* pointer) {
   if (const auto* step = llvm::dyn_cast<llvm::GEPOperator>(pointer)) {
     address = address_of(step->getPointerOperand());
     const unsigned bits = layout_.getIndexSizeInBits(step->getPointerAddressSpace());
-    llvm::MapVector<llvm::Value*, llvm::APInt> indices;
+    OffsetTerms indices;
     llvm::APInt fixed(bits, 0);
     step->collectOffset(layout_, bits, indices, fixed);
     address.bytes = sum_of(address.bytes, constant_formula(fixed.signedRoundToDouble()));

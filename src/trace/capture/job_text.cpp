@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "clcompare/draft/job_text.hpp"
 #include "clcompare/job/images.hpp"

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "clcompare/job/images.hpp"
 #include "trace/capture/job_text.hpp"
