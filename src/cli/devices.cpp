@@ -39,7 +39,8 @@ int list_devices(const Arguments& arguments) {
   Result result{.tool = describe_tool(arguments)};
   describe_machine(result);
   Workers workers(timeout_from(arguments));
-  open_devices_and_warn(workers, device_terms_from(arguments), arguments, result);
+  open_devices_and_warn(workers, device_terms_from(arguments), arguments, result,
+                        EmptyPlatforms::always);
   deliver(destinations, [&](const std::string& format) {
     if (format == "json") return render_json(result);
     std::string text;

@@ -2,6 +2,7 @@
 
 #include "clcompare/plan/devices.hpp"
 #include "cli/explaining.hpp"
+#include "cli/outputs.hpp"
 #include "cli/tracing.hpp"
 
 namespace clcompare {
@@ -13,7 +14,13 @@ void require_named_devices(const Arguments& arguments) {
   if (const auto baseline = arguments.value("baseline")) terms.push_back(*baseline);
   terms.emplace_back("all");  // A kind of device that is missing is only worth a warning.
   std::vector<std::string> ignored;
-  select_devices(Workers(timeout_from(arguments)).discover().devices, terms, ignored);
+  const Discovery discovery = Workers(timeout_from(arguments)).discover();
+  try {
+    select_devices(discovery.devices, terms, ignored);
+  } catch (const NoDeviceError&) {
+    std::ranges::for_each(discovery.empty_platforms, tell);
+    throw;
+  }
 }
 
 void refuse_options_of_jobs(const Arguments& arguments) {

@@ -112,11 +112,11 @@ void suggest_inspecting(const Measurement& measurement, const Result& result) {
 }  // namespace
 
 void open_devices_and_warn(Workers& workers, const std::vector<std::string>& terms,
-                           const Arguments& arguments, Result& result) {
+                           const Arguments& arguments, Result& result, EmptyPlatforms mention) {
   const auto warn = [&] { std::ranges::for_each(result.warnings, tell); };
   turn_interrupts_into_exceptions();
   try {
-    open_devices(workers, terms, arguments.value("baseline"), result);
+    open_devices(workers, terms, arguments.value("baseline"), mention, result);
   } catch (const NoDeviceError&) {
     warn();
     throw;

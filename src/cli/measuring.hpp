@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "clcompare/plan/devices.hpp"
 #include "clcompare/plan/run.hpp"
 #include "clcompare/worker/workers.hpp"
 #include "cli/command_line.hpp"
@@ -37,7 +38,8 @@ std::vector<std::string> device_terms_from(const Arguments& arguments);
 /// Opens the devices of `terms` and --baseline, and prints the warnings. From here on, Ctrl-C
 /// throws Interrupted.
 void open_devices_and_warn(Workers& workers, const std::vector<std::string>& terms,
-                           const Arguments& arguments, Result& result);
+                           const Arguments& arguments, Result& result,
+                           EmptyPlatforms mention = EmptyPlatforms::if_a_device_is_missing);
 
 /// What a command has to measure.
 struct Measurement {

@@ -109,7 +109,8 @@ void add_platform(const cl::Platform& platform, Listing& listing) {
   std::vector<cl::Device> handles;
   platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
   if (handles.empty()) {
-    listing.contents.problems.push_back(explain_empty(tidy(platform.getInfo<CL_PLATFORM_NAME>())));
+    listing.contents.empty_platforms.push_back(
+        explain_empty(tidy(platform.getInfo<CL_PLATFORM_NAME>())));
   }
   for (const auto& handle : handles) {
     try {

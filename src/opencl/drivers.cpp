@@ -13,6 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* system_folder = "/etc/OpenCL/vendors";
+
 Driver read_icd_file(const fs::path& path) {
   Driver driver{.origin = path.filename()};
   try {
@@ -34,13 +36,22 @@ std::vector<Driver> read_vendors_folder(const fs::path& folder) {
   return drivers;
 }
 
+/// A conda environment registers its drivers below its own prefix.
+std::vector<Driver> read_usual_folders() {
+  auto drivers = read_vendors_folder(system_folder);
+  const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  for (Driver& driver : read_vendors_folder(prefix / "etc/OpenCL/vendors"))
+    drivers.push_back(std::move(driver));
+  return drivers;
+}
+
 /// The forms of OCL_ICD_VENDORS that ocl-icd takes. The Khronos loader takes only a folder.
 std::vector<Driver> read_vendors() {
   const auto default_override = environment_value("OPENCL_VENDOR_PATH");
-  const fs::path default_folder =
-      default_override.empty() ? "/etc/OpenCL/vendors" : default_override;
+  const fs::path default_folder = default_override.empty() ? system_folder : default_override;
   const fs::path vendors = environment_value("OCL_ICD_VENDORS");
   std::error_code ignored;
+  if (vendors.empty() && default_override.empty()) return read_usual_folders();
   if (vendors.empty()) return read_vendors_folder(default_folder);
   if (fs::is_directory(vendors, ignored)) return read_vendors_folder(vendors);
   if (vendors.extension() != ".icd") return {{.origin = "OCL_ICD_VENDORS", .library = vendors}};

@@ -30,6 +30,13 @@ std::vector<std::string> matches(const std::vector<FoundDevice>& found, const st
   return ids;
 }
 
+bool is_any_missing(const std::vector<FoundDevice>& found, const std::vector<std::string>& terms) {
+  return found.empty() || std::ranges::any_of(terms, [&](const std::string& typed) {
+           const auto term = lower_case(typed);
+           return term != native_id && matches(found, term).empty();
+         });
+}
+
 NoDeviceError no_match(const std::vector<FoundDevice>& found, const std::string& term) {
   if (found.empty()) return NoDeviceError(no_device_advice());
   std::vector<std::string> choices{"all", native_id, "gpu", "cpu", "accelerator"};
@@ -100,14 +107,17 @@ std::vector<std::string> select_devices(const std::vector<FoundDevice>& found,
 }
 
 void open_devices(Workers& workers, const std::vector<std::string>& terms,
-                  const std::optional<std::string>& baseline, Result& result) {
+                  const std::optional<std::string>& baseline, EmptyPlatforms mention,
+                  Result& result) {
   auto all_terms = terms;
   if (baseline) all_terms.push_back(*baseline);
   const bool native_only = !terms.empty() && std::ranges::all_of(all_terms, [](const auto& term) {
     return lower_case(term) == native_id;
   });
-  const auto [found, problems] = native_only ? Discovery{} : workers.discover();
-  result.warnings.insert(result.warnings.end(), problems.begin(), problems.end());
+  const auto [found, problems, empty_platforms] = native_only ? Discovery{} : workers.discover();
+  std::ranges::copy(problems, std::back_inserter(result.warnings));
+  if (mention == EmptyPlatforms::always || is_any_missing(found, all_terms))
+    std::ranges::copy(empty_platforms, std::back_inserter(result.warnings));
   if (terms.empty()) all_terms = {likeliest_target(found)};
   if (baseline) result.baseline = choose_baseline(found, *baseline);
   // Native is the default, which leaves a job with no native function its OpenCL CPU baseline.

@@ -58,9 +58,10 @@ Discovery discover_devices(const std::filesystem::path& scratch_folder, double t
     for (std::size_t i = 0; i < contents.devices.size(); ++i) {
       discovery.devices.push_back({contents.devices[i], query.driver.library, i});
     }
-    for (const auto& problem : contents.problems) {
+    for (const auto& problem : contents.problems)
       discovery.problems.push_back(query.driver.origin + ": " + problem);
-    }
+    for (const auto& platform : contents.empty_platforms)
+      discovery.empty_platforms.push_back(query.driver.origin + ": " + platform);
   }
   give_out_ids(discovery.devices);
   return discovery;

@@ -49,7 +49,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DraftRequest, program, kernels, untried_becau
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DraftedJob, text, guesses, problems)
 
 namespace opencl {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverContents, identity, devices, problems)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverContents, identity, devices, problems, empty_platforms)
 }
 
 }  // namespace clcompare

@@ -1,9 +1,10 @@
 """Finding devices: every one once, however its driver is registered, and a reason for each gap."""
 
 import re
+import shutil
 import subprocess
 
-from harness import BRIEFLY, BUILD, VENDORS, CommandTest
+from harness import BINARY, BRIEFLY, BUILD, VENDORS, CommandTest, words
 
 POCL = (VENDORS / "pocl.icd").read_text().strip()
 FAULT_DRIVER = str(BUILD / "libfault_driver.so")
@@ -40,6 +41,14 @@ class Discovery(CommandTest):
         for value in ("pocl.icd", POCL):
             with self.subTest(value):
                 self.assertEqual(self.ids(OCL_ICD_VENDORS=value), ["cpu0"])
+
+    def test_drivers_below_the_programs_own_prefix_are_found_too(self):
+        self.write("conda/etc/OpenCL/vendors/faulty.icd", FAULT_DRIVER)
+        (self.folder / "conda/bin").mkdir()
+        binary = shutil.copy(BINARY, self.folder / "conda/bin")
+        listing = self.run_clcompare("devices", executable=binary, env={"OCL_ICD_VENDORS": ""})
+        self.assertRegex(listing.stdout, "(?s)Fault injector.*Portable Computing Language")
+        self.assertNotIn("Fault", self.run_clcompare("devices", executable=binary).stdout)
 
     def test_filenames_variable_adds_to_the_folder(self):
         self.assertEqual(self.ids(OCL_ICD_FILENAMES=FAULT_DRIVER), ["cpu0", "gpu0"])
@@ -79,6 +88,21 @@ class Discovery(CommandTest):
         self.write("vendors/faulty.icd", FAULT_DRIVER)
         self.assertRegex(self.listing(FAULT_DISCOVERY="no-device"), "Fault injector.*no device")
         self.assertRegex(self.listing(FAULT_DISCOVERY="no-platform"), "fault.*no platform")
+
+    def test_other_commands_name_an_empty_platform_only_if_a_device_is_missing(self):
+        self.add_fault_driver()
+        self.environment["FAULT_DISCOVERY"] = "no-device"
+        run = ("vector-add", "--size", 100, *BRIEFLY, "--json", "-", "--device")
+        for arguments, exit_code, is_named in (
+                ((*run, "all"), 0, False), ((*run, "cpu"), 0, False), ((*run, "cpu,gpu"), 0, True),
+                ((*run, "gpu"), 3, True), ((*run, "fault"), 3, True),
+                (("explain", "--device", "fault", "--", "true"), 3, True)):
+            with self.subTest(arguments):
+                process = self.run_clcompare(*arguments, exit_code=exit_code)
+                self.assertEqual("has no devices" in words(process.stdout + process.stderr),
+                                 is_named)
+        (self.vendors / "pocl.icd").unlink()
+        self.assertIn("has no devices", words(self.run_clcompare(*run, "all", exit_code=3).stderr))
 
     def test_no_device_exits_3_and_says_what_to_install(self):
         (self.vendors / "pocl.icd").unlink()

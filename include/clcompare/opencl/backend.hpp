@@ -15,6 +15,7 @@ struct DriverContents {
   std::string identity;         ///< the same for two registrations of one library
   std::vector<Device> devices;  ///< with no ids yet
   std::vector<std::string> problems;
+  std::vector<std::string> empty_platforms;  ///< a sentence on each
 };
 
 DriverContents list_devices(const std::string& library);

@@ -18,10 +18,14 @@ std::vector<std::string> select_devices(const std::vector<FoundDevice>& found,
                                         const std::vector<std::string>& terms,
                                         std::vector<std::string>& warnings);
 
+/// When the warnings name a platform that has no devices.
+enum class EmptyPlatforms { if_a_device_is_missing, always };
+
 /// Finds, selects and opens devices. Fills the result's devices, baseline and warnings. With no
 /// terms it takes the GPUs, or else the first OpenCL device.
 void open_devices(Workers& workers, const std::vector<std::string>& terms,
-                  const std::optional<std::string>& baseline, Result& result);
+                  const std::optional<std::string>& baseline, EmptyPlatforms mention,
+                  Result& result);
 
 /// Fills the result's machine, and warns of anything on it that makes timings unsteady.
 void describe_machine(Result& result);

@@ -27,7 +27,9 @@ struct FoundDevice {
 
 struct Discovery {
   std::vector<FoundDevice> devices;   ///< GPUs first; native is not among them
-  std::vector<std::string> problems;  ///< why a registered driver shows no device
+  std::vector<std::string> problems;  ///< why a registered driver is of no use
+  /// A sentence on each platform that works and has no devices, as Mesa's often do.
+  std::vector<std::string> empty_platforms;
 };
 
 /// How many programs this machine can compile at once, with cores and memory to spare.
