@@ -26,6 +26,10 @@ add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
 target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fuzz_targets PRIVATE clcompare_job)
 
+if(TARGET archive_program AND NOT CLCOMPARE_SANITIZE)
+  set_target_properties(archive_program PROPERTIES EXCLUDE_FROM_ALL OFF)
+endif()
+
 add_subdirectory(each_candidate)
 add_subdirectory(fault_driver)
 

@@ -11,14 +11,18 @@ permissions:
 jobs:
   # The linters' verdicts depend on their versions, so they run on Debian 12 alone.
   debian:
-    name: Debian 12, ${{ matrix.command }}
+    name: Debian ${{ matrix.release }}, ${{ matrix.command }}
     runs-on: ubuntu-24.04
-    container: debian:12
+    container: debian:${{ matrix.release }}
     timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
-        command: [tools/test, tools/test --sanitize, tools/lint]
+        include:
+          - { release: 12, command: tools/test }
+          - { release: 12, command: tools/test --sanitize }
+          - { release: 12, command: tools/lint }
+          - { release: 13, command: tools/run --device all --quick && tools/test }
     steps:
       # Without git, the checkout is an archive, and tools/lint cannot list its files.
       - run: |

@@ -27,12 +27,24 @@ Function* find_function(void* library, const char* name) {
   return reinterpret_cast<Function*>(require(find_symbol(library, name)));
 }
 
-/// On Fedora and RHEL the plain name is the serial build, and the first two have threads.
+bool has_threads(void* library) {
+  return find_function<int()>(library, "openblas_get_parallel")() != 0;
+}
+
+/// On Fedora and RHEL the plain name is the serial build, and the first two have threads. The
+/// archive's own copy comes last, since the system's may know a newer CPU.
 void* load_best_build() {
-  for (const char* name : {"libopenblasp.so.0", "libopenblaso.so.0", "libopenblas.so.0"}) {
-    if (void* library = open_library(name)) return library;
+  void* serial = nullptr;
+  for (const std::string& name :
+       std::vector<std::string>{"libopenblasp.so.0", "libopenblaso.so.0", "libopenblas.so.0",
+                                own_library("blas/libopenblas.so.0")}) {
+    void* library = open_library(name);
+    if (library == nullptr) continue;
+    if (has_threads(library)) return library;
+    serial = library;
   }
-  return nullptr;
+  // Trying the usual name again leaves its error for the message.
+  return serial != nullptr ? serial : open_library("libopenblas.so.0");
 }
 
 Blas open_blas() {
@@ -50,9 +62,8 @@ Blas open_blas() {
   std::string version;
   configuration >> product >> version;
   const char* processor = find_function<char*()>(library, "openblas_get_corename")();
-  const bool has_threads = find_function<int()>(library, "openblas_get_parallel")() != 0;
-  blas.name =
-      fmt::format("{} {} ({}{})", product, version, processor, has_threads ? "" : ", no threads");
+  blas.name = fmt::format("{} {} ({}{})", product, version, processor,
+                          has_threads(library) ? "" : ", no threads");
   return blas;
 }
 

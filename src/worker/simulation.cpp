@@ -19,17 +19,27 @@
 namespace clcompare {
 namespace {
 
+/// The archive carries an Oclgrind of its own.
+std::filesystem::path oclgrind_library() {
+  const std::filesystem::path built_with = CLCOMPARE_OCLGRIND;
+  const auto carried = own_library("simulator" / built_with.filename());
+  return std::filesystem::exists(carried) ? carried : built_with;
+}
+
 const Simulator& load_simulator() {
   const auto plugin_path = own_library("clcompare-simulate.so");
   if (!std::filesystem::exists(plugin_path)) {
     throw CaseFailure(Status::skipped,
-                      "this clcompare has no plugin for the simulator Oclgrind: build it with "
-                      "tools/run, which installs what the plugin needs");
+                      "this clcompare was made without the simulator Oclgrind: use clcompare's "
+                      "full archive, which holds it, or build Oclgrind's own release and then "
+                      "clcompare (see docs/install.md)");
   }
-  if (open_library(CLCOMPARE_OCLGRIND, Linking::shared) == nullptr) {
+  if (open_library(oclgrind_library(), Linking::shared) == nullptr) {
     throw CaseFailure(Status::skipped,
-                      "the simulator Oclgrind (" CLCOMPARE_OCLGRIND
-                      ") is not installed: on Debian and Ubuntu, run `sudo apt install oclgrind`");
+                      "the simulator Oclgrind cannot be loaded (" +
+                          opencl::without_folders(library_error()) +
+                          "): install the Oclgrind that clcompare was built with (on Debian 12 and "
+                          "Ubuntu 24.04, the package oclgrind), or use clcompare's full archive");
   }
   void* plugin = open_library(plugin_path);
   if (plugin == nullptr) {
