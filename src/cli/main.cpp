@@ -72,7 +72,7 @@ InputError no_place_for_program(const Command& command, const std::vector<Comman
 int dispatch(std::vector<std::string> words) {
   const std::string first = words.empty() ? "" : words.front();
   if (first == worker_argument) return serve_as_worker();
-  if (first == list_drivers_argument) return list_drivers_for_parent();
+  if (first == list_drivers_argument) return list_drivers_for_parent(words.back());
   const auto commands = all_commands();
   const auto named = std::ranges::find(commands, lower_case(first), &Command::name);
   const bool is_named = named != commands.end();

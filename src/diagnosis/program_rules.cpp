@@ -9,15 +9,16 @@ namespace {
 
 struct ListedRule {
   ProgramRule rule;
-  bool needs_kernel_times = false;  ///< without them, kernels pass for waits and copies
+  bool needs_all_commands = false;
 };
-constexpr std::array<ListedRule, 13> program_rules{{{repeated_build_in},
+constexpr std::array<ListedRule, 14> program_rules{{{failed_call_in},
+                                                    {repeated_build_in},
                                                     {repeated_allocation_in},
-                                                    {redundant_transfer_in},
-                                                    {small_transfers_in},
+                                                    {redundant_transfer_in, true},
+                                                    {small_transfers_in, true},
                                                     {blocking_waits_in, true},
                                                     {many_launches_in, true},
-                                                    {host_bound_in},
+                                                    {host_bound_in, true},
                                                     {cpu_device_in},
                                                     {startup_cost_in},
                                                     {transfer_bound_in, true},
@@ -25,13 +26,18 @@ constexpr std::array<ListedRule, 13> program_rules{{{repeated_build_in},
                                                     {small_work_group_in},
                                                     {low_parallelism_in}}};
 
-/// Of all kernels' time. Less than this is not worth a finding of its own.
-constexpr double least_kernel_share = 0.03;
+/// Of the whole run. What costs less is no finding.
+constexpr double least_share_of_whole = 0.05;
 
 /// The others speak of the job's own copies and launches, or say that nothing is wrong.
 bool is_of_the_kernel(const Finding& finding) {
   return !finding.kernel.empty() || finding.code == FindingCode::small_work_group ||
          finding.code == FindingCode::low_parallelism || finding.code == FindingCode::fp64_penalty;
+}
+
+bool is_error(const Finding& finding) {
+  return finding.code == FindingCode::out_of_bounds || finding.code == FindingCode::data_race ||
+         finding.code == FindingCode::split_barrier || finding.code == FindingCode::failed_call;
 }
 
 void add_findings_inside(const TracedProgram& program, const TracedKernel& kernel,
@@ -49,13 +55,10 @@ void add_findings_inside(const TracedProgram& program, const TracedKernel& kerne
       return other.key.variant == traced_variant && other.code == finding.code &&
              other.kernel == kernel.name;
     });
-    findings.push_back(std::move(finding));
+    if (is_error(finding) || finding.seconds.value_or(kernel.total_s) >=
+                                 least_share_of_whole * untraced_s(program.trace))
+      findings.push_back(std::move(finding));
   }
-}
-
-bool is_error(const Finding& finding) {
-  return finding.code == FindingCode::out_of_bounds || finding.code == FindingCode::data_race ||
-         finding.code == FindingCode::split_barrier;
 }
 
 /// A fault that makes results wrong comes before any that costs time.
@@ -67,7 +70,6 @@ double rank_of(const Finding& finding) {
 
 bool TracedProgram::is_worth(double saved_s, double share) const {
   constexpr double least_s = 0.02;
-  constexpr double least_share_of_whole = 0.05;
   const double once_s = trace.split.starting_s - trace.patterns.remade_contexts.seconds +
                         trace.patterns.first_builds.seconds;
   const double whole_s = untraced_s(trace);
@@ -78,11 +80,7 @@ bool TracedProgram::is_worth_in_kernels(const TracedKernel& kernel, double saved
   constexpr double least_launch_s = 30e-6;  // A shorter one is mostly its fixed cost.
   constexpr double least_s = 2e-3;
   return kernel.typical_s >= least_launch_s &&
-         saved_s >= std::max(least_s, least_kernel_share * trace.split.kernels_s);
-}
-
-bool TracedProgram::is_plain_waste(const Pattern& pattern) {
-  return pattern.count >= 6 && pattern.bytes >= pattern.count * 128 * kibi;
+         saved_s >= std::max(least_s, least_share_of_whole * untraced_s(trace));
 }
 
 std::vector<Finding> findings_of_program(const ResultIndex& index,
@@ -91,9 +89,8 @@ std::vector<Finding> findings_of_program(const ResultIndex& index,
   const Trace& trace = program.trace;
   std::vector<Finding> findings;
   if (trace.calls.empty()) return findings;
-  const bool has_kernel_times = trace.kernels.empty() || trace.split.kernels_s > 0;
-  for (const auto& [rule, needs_kernel_times] : program_rules) {
-    if (has_kernel_times || !needs_kernel_times)
+  for (const auto& [rule, needs_all_commands] : program_rules) {
+    if (has_all_commands(trace) || !needs_all_commands)
       std::ranges::move(rule(program), std::back_inserter(findings));
   }
   for (Finding& finding : findings) {
@@ -104,15 +101,10 @@ std::vector<Finding> findings_of_program(const ResultIndex& index,
                    1,
                    Precision::f32,
                    Transfer::none};
-    finding.seconds = std::min(finding.seconds.value_or(0), untraced_s(trace));
+    if (finding.seconds) finding.seconds = std::min(*finding.seconds, untraced_s(trace));
   }
   for (const TracedKernel& kernel : trace.kernels) {
-    if (kernel.job.empty()) continue;
-    const bool was_healthy = findings.empty();
-    add_findings_inside(program, kernel, of_cases, findings);
-    // A cheap kernel matters only once something else is mended.
-    if (was_healthy && kernel.total_s < least_kernel_share * trace.kernels.front().total_s)
-      std::erase_if(findings, std::not_fn(is_error));
+    if (!kernel.job.empty()) add_findings_inside(program, kernel, of_cases, findings);
   }
   std::ranges::stable_sort(findings, std::greater<>(), rank_of);
   return findings;

@@ -16,16 +16,14 @@ struct TracedProgram {
   /// time. Starting and the first builds are no part of the work, since they do not grow with it.
   bool is_worth(double saved_s, double share) const;
 
-  /// The same for what a kernel could save, as a share of all kernels' time.
+  /// The same for what a change to a kernel's launches could save.
   bool is_worth_in_kernels(const TracedKernel& kernel, double saved_s) const;
-
-  /// Whether something is done so often, and with so many bytes, that it is a fault in any case.
-  static bool is_plain_waste(const Pattern& pattern);
 };
 
 /// A rule sets the code, the seconds, the words and any kernel.
 using ProgramRule = std::vector<Finding> (*)(const TracedProgram& program);
 
+std::vector<Finding> failed_call_in(const TracedProgram& program);
 std::vector<Finding> repeated_build_in(const TracedProgram& program);
 std::vector<Finding> repeated_allocation_in(const TracedProgram& program);
 std::vector<Finding> redundant_transfer_in(const TracedProgram& program);

@@ -79,6 +79,15 @@ void Call::end(bool has_failed) {
   if (has_failed) record_->flags |= flag::failed;
 }
 
+std::uintptr_t Call::forward_unknown(const std::function<std::uintptr_t()>& function) {
+  begin();
+  const std::uintptr_t returned = function();
+  end(false);
+  return returned;
+}
+
+void Call::end_own_record() { std::exchange(record_, nullptr)->end_ns = stamp_ns_ = now_ns(); }
+
 void Call::own_work(const std::function<void()>& work) {
   Record& record = add_record(Action::own_work, stamp_ns_);
   work();

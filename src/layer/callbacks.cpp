@@ -43,6 +43,7 @@ cl_int set_callback(const Callback<Arguments...>& callback, auto set) {
 
 constexpr auto set_event_callback = [](Call& call, cl_event event, cl_int status, auto function,
                                        void* data) {
+  state().learns_of_ends_first = true;
   return set_callback(Callback<cl_event, cl_int>{function, data}, [&](auto... given) {
     return call.forward(driver.clSetEventCallback, event, status, given...);
   });

@@ -2,29 +2,19 @@
 
 #include <algorithm>
 #include <bit>
-#include <random>
+#include <cstdlib>
+
+#include "layer/sampling.hpp"
 
 namespace clcompare::layer {
 namespace {
 
-// An event costs up to 8 µs. So after the first few commands of a kind, one is timed for each
-// 250 µs that they run, and at least one in 64.
-constexpr std::int64_t always_timed = 16;
-constexpr double run_ns_for_each_event = 250'000;
-constexpr double longest_period = 64;
-constexpr double period_while_unknown = 8;
+/// A copy of this size can take as long as a launch that matters.
+constexpr std::uint64_t always_timed_bytes = 1U << 20U;
+constexpr std::int64_t late_ns = 1'000'000;
+constexpr std::size_t most_searched_arrivals = 256;
 
 thread_local bool is_enqueuing_thread = false;
-
-/// By lot, since a fixed stride could fall in step with the program's loop.
-bool is_drawn(const CommandKind& kind) {
-  static std::minstd_rand lots;
-  const double period =
-      kind.timed == 0
-          ? period_while_unknown
-          : std::min(longest_period, run_ns_for_each_event * kind.timed / kind.timed_ns);
-  return lots() * period <= std::minstd_rand::max();
-}
 
 void read_times(const PendingCommand& command) {
   const auto stamp = [&](cl_profiling_info name) {
@@ -41,8 +31,10 @@ void read_times(const PendingCommand& command) {
   record.start_ns = record.begin_ns + std::max<std::int64_t>(0, std::min(start_ns - queued_ns,
                                                                          since_call_ns - taken_ns));
   record.device_ns = taken_ns;
+  const bool is_held_back =
+      start_ns - queued_ns > late_ns && stamp(CL_PROFILING_COMMAND_SUBMIT) - queued_ns > late_ns;
   const std::lock_guard lock(state().mutex);
-  record.flags |= flag::timed;
+  record.flags |= flag::timed | (is_held_back ? flag::held_back : 0);
   ++command.kind->timed;
   command.kind->timed_ns += taken_ns;
 }
@@ -68,10 +60,42 @@ void collect(const std::shared_ptr<Queue>& queue) {
       state().busy_queues.insert(queue);
       return;
     }
+    if (status < CL_COMPLETE && command->record->action != Action::probe)
+      note_failure(command->record->function, status, {command->kernel});
+    note_finished(queue, command->record->begin_ns);
     if (status == CL_COMPLETE && command->kind != nullptr) read_times(*command);
     if (status == CL_COMPLETE && command->when_done) command->when_done();
     driver.clReleaseEvent(command->event);
   }
+}
+
+/// A program may learn from a callback that its commands are done, and end with no further call.
+void collect_at_exit() {
+  if (use_open_loader()) collect_finished_commands();
+}
+
+/// Holds an event of the layer's own until its command is done.
+void await(const std::shared_ptr<Queue>& queue, PendingCommand pending) {
+  // By now the driver has registered its own clean-up, which so comes later.
+  static std::once_flag registered;
+  std::call_once(registered, [] { std::atexit(collect_at_exit); });
+  const std::lock_guard lock(state().mutex);
+  queue->pending.push_back(std::move(pending));
+  state().busy_queues.insert(queue);
+}
+
+/// What an untimed command took is told from when the commands around it ran. That holds only
+/// while nothing else can delay them.
+bool may_go_untimed(const Command& command) {
+  const auto& busy = state().busy_queues;
+  return (command.record.flags & flag::unordered) == 0 && !command.queue->has_hidden_waits &&
+         !state().has_unknown_commands && busy.size() == busy.count(command.queue);
+}
+
+CommandKind& copy_kind_of(const Record& record) {
+  const std::lock_guard lock(state().mutex);
+  return state().copy_kinds[record.action][{
+      record.device, std::bit_width(record.amount), {record.flags & flag::mapped}}];
 }
 
 }  // namespace
@@ -89,18 +113,32 @@ Command::Command(Call& call, Action action, const std::shared_ptr<Queue>& to_que
 void Command::time_as(CommandKind& kind) {
   const std::lock_guard lock(state().mutex);
   const bool is_early = ++kind.count <= always_timed;
-  // An event that the program profiles itself is paid for already.
-  const bool is_free = programs_event != nullptr && !queue->hides_profiling;
-  if (is_early || is_free || is_drawn(kind)) pending.kind = &kind;
+  // An event that the program asks for is paid for already.
+  if (is_early || programs_event != nullptr || !may_go_untimed(*this) ||
+      draw_for_timing(kind, record.begin_ns))
+    pending.kind = &kind;
   if (!is_early) record.flags |= flag::sampled;
 }
 
 void Command::time_as_copy() {
-  std::unique_lock lock(state().mutex);
-  CommandKind& kind =
-      state().copy_kinds[record.action][{record.device, std::bit_width(record.amount), {}}];
-  lock.unlock();
-  time_as(kind);
+  const bool is_large = record.amount >= always_timed_bytes;
+  // The host's clock times a blocking copy better than an event, which leaves out the staging. The
+  // event tells how long the copy waited for untimed commands, and whether a map moved any bytes.
+  if ((record.flags & flag::blocking) == 0 || (record.flags & flag::mapped) != 0) {
+    time_as(copy_kind_of(record));
+    if (is_large) time();
+  } else if (is_large && queue->has_untimed) {
+    time();
+  }
+}
+
+void Command::time() { pending.kind = &copy_kind_of(record); }
+
+void Command::will_write(const void* start, std::uint64_t bytes) {
+  const auto begin = reinterpret_cast<std::uintptr_t>(start);
+  const std::lock_guard lock(state().mutex);
+  queue->arrivals.push_back({record.begin_ns, begin, begin + std::min(bytes, UINTPTR_MAX - begin)});
+  state().receiving_queues.insert(queue);
 }
 
 cl_event* Command::event() {
@@ -110,19 +148,36 @@ cl_event* Command::event() {
 
 cl_int Command::enqueued(cl_int code) {
   if (code != CL_SUCCESS) return code;
+  const bool is_blocking = (record.flags & flag::blocking) != 0;
+  queue->has_untimed = pending.kind == nullptr && !is_blocking;
   if (pending.kind != nullptr || pending.when_done) {
     if (programs_event != nullptr) driver.clRetainEvent(pending.event = *programs_event);
-    if ((record.flags & flag::blocking) == 0) collect(queue);
+    if (!is_blocking) collect(queue);
     await(queue, std::move(pending));
   }
-  if ((record.flags & flag::blocking) != 0) collect_finished_commands();
+  if (is_blocking && !queue->is_out_of_order) note_finished(queue, record.begin_ns);
+  if (is_blocking) collect_finished_commands();
   return code;
 }
 
-void await(const std::shared_ptr<Queue>& queue, PendingCommand pending) {
+void note_finished(const std::shared_ptr<Queue>& queue, std::int64_t until_ns) {
   const std::lock_guard lock(state().mutex);
-  queue->pending.push_back(std::move(pending));
-  state().busy_queues.insert(queue);
+  auto& arrivals = queue->arrivals;
+  if (arrivals.empty()) return;
+  while (!arrivals.empty() && arrivals.front().enqueued_ns <= until_ns) arrivals.pop_front();
+  if (arrivals.empty()) state().receiving_queues.erase(queue);
+}
+
+bool is_yet_to_arrive(const void* start, std::uint64_t bytes) {
+  const auto begin = reinterpret_cast<std::uintptr_t>(start);
+  const auto overlaps = [&](const Arrival& arrival) {
+    return arrival.begin < begin + bytes && begin < arrival.end;
+  };
+  const std::lock_guard lock(state().mutex);
+  return std::ranges::any_of(state().receiving_queues, [&](const auto& queue) {
+    return queue->arrivals.size() > most_searched_arrivals ||
+           std::ranges::any_of(queue->arrivals, overlaps);
+  });
 }
 
 void collect_finished_commands() {

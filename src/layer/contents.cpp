@@ -1,27 +1,38 @@
 #include "layer/contents.hpp"
 
-#include <bit>
-
 namespace clcompare::layer {
 namespace {
 
 constexpr std::size_t most_places = 65536;
+constexpr std::uint64_t most_probed_bytes = 256U << 20U;  ///< that are on their way at once
 
 /// Reads what an upload is about to replace. Nothing else tells whether kernels that could have
 /// written a buffer have done so.
-void probe(const HostCopy& copy, const std::shared_ptr<Memory>& memory, const Command& command) {
+void probe(Call& call, const HostCopy& copy, const std::shared_ptr<Memory>& memory,
+           std::uint64_t hash) {
+  Command command(call, Action::probe, queue_of(copy.queue), {});
+  command.record.subject = memory->number;
+  command.time();
   const auto bytes = std::make_shared<std::string>(copy.host.size(), '\0');
-  cl_event event = nullptr;
-  if (driver.clEnqueueReadBuffer(copy.queue, copy.handle, CL_FALSE, copy.place, bytes->size(),
-                                 bytes->data(), 0, nullptr, &event) != CL_SUCCESS)
-    return;
-  await(command.queue, {.event = event, .when_done = [bytes, memory, &record = command.record] {
-                          const bool is_kept = (hash_of(*bytes) ^ memory->context) == record.hash;
-                          const std::lock_guard lock(state().mutex);
-                          memory->do_kernels_keep_it =
-                              is_kept && memory->do_kernels_keep_it.value_or(true);
-                          if (is_kept) record.flags |= flag::held;
-                        }});
+  command.pending.when_done = [bytes, memory, hash, &record = command.record] {
+    const bool is_kept = (hash_of(*bytes) ^ memory->context) == hash;
+    const std::lock_guard lock(state().mutex);
+    state().probed_bytes -= bytes->size();
+    if (is_kept) record.flags |= flag::held;
+    if (!is_kept) memory->do_kernels_write_it = true;
+  };
+  command.enqueued(driver.clEnqueueReadBuffer(copy.queue, copy.handle, CL_FALSE, copy.place,
+                                              bytes->size(), bytes->data(), 0, nullptr,
+                                              command.event()));
+  call.end_own_record();
+}
+
+/// An upload's bytes may be yet to come from a readback. The program may also fill them later, and
+/// then set an event that the upload waits for.
+bool are_final(const HostBytes& host) {
+  if (is_yet_to_arrive(host.start, host.extent())) return false;
+  const std::lock_guard lock(state().mutex);
+  return state().open_user_events.empty();
 }
 
 void keep_contents(Memory& memory, const HostCopy& copy, const Contents& contents) {
@@ -43,31 +54,28 @@ void forget_overlaps(Memory& memory, const HostCopy& copy) {
 
 }  // namespace
 
-void note_upload(const std::shared_ptr<Memory>& memory, const HostCopy& copy, Command& command) {
-  if (memory->parent || copy.host.start == nullptr) return forget_contents(copy.handle);
-  Record& record = command.record;
-  std::unique_lock lock(state().mutex);
-  // The program may fill the bytes later, and then set the event that the upload waits for.
-  const bool are_final = state().open_user_events.empty();
-  lock.unlock();
-  record.hash = are_final ? hash_of_copy(copy.host, memory->context) : 0;
+UploadedBytes note_upload(Call& call, const std::shared_ptr<Memory>& memory, const HostCopy& copy) {
+  if (memory->parent || copy.host.start == nullptr) {
+    forget_contents(copy.handle);
+    return {};
+  }
+  const std::uint64_t hash = are_final(copy.host) ? hash_of_copy(copy.host, memory->context) : 0;
+  const bool is_in_order = !queue_of(copy.queue)->is_out_of_order;
 
-  lock.lock();
+  std::unique_lock lock(state().mutex);
   const auto found = memory->contents.find({copy.place, copy.host.size()});
   const Contents before = found == memory->contents.end() ? Contents{} : found->second;
   forget_overlaps(*memory, copy);
-  keep_contents(*memory, copy, {record.hash, memory->version});
-  if (record.hash == 0 || record.hash != before.hash) return;
-  const bool is_untouched = before.version == memory->version;
-  // The 1st, 4th, 16th, ... doubtful upload is probed, and the others are taken to be alike.
-  const bool is_probed = !is_untouched && std::has_single_bit(++memory->doubtful_uploads) &&
-                         std::countr_zero(memory->doubtful_uploads) % 2 == 0 &&
-                         memory->do_kernels_keep_it.value_or(true) && memory->pixel_bytes == 0 &&
-                         !command.queue->is_out_of_order;
-  if (is_untouched || (!is_probed && memory->do_kernels_keep_it.value_or(false)))
-    record.flags |= flag::held;
+  keep_contents(*memory, copy, {hash, memory->version});
+  if (hash == 0 || hash != before.hash) return {hash};
+  if (before.version == memory->version) return {hash, true};
+  if (memory->do_kernels_write_it || memory->pixel_bytes != 0 || !is_in_order ||
+      copy.host.size() < least_telling_bytes || state().probed_bytes >= most_probed_bytes)
+    return {hash};
+  state().probed_bytes += copy.host.size();
   lock.unlock();
-  if (is_probed) probe(copy, memory, command);
+  probe(call, copy, memory, hash);
+  return {hash};
 }
 
 void note_readback(Memory& memory, const HostCopy& copy, std::uint64_t version,
@@ -83,6 +91,14 @@ void forget_contents(cl_mem handle) {
   const std::lock_guard lock(state().mutex);
   memory->root().contents.clear();
   ++memory->root().version;
+}
+
+void forget_all_contents() {
+  const std::lock_guard lock(state().mutex);
+  for (const auto& [handle, memory] : state().memories) {
+    memory->contents.clear();
+    ++memory->version;
+  }
 }
 
 }  // namespace clcompare::layer

@@ -1,7 +1,6 @@
 // Platforms, devices and contexts.
 
 #include <algorithm>
-#include <cstring>
 
 #include <dlfcn.h>
 
@@ -15,7 +14,7 @@ std::string library_of(cl_platform_id platform) {
   const cl_icd_dispatch* table = *reinterpret_cast<cl_icd_dispatch**>(platform);
   Dl_info found{};
   if (dladdr(reinterpret_cast<void*>(table->clGetPlatformInfo), &found) == 0) return "";
-  return basename(found.dli_fname);
+  return found.dli_fname;
 }
 
 DeviceNote describe(cl_platform_id platform, cl_device_id device) {
@@ -47,6 +46,7 @@ void list_devices() {
   for (cl_platform_id platform : list_of<cl_platform_id>(driver.clGetPlatformIDs)) {
     for (cl_device_id device :
          list_of<cl_device_id>(driver.clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
+      if (std::ranges::count(state().devices, device) > 0) continue;
       state().devices.push_back(device);
       state().log.add_note(describe(platform, device));
     }
@@ -67,11 +67,13 @@ constexpr auto make_context = [](Call& call, auto... arguments) {
 }  // namespace
 
 std::uint8_t device_number(cl_device_id device) {
-  std::call_once(state().devices_are_listed, list_devices);
+  const std::lock_guard lock(state().devices_mutex);
   const auto& devices = state().devices;
+  // Another loader may have other drivers.
+  if (std::ranges::count(devices, device) == 0) list_devices();
   while (device != nullptr && std::ranges::count(devices, device) == 0)
     device = info<cl_device_id>(driver.clGetDeviceInfo, device, CL_DEVICE_PARENT_DEVICE);
-  return std::ranges::find(devices, device) - devices.begin();
+  return device == nullptr ? UINT8_MAX : std::ranges::find(devices, device) - devices.begin();
 }
 
 void hook_contexts() {

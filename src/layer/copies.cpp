@@ -1,5 +1,7 @@
 // Copies between the host and the device, and maps.
 
+#include "layer/copies.hpp"
+
 #include <utility>
 
 #include "layer/contents.hpp"
@@ -17,33 +19,32 @@ bool is_in_mapping(const void* address) {
   return address < static_cast<const char*>(start) + mapping.bytes;
 }
 
-void describe_copy(Command& command, Memory& memory, std::uint64_t bytes, cl_bool is_blocking) {
-  Record& record = command.record;
-  record.subject = memory.number;
-  record.amount = bytes;
-  // The host's clock times a blocking copy better than an event, which leaves out the staging.
-  if (is_blocking != CL_FALSE) record.flags |= flag::blocking;
-  if (is_blocking == CL_FALSE) command.time_as_copy();
-  const std::lock_guard lock(state().mutex);
-  if (!std::exchange(memory.root().is_used, true)) record.flags |= flag::first_use;
+bool is_for_writing(cl_map_flags flags) {
+  return (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0;
 }
 
 /// `enqueue` makes the program's call, with the place for an event that it is given.
 cl_int record_copy(Call& call, Action action, const HostCopy& copy, const void* host,
                    cl_bool is_blocking, const Events& events, auto enqueue) {
   const auto memory = memory_of(copy.handle);
+  const UploadedBytes uploaded =
+      action == Action::upload ? note_upload(call, memory, copy) : UploadedBytes();
   Command command(call, action, queue_of(copy.queue), events);
   Record& record = command.record;
-  describe_copy(command, *memory, copy.host.size(), is_blocking);
+  record.hash = uploaded.hash;
+  if (uploaded.are_held) record.flags |= flag::held;
+  describe_copy(command, *memory, copy.host.size(), is_blocking, host);
   std::unique_lock lock(state().mutex);
-  if (is_in_mapping(host)) record.flags |= flag::pinned;
   const std::uint64_t version = memory->version;
   lock.unlock();
 
-  if (action == Action::upload) note_upload(memory, copy, command);
-  if (action == Action::readback && is_blocking == CL_FALSE &&
-      copy.host.size() >= smallest_followed_bytes) {
+  const bool arrives_later = action == Action::readback && is_blocking == CL_FALSE;
+  if (arrives_later)
+    command.will_write(host, copy.host.start == nullptr ? UINT64_MAX : copy.host.extent());
+  if (arrives_later && copy.host.size() >= smallest_followed_bytes) {
     command.pending.when_done = [=, &record] {
+      // By now the program, or another readback, may have changed the bytes.
+      if (state().learns_of_ends_first || is_yet_to_arrive(host, copy.host.extent())) return;
       record.hash = hash_of_past_copy(copy.host, memory->context);
       note_readback(*memory, copy, version, record.hash);
     };
@@ -116,16 +117,10 @@ constexpr auto copy_rectangle =
 
 void* record_map(Call& call, cl_command_queue queue, cl_mem handle, cl_bool is_blocking,
                  cl_map_flags flags, std::uint64_t bytes, const Events& events, auto enqueue) {
-  const bool is_for_writing = (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0;
-  const bool moves_nothing = (flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0;
-  Command command(call, Action::readback, queue_of(queue), events);
-  command.record.flags |= flag::mapped;
-  describe_copy(command, *memory_of(handle), moves_nothing ? 0 : bytes, is_blocking);
-  if (is_for_writing) forget_contents(handle);
+  Command command = begin_map(call, queue, *memory_of(handle), is_blocking, flags, bytes, events);
+  if (is_for_writing(flags)) forget_contents(handle);
   void* address = enqueue(command.event());
-  command.enqueued(address == nullptr ? CL_MAP_FAILURE : CL_SUCCESS);
-  const std::lock_guard lock(state().mutex);
-  if (address != nullptr) state().mappings.emplace(address, Mapping{bytes, is_for_writing});
+  end_map(command, address, flags, bytes);
   return address;
 }
 
@@ -153,18 +148,53 @@ void* map_image(Call& call, cl_command_queue queue, cl_mem handle, cl_bool is_bl
 
 cl_int unmap(Call& call, cl_command_queue queue, cl_mem handle, void* address, cl_uint count,
              const cl_event* list, cl_event* event) {
-  std::unique_lock lock(state().mutex);
-  const auto entry = state().mappings.extract(address);
-  lock.unlock();
-  Command command(call, Action::upload, queue_of(queue), {count, list, event});
-  command.record.flags |= flag::mapped;
-  describe_copy(command, *memory_of(handle),
-                entry && entry.mapped().is_for_writing ? entry.mapped().bytes : 0, CL_FALSE);
+  Command command = begin_unmap(call, queue, *memory_of(handle), address, {count, list, event});
   return command.enqueued(call.forward(driver.clEnqueueUnmapMemObject, queue, handle, address,
                                        count, list, command.event()));
 }
 
 }  // namespace
+
+void describe_copy(Command& command, Memory& memory, std::uint64_t bytes, cl_bool is_blocking,
+                   const void* host) {
+  Record& record = command.record;
+  record.subject = memory.number;
+  record.amount = bytes;
+  if (is_blocking != CL_FALSE) record.flags |= flag::blocking;
+  command.time_as_copy();
+  const std::lock_guard lock(state().mutex);
+  if (is_in_mapping(host)) record.flags |= flag::pinned;
+  if (!std::exchange(memory.root().is_used, true)) record.flags |= flag::first_use;
+}
+
+Command begin_map(Call& call, cl_command_queue queue, Memory& memory, cl_bool is_blocking,
+                  cl_map_flags flags, std::uint64_t bytes, const Events& events) {
+  const bool moves_nothing = (flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0;
+  Command command(call, Action::readback, queue_of(queue), events);
+  command.record.flags |= flag::mapped;
+  describe_copy(command, memory, moves_nothing ? 0 : bytes, is_blocking, nullptr);
+  return command;
+}
+
+void end_map(Command& command, const void* address, cl_map_flags flags, std::uint64_t bytes) {
+  if (address == nullptr) return;
+  if ((command.record.flags & flag::blocking) == 0) command.will_write(address, bytes);
+  command.enqueued(CL_SUCCESS);
+  const std::lock_guard lock(state().mutex);
+  state().mappings.emplace(address, Mapping{bytes, is_for_writing(flags)});
+}
+
+Command begin_unmap(Call& call, cl_command_queue queue, Memory& memory, const void* address,
+                    const Events& events) {
+  std::unique_lock lock(state().mutex);
+  const auto entry = state().mappings.extract(address);
+  lock.unlock();
+  Command command(call, Action::upload, queue_of(queue), events);
+  command.record.flags |= flag::mapped;
+  describe_copy(command, memory, entry && entry.mapped().is_for_writing ? entry.mapped().bytes : 0,
+                CL_FALSE, nullptr);
+  return command;
+}
 
 void hook_copies() {
   HOOK_EACH(clEnqueueReadBuffer, copy_buffer);

@@ -9,23 +9,16 @@ namespace {
 /// count of bytes or a region, whose unit is the pixel of argument `image`, if that is an image.
 template <auto entry, std::size_t target, std::size_t size, std::size_t image = target>
 constexpr auto copy_on_device = [](Call& call, cl_command_queue queue, auto... rest) {
-  std::tuple arguments(rest...);
-  constexpr std::size_t last = sizeof...(rest) - 1;
-  Command command(
-      call, Action::device_copy, queue_of(queue),
-      {std::get<last - 2>(arguments), std::get<last - 1>(arguments), std::get<last>(arguments)});
+  const std::tuple arguments(rest...);
+  std::uint64_t bytes = 0;
   if constexpr (std::is_pointer_v<std::tuple_element_t<size, decltype(arguments)>>) {
-    command.record.amount =
-        volume_of(std::get<size>(arguments)) *
-        std::max<std::uint64_t>(1, memory_of(std::get<image>(arguments))->pixel_bytes);
+    bytes = volume_of(std::get<size>(arguments)) *
+            std::max<std::uint64_t>(1, memory_of(std::get<image>(arguments))->pixel_bytes);
   } else {
-    command.record.amount = std::get<size>(arguments);
+    bytes = std::get<size>(arguments);
   }
-  command.time_as_copy();
   forget_contents(std::get<target>(arguments));
-  std::get<last>(arguments) = command.event();
-  return command.enqueued(std::apply(
-      [&](auto... passed) { return call.forward(driver.*entry, queue, passed...); }, arguments));
+  return enqueue_command(call, Action::device_copy, bytes, driver.*entry, queue, rest...);
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_ENABLE_BETA_EXTENSIONS
 #include <array>
 #include <string>
 #include <string_view>
@@ -12,8 +13,8 @@
 
 namespace clcompare::layer {
 
-/// The functions behind the layer.
-inline cl_icd_dispatch driver;
+/// The functions behind the layer, in the loader through which this thread last came.
+inline thread_local cl_icd_dispatch driver;
 
 /// The answer of a clGet...Info function, or zeros if it gives none.
 template <typename Value>

@@ -17,10 +17,10 @@ constexpr std::uint64_t glimpse_parts = 16;
 constexpr std::uint64_t glimpse_part_bytes = 64;
 constexpr std::size_t most_glimpses = 65536;
 
-// To hash a copy takes about as long as to make it. So that is done in bursts, which test the
-// glimpses.
-constexpr std::int64_t burst_copies = 8;
-constexpr std::int64_t burst_period = 128;
+// To hash a copy takes about as long as to make it, so a large one is hashed only where that may
+// find a repeat. A copy that is not hashed is never called the same as another.
+constexpr std::int64_t patience = 16;
+constexpr std::int64_t retry_period = 64;
 
 /// Gives the bytes at an address, or nothing if they cannot be read.
 using ReadPart = std::function<std::string_view(const char* address, std::size_t size)>;
@@ -57,31 +57,33 @@ std::uint64_t hash_rows(const HostBytes& bytes, std::uint64_t context, const Rea
   return XXH3_64bits_digest(&hash) ^ context;
 }
 
+/// A glimpse that repeats is worth a hash until many have come to nothing. So are the next new
+/// copies of its size, since a readback shows its worth only when it is sent again.
+bool is_worth_a_hash(std::uint64_t glimpse, std::uint64_t size_bytes) {
+  State& known = state();
+  const std::lock_guard lock(known.mutex);
+  if (known.glimpses.size() >= most_glimpses) known.glimpses.clear();
+  const auto [entry, is_new] = known.glimpses.try_emplace(glimpse);
+  if (is_new) {
+    const auto ahead = known.hashes_ahead.find(size_bytes);
+    return ahead != known.hashes_ahead.end() && ahead->second-- > 0;
+  }
+  if (entry->second.misses++ % retry_period >= patience) return false;
+  known.hashes_ahead[size_bytes] = patience;
+  return true;
+}
+
 std::uint64_t hash_if_worth_it(const HostBytes& bytes, std::uint64_t context,
                                const ReadPart& read) {
   if (bytes.start == nullptr || bytes.size() == 0) return 0;
   if (bytes.size() <= always_hashed_bytes) return hash_rows(bytes, context, read);
   const std::uint64_t glimpse = glimpse_of(bytes, read) ^ context;
-  State& known = state();
-  std::unique_lock lock(known.mutex);
-  if (known.glimpses.size() >= most_glimpses) known.glimpses.clear();
-  const auto [entry, is_new] = known.glimpses.try_emplace(glimpse, 0);
-  const std::uint64_t earlier = entry->second;
-  if (is_new && !known.repeated_sizes.contains(bytes.size())) return 0;
-  RepeatedSize& size = known.repeated_sizes[bytes.size()];
-  if (size.copies++ % burst_period >= burst_copies) {
-    if (!size.trusts_glimpses()) return 0;
-    return earlier == 0 ? glimpse : earlier;
-  }
-
-  lock.unlock();
+  if (!is_worth_a_hash(glimpse, bytes.size())) return 0;
   const std::uint64_t hash = hash_rows(bytes, context, read);
-  lock.lock();
-  known.glimpses[glimpse] = hash;
-  if (earlier == 0 || hash == 0) return hash;
-  if (hash != earlier) size.has_false_glimpse = true;
-  if (hash == earlier) ++size.true_glimpses;
-  if (hash == earlier && !size.trusts_glimpses()) size.copies = 0;  // The burst goes on.
+  State& known = state();
+  const std::lock_guard lock(known.mutex);
+  if (known.whole_hashes.size() >= most_glimpses) known.whole_hashes.clear();
+  if (!known.whole_hashes.insert(hash).second) known.glimpses[glimpse].misses = 0;
   return hash;
 }
 

@@ -16,11 +16,11 @@ struct HostBytes {
   std::uint64_t row_pitch = 0;
 
   std::uint64_t size() const { return row_bytes * rows; }
+  std::uint64_t extent() const { return row_pitch * (rows - 1) + row_bytes; }
 };
 
-/// hash_of the bytes, xor the context. A large copy gets 0 until a glimpse of one of its size has
-/// repeated. Where whole hashes then bear the glimpses out, most copies are known by a glimpse
-/// alone.
+/// hash_of all the bytes, xor the context. A large copy gets 0, which equals nothing, unless a
+/// glimpse of a few parts suggests that it repeats.
 std::uint64_t hash_of_copy(const HostBytes& bytes, std::uint64_t context);
 
 /// The same for memory that the program may have freed by now, which then gives 0.

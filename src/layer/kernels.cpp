@@ -4,6 +4,7 @@
 
 #include "layer/call.hpp"
 #include "layer/capture.hpp"
+#include "layer/extensions.hpp"
 #include "layer/hashes.hpp"
 
 namespace clcompare::layer {
@@ -90,10 +91,11 @@ cl_int set_argument(Call& call, cl_kernel handle, cl_uint index, std::size_t siz
   return code;
 }
 
-cl_int set_pointer_argument(Call& call, cl_kernel handle, cl_uint index, const void* pointer) {
+constexpr auto set_pointer_argument = [](Call& call, auto function, cl_kernel handle, cl_uint index,
+                                         const void* pointer) {
   keep_argument(handle, index, [] { return KernelArgument{.kind = ArgumentKind::pointer}; });
-  return call.forward(driver.clSetKernelArgSVMPointer, handle, index, pointer);
-}
+  return call.forward(function, handle, index, pointer);
+};
 
 template <auto entry>
 constexpr auto make_sampler = [](Call& call, auto... arguments) {
@@ -124,7 +126,8 @@ void hook_kernels() {
   HOOK(clRetainKernel, retain_kernel);
   HOOK(clReleaseKernel, release_kernel);
   HOOK(clSetKernelArg, set_argument);
-  HOOK(clSetKernelArgSVMPointer, set_pointer_argument);
+  HOOK_WITH_FUNCTION(clSetKernelArgSVMPointer, set_pointer_argument);
+  HOOK_EXTENSION(clSetKernelArgMemPointerINTEL, set_pointer_argument);
   HOOK_EACH(clCreateSampler, make_sampler);
   HOOK_EACH(clCreateSamplerWithProperties, make_sampler);
 }

@@ -1,3 +1,5 @@
+#include "layer/launches.hpp"
+
 #include <bit>
 #include <utility>
 
@@ -13,26 +15,14 @@ std::array<std::int64_t, 3> as_range(cl_uint dimensions, const std::size_t* size
   return range;
 }
 
-std::uint64_t work_items_of(const Ranges& ranges) {
-  return ranges.global[0] * std::max<std::uint64_t>(1, ranges.global[1]) *
-         std::max<std::uint64_t>(1, ranges.global[2]);
-}
-
 CommandKind& kind_of(const Launch& launch, std::uint8_t device) {
-  std::unique_lock lock(state().mutex);
-  const auto [entry, is_new] = launch.kernel.kinds->try_emplace(
-      {device, std::bit_width(work_items_of(launch.ranges)), launch.ranges.local});
-  if (!is_new) return entry->second;
-  KindNote note{.number = ++state().last_number, .device = device, .ranges = launch.ranges};
-  entry->second.number = note.number;
-  lock.unlock();
-  copy_text(launch.kernel.name, note.kernel);
-  note.simd_width = info<std::size_t>(
-      driver.clGetKernelWorkGroupInfo, launch.handle,
-      info<cl_device_id>(driver.clGetCommandQueueInfo, launch.queue, CL_QUEUE_DEVICE),
-      CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
-  state().log.add_note(note);
-  return entry->second;
+  return kind_among(*launch.kernel.kinds, device, launch.ranges, [&](KindNote& note) {
+    copy_text(launch.kernel.name, note.kernel);
+    note.simd_width = info<std::size_t>(
+        driver.clGetKernelWorkGroupInfo, launch.handle,
+        info<cl_device_id>(driver.clGetCommandQueueInfo, launch.queue, CL_QUEUE_DEVICE),
+        CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+  });
 }
 
 void note_uses(const Kernel& kernel, const CommandKind& kind, Record& record) {
@@ -60,6 +50,7 @@ cl_int record_launch(Call& call, const Launch& launch, auto enqueue) {
   command.record.subject = kind.number;
   command.record.amount = work_items_of(launch.ranges);
   command.record.hash = launch.kernel.program->number;
+  command.pending.kernel = launch.handle;
   command.time_as(kind);
   if (capture) command.pending.kind = &kind;
   note_uses(launch.kernel, kind, command.record);
@@ -77,8 +68,7 @@ cl_int launch_range(Call& call, cl_command_queue queue, cl_kernel handle, cl_uin
                         local, count, list, place);
   };
   if (queue == nullptr || handle == nullptr || dimensions > 3) return enqueue(event);
-  const Ranges ranges{as_range(dimensions, global), as_range(dimensions, local),
-                      as_range(dimensions, offset)};
+  const Ranges ranges = ranges_of(dimensions, offset, global, local);
   return record_launch(call, {queue, handle, *kernel_of(handle), ranges, {count, list, event}},
                        enqueue);
 }
@@ -96,6 +86,30 @@ cl_int launch_task(Call& call, cl_command_queue queue, cl_kernel handle, cl_uint
 }
 
 }  // namespace
+
+Ranges ranges_of(cl_uint dimensions, const std::size_t* offset, const std::size_t* global,
+                 const std::size_t* local) {
+  return {as_range(dimensions, global), as_range(dimensions, local), as_range(dimensions, offset)};
+}
+
+std::uint64_t work_items_of(const Ranges& ranges) {
+  return ranges.global[0] * std::max<std::uint64_t>(1, ranges.global[1]) *
+         std::max<std::uint64_t>(1, ranges.global[2]);
+}
+
+CommandKind& kind_among(CommandKinds& kinds, std::uint8_t device, const Ranges& ranges,
+                        const std::function<void(KindNote&)>& describe) {
+  std::unique_lock lock(state().mutex);
+  const auto [entry, is_new] =
+      kinds.try_emplace({device, std::bit_width(work_items_of(ranges)), ranges.local});
+  if (!is_new) return entry->second;
+  KindNote note{.number = ++state().last_number, .device = device, .ranges = ranges};
+  entry->second.number = note.number;
+  lock.unlock();
+  describe(note);
+  state().log.add_note(note);
+  return entry->second;
+}
 
 void hook_launches() {
   HOOK(clEnqueueNDRangeKernel, launch_range);

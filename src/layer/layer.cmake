@@ -1,5 +1,5 @@
 # The library that the OpenCL loader puts into a traced program. That program may bring another C++
-# runtime, and has no sanitizer, so the library carries its own runtime and shows only two names.
+# runtime, and has no sanitizer, so the library carries its own runtime and shows only three names.
 find_path(CLCOMPARE_XXHASH xxhash.h REQUIRED DOC "xxHash's header (package libxxhash-dev)")
 file(GLOB layer_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
 add_library(clcompare_layer MODULE ${layer_sources})

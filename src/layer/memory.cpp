@@ -8,12 +8,6 @@
 namespace clcompare::layer {
 namespace {
 
-std::int64_t page_faults_so_far() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_minflt;
-}
-
 std::shared_ptr<Memory> add_memory(cl_mem handle) {
   const auto query = driver.clGetMemObjectInfo;
   const auto flags = info<cl_mem_flags>(query, handle, CL_MEM_FLAGS);
@@ -45,9 +39,7 @@ HostBytes initial_bytes(cl_mem handle, const Memory& memory, const void* host) {
 /// All functions that allocate end with a pointer to the host's bytes, and one to an error.
 template <auto entry>
 constexpr auto allocate = [](Call& call, auto... arguments) {
-  const std::int64_t page_faults = page_faults_so_far();
-  Record& record = call.record(Action::allocate);
-  record.page_faults = page_faults;
+  Record& record = record_allocation(call, Action::allocate);
   cl_mem handle = call.forward(driver.*entry, arguments...);
   if (handle == nullptr) return handle;
   const auto memory = add_memory(handle);
@@ -76,17 +68,23 @@ cl_int retain_memory(Call& call, cl_mem handle) {
 cl_int release_memory(Call& call, cl_mem handle) {
   const auto last = count_reference(state().memories, handle, -1);
   if (last && !last->parent) {
-    const std::int64_t page_faults = page_faults_so_far();
-    Record& record = call.record(Action::release_memory);
+    Record& record = record_allocation(call, Action::release_memory);
     record.subject = last->number;
     record.amount = last->bytes;
-    record.page_faults = page_faults;
     if (last->version == 0) record.flags |= flag::unwritten;
   }
   return call.forward(driver.clReleaseMemObject, handle);
 }
 
 }  // namespace
+
+Record& record_allocation(Call& call, Action action) {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  Record& record = call.record(action);
+  record.page_faults = usage.ru_minflt;
+  return record;
+}
 
 std::shared_ptr<Memory> memory_of(cl_mem handle) {
   const auto known = find_object(state().memories, handle);

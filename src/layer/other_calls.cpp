@@ -1,6 +1,6 @@
 // The functions of which only the time is of interest.
 
-#include "layer/call.hpp"
+#include "layer/contents.hpp"
 
 namespace clcompare::layer {
 namespace {
@@ -28,10 +28,7 @@ void hook_small_calls() {
   TALLY(clReleaseEvent);
   TALLY(clFlush);
   TALLY(clEnqueueMarker);
-  TALLY(clEnqueueMarkerWithWaitList);
   TALLY(clEnqueueBarrier);
-  TALLY(clEnqueueBarrierWithWaitList);
-  TALLY(clEnqueueWaitForEvents);
   TALLY(clCreateSubDevices);
   TALLY(clRetainDevice);
   TALLY(clReleaseDevice);
@@ -41,21 +38,24 @@ void hook_small_calls() {
 void hook_long_calls() {
   RECORD(clUnloadCompiler, Action::other);
   RECORD(clUnloadPlatformCompiler, Action::other);
-  RECORD(clEnqueueNativeKernel, Action::other);
-  RECORD(clEnqueueMigrateMemObjects, Action::other);
   RECORD(clCreatePipe, Action::other);
-  RECORD(clSVMAlloc, Action::other);
-  RECORD(clSVMFree, Action::other);
-  RECORD(clEnqueueSVMFree, Action::other);
-  RECORD(clEnqueueSVMMemcpy, Action::other);
-  RECORD(clEnqueueSVMMemFill, Action::other);
-  RECORD(clEnqueueSVMMap, Action::other);
-  RECORD(clEnqueueSVMUnmap, Action::other);
-  RECORD(clEnqueueSVMMigrateMem, Action::other);
   RECORD(clCreateFromGLBuffer, Action::other);
   RECORD(clCreateFromGLTexture, Action::other);
-  RECORD(clEnqueueAcquireGLObjects, Action::other);
-  RECORD(clEnqueueReleaseGLObjects, Action::other);
+}
+
+/// Memory that another API or the host's own code has worked on may hold anything.
+constexpr auto change_memory = [](Call& call, auto function, auto... arguments) {
+  forget_all_contents();
+  return enqueue_command(call, Action::other_command, 0, function, arguments...);
+};
+
+void hook_other_commands() {
+  HOOK_WITH_FUNCTION(clEnqueueMigrateMemObjects, only_time<Action::device_copy>);
+  HOOK_WITH_FUNCTION(clEnqueueNativeKernel, change_memory);
+  HOOK_WITH_FUNCTION(clEnqueueAcquireGLObjects, change_memory);
+  HOOK_WITH_FUNCTION(clEnqueueReleaseGLObjects, change_memory);
+  HOOK_WITH_FUNCTION(clEnqueueAcquireEGLObjectsKHR, change_memory);
+  HOOK_WITH_FUNCTION(clEnqueueReleaseEGLObjectsKHR, change_memory);
 }
 
 }  // namespace
@@ -64,6 +64,7 @@ void hook_the_rest() {
   hook_queries();
   hook_small_calls();
   hook_long_calls();
+  hook_other_commands();
 }
 
 }  // namespace clcompare::layer

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "layer/call.hpp"
 #include "layer/command.hpp"
+#include "layer/extensions.hpp"
 
 namespace clcompare::layer {
 namespace {
@@ -30,8 +30,9 @@ cl_command_queue make_queue(Call& call, cl_context context, cl_device_id device,
   return handle;
 }
 
-cl_command_queue make_queue_with_properties(Call& call, cl_context context, cl_device_id device,
-                                            const cl_queue_properties* list, cl_int* error) {
+constexpr auto make_queue_with_properties = [](Call& call, auto function, cl_context context,
+                                               cl_device_id device, const cl_queue_properties* list,
+                                               cl_int* error) {
   std::vector<cl_queue_properties> given;
   std::vector<cl_queue_properties> passed{CL_QUEUE_PROPERTIES, 0};
   for (; list != nullptr && *list != 0; list += 2) {
@@ -45,14 +46,14 @@ cl_command_queue make_queue_with_properties(Call& call, cl_context context, cl_d
   if (adds_profiling) passed[1] |= CL_QUEUE_PROFILING_ENABLE;
 
   Record& record = call.record(Action::keep_context);
-  cl_command_queue handle = call.forward(driver.clCreateCommandQueueWithProperties, context, device,
-                                         adds_profiling ? passed.data() : given.data(), error);
+  cl_command_queue handle =
+      call.forward(function, context, device, adds_profiling ? passed.data() : given.data(), error);
   if (handle == nullptr) return handle;
   const auto queue = add_queue(handle, adds_profiling);
   queue->properties = std::move(given);
   record.device = queue->device;
   return handle;
-}
+};
 
 cl_int retain_queue(Call& call, cl_command_queue handle) {
   if (const auto queue = find_object(state().queues, handle)) ++queue->references;
@@ -111,7 +112,8 @@ std::shared_ptr<Queue> queue_of(cl_command_queue handle) {
 
 void hook_queues() {
   HOOK(clCreateCommandQueue, make_queue);
-  HOOK(clCreateCommandQueueWithProperties, make_queue_with_properties);
+  HOOK_WITH_FUNCTION(clCreateCommandQueueWithProperties, make_queue_with_properties);
+  HOOK_EXTENSION(clCreateCommandQueueWithPropertiesKHR, make_queue_with_properties);
   HOOK(clRetainCommandQueue, retain_queue);
   HOOK(clReleaseCommandQueue, release_queue);
   HOOK(clGetCommandQueueInfo, get_queue_info);

@@ -9,6 +9,7 @@
 #include <set>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "clcompare/layer/capture_format.hpp"
@@ -38,8 +39,7 @@ struct Memory {
 
   std::uint64_t version = 0;  ///< rises with each command that may have written it
   std::map<std::pair<std::uint64_t, std::uint64_t>, Contents> contents;  ///< by offset and size
-  std::optional<bool> do_kernels_keep_it;  ///< as all probes have found
-  std::uint64_t doubtful_uploads = 0;      ///< of the same bytes again, after a launch
+  bool do_kernels_write_it = false;                                      ///< as a probe has found
 
   Memory& root() { return parent ? parent->root() : *this; }
 };
@@ -93,7 +93,15 @@ struct PendingCommand {
   cl_event event = nullptr;
   Record* record = nullptr;  ///< takes its times
   CommandKind* kind = nullptr;
+  cl_kernel kernel = nullptr;  ///< to name it if it fails
   std::function<void()> when_done;
+};
+
+/// Memory of the host that a command is yet to write.
+struct Arrival {
+  std::int64_t enqueued_ns = 0;
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
 };
 
 struct Queue {
@@ -104,6 +112,9 @@ struct Queue {
   bool hides_profiling = false;                 ///< the layer turned it on
   std::vector<cl_queue_properties> properties;  ///< as the program gave them
   std::deque<PendingCommand> pending;
+  std::deque<Arrival> arrivals;
+  std::atomic<bool> has_untimed = false;  ///< commands, since the last whose times will be known
+  std::atomic<bool> has_hidden_waits = false;  ///< such as barriers that wait for other queues
 };
 
 struct Mapping {
@@ -111,13 +122,16 @@ struct Mapping {
   bool is_for_writing = false;
 };
 
-/// The large copies of one size, once two of them have looked alike at a glimpse.
-struct RepeatedSize {
-  std::int64_t copies = 0;
-  std::int64_t true_glimpses = 0;  ///< that repeated, and so did the whole
-  bool has_false_glimpse = false;
+/// What the large copies with one glimpse have turned out to hold.
+struct Glimpse {
+  std::int64_t misses = 0;  ///< since the last whose whole bytes had been seen before
+};
 
-  bool trusts_glimpses() const { return true_glimpses >= 3 && !has_false_glimpse; }
+struct CommandBuffer {
+  cl_command_queue queue = nullptr;
+  std::set<std::string> kernels;
+  std::int64_t launches = 0;
+  Ranges ranges{};  ///< if there is only one
 };
 
 struct StagedCapture {
@@ -134,11 +148,19 @@ struct State {
   std::uint32_t last_number = 0;  ///< handles are used again, and numbers are not
   std::uint16_t last_queue_number = 0;
 
-  std::once_flag devices_are_listed;
+  std::atomic<bool> has_build_log = false;
+  std::atomic<bool> has_unknown_commands = false;
+  /// The program can learn that a command is done before the layer does, as by a callback.
+  std::atomic<bool> learns_of_ends_first = false;
+
+  std::recursive_mutex devices_mutex;
   std::vector<cl_device_id> devices;
   std::unordered_map<cl_command_queue, std::shared_ptr<Queue>> queues;
-  std::set<std::shared_ptr<Queue>> busy_queues;  ///< those with pending commands
+  std::set<std::shared_ptr<Queue>> busy_queues;       ///< those with pending commands
+  std::set<std::shared_ptr<Queue>> receiving_queues;  ///< those with arrivals
   std::unordered_map<void*, std::shared_ptr<Memory>> memories;
+  std::map<const void*, std::shared_ptr<Memory>> shared_memories;  ///< by their first byte
+  std::unordered_map<void*, CommandBuffer> command_buffers;
   std::unordered_map<cl_program, std::shared_ptr<Program>> programs;
   std::unordered_map<cl_kernel, std::shared_ptr<Kernel>> kernels;
   std::unordered_map<void*, ArgumentNote> samplers;  ///< only while capturing
@@ -150,9 +172,11 @@ struct State {
   std::vector<StagedCapture> staged_captures;
   std::size_t untried_kinds = 0;  ///< that were captured before anything was known of their cost
 
-  /// For each glimpse of a large copy, the hash of the whole; 0 if that was not taken.
-  std::unordered_map<std::uint64_t, std::uint64_t> glimpses;
-  std::map<std::uint64_t, RepeatedSize> repeated_sizes;
+  std::uint64_t probed_bytes = 0;  ///< that are on their way
+
+  std::unordered_map<std::uint64_t, Glimpse> glimpses;
+  std::unordered_set<std::uint64_t> whole_hashes;      ///< of large copies
+  std::map<std::uint64_t, std::int64_t> hashes_ahead;  ///< by size: how many new copies get one
 };
 
 /// This process's. It is never destroyed, since programs call OpenCL from their own destructors.

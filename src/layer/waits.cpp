@@ -11,6 +11,8 @@ cl_int finish(Call& call, cl_command_queue handle) {
   record.queue = queue->number;
   record.device = queue->device;
   const cl_int code = call.forward(driver.clFinish, handle);
+  if (code == CL_SUCCESS) note_finished(queue, record.begin_ns);
+  queue->has_untimed = false;
   collect_finished_commands();
   return code;
 }
@@ -26,11 +28,24 @@ cl_int wait_for_events(Call& call, cl_uint count, const cl_event* list) {
 cl_int get_event_info(Call& call, cl_event event, cl_event_info name, std::size_t size, void* value,
                       std::size_t* size_out) {
   const cl_int code = call.forward(driver.clGetEventInfo, event, name, size, value, size_out);
-  if (code == CL_SUCCESS && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value != nullptr &&
-      *static_cast<cl_int*>(value) == CL_COMPLETE && has_enqueued())
-    collect_finished_commands();
+  if (code != CL_SUCCESS || name != CL_EVENT_COMMAND_EXECUTION_STATUS || value == nullptr ||
+      *static_cast<cl_int*>(value) != CL_COMPLETE)
+    return code;
+  if (has_enqueued()) collect_finished_commands();
+  if (!has_enqueued()) state().learns_of_ends_first = true;
   return code;
 }
+
+/// A marker or a barrier, which holds its queue up if it waits for events.
+template <auto entry>
+constexpr auto hold_up = [](Call& call, cl_command_queue queue, cl_uint count, auto... rest) {
+  if (count > 0) {
+    const auto held = queue_of(queue);
+    held->has_hidden_waits = true;
+    call.record(Action::barrier).queue = held->number;
+  }
+  return call.forward(driver.*entry, queue, count, rest...);
+};
 
 cl_event make_user_event(Call& call, cl_context context, cl_int* error) {
   cl_event event = call.forward(driver.clCreateUserEvent, context, error);
@@ -52,6 +67,9 @@ void hook_waits() {
   HOOK(clFinish, finish);
   HOOK(clWaitForEvents, wait_for_events);
   HOOK(clGetEventInfo, get_event_info);
+  HOOK_EACH(clEnqueueMarkerWithWaitList, hold_up);
+  HOOK_EACH(clEnqueueBarrierWithWaitList, hold_up);
+  HOOK_EACH(clEnqueueWaitForEvents, hold_up);
   HOOK(clCreateUserEvent, make_user_event);
   HOOK(clSetUserEventStatus, set_user_event);
 }

@@ -5,9 +5,11 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/opencl/error_names.hpp"
+
 namespace clcompare::opencl {
 
-std::string describe(const cl::Error& error) {
+std::optional<std::string> error_name(int error) {
 #define NAMED(code) std::pair(code, #code)
   static const std::map<cl_int, const char*> names{
       NAMED(CL_DEVICE_NOT_FOUND),
@@ -69,11 +71,20 @@ std::string describe(const cl::Error& error) {
       NAMED(CL_INVALID_LINKER_OPTIONS),
       NAMED(CL_INVALID_DEVICE_PARTITION_COUNT),
       NAMED(CL_PLATFORM_NOT_FOUND_KHR),
+      // Those of OpenCL 2 and 3, which traced programs meet.
+      {-69, "CL_INVALID_PIPE_SIZE"},
+      {-70, "CL_INVALID_DEVICE_QUEUE"},
+      {-71, "CL_INVALID_SPEC_ID"},
+      {-72, "CL_MAX_SIZE_RESTRICTION_EXCEEDED"},
   };
 #undef NAMED
-  const auto name = names.find(error.err());
+  const auto name = names.find(error);
+  return name == names.end() ? std::nullopt : std::optional<std::string>(name->second);
+}
+
+std::string describe(const cl::Error& error) {
   return fmt::format("{} failed with {} ({})", error.what(),
-                     name == names.end() ? "a vendor's own error" : name->second, error.err());
+                     error_name(error.err()).value_or("a vendor's own error"), error.err());
 }
 
 CaseFailure as_failure(const cl::Error& error) {

@@ -37,6 +37,7 @@ std::string meaning_of(const OpenEnum<FindingCode>& code) {
       {blocking_waits, "The program waits after each command"},
       {host_bound, "The program's own code takes the time"},
       {cpu_device, "The program runs on the CPU, not the GPU"},
+      {failed_call, "An OpenCL call failed"},
   };
   for (const auto& [known, meaning] : meanings) {
     if (code == known) return meaning;

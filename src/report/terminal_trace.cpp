@@ -54,8 +54,12 @@ void print_trace(TerminalPage& page, const ResultIndex& index) {
   const TraceText text = describe_trace(index, page.style().detail);
   page.paragraph({}, {text.answer, Ink::bold});
   print_split(page, text.split);
-  for (std::size_t i = 0; i < text.findings.size(); ++i)
+  const Result& result = index.result();
+  for (std::size_t i = 0; i < text.findings.size(); ++i) {
     print_ranked(page, i + 1, text.findings[i]);
+    if (result.findings[i].code == FindingCode::failed_call)
+      page.quote(std::string(trim(result.trace->build_log)), 5);
+  }
   page.gap();
   if (!text.without_findings.empty()) page.paragraph({}, {text.without_findings, Ink::good});
   for (const TextTable& table : text.tables) print_text_table(page, table);

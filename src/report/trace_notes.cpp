@@ -68,9 +68,10 @@ std::vector<std::string> trace_notes(const ResultIndex& index) {
         "No launch was seen to finish, or the driver's events give no true times. The kernels' "
         "time counts as waiting, or as the copies that waited for them.");
   } else if (timed < launches) {
-    notes.push_back(
-        fmt::format("{} of {} launches were timed, and the others are taken to last as long.",
-                    timed, launches));
+    notes.push_back(fmt::format(
+        "{} of {} launches were timed. The others are estimated from those, and from when the "
+        "commands around them ran.",
+        timed, launches));
   }
   if (trace.split.tracing_s >= 0.01 * trace.wall_s)
     notes.push_back(fmt::format("Tracing took another {}, which is left out above.",

@@ -28,6 +28,7 @@ std::string trace_answer(const ResultIndex& index, const Trace& trace) {
         call->last_kernel.empty() ? ""
                                   : ", and its last launch was of `" + call->last_kernel + "`");
   }
+  if (trace.is_partial) return answer + " Only a part of its OpenCL work could be seen.";
   if (trace.split.kernels_s > 0)
     return answer +
            fmt::format(" Its kernels ran for {} of that.", format_seconds(trace.split.kernels_s));
@@ -57,15 +58,6 @@ const TracedKernel* failed_replay(const Result& result, const Trace& trace) {
   return nullptr;
 }
 
-/// Findings that are all small beside the run must not pass for the cause.
-std::string small_stakes(const Result& result, const Trace& trace) {
-  double stakes_s = 0;
-  for (const Finding& finding : result.findings) stakes_s += finding.seconds.value_or(HUGE_VAL);
-  if (result.findings.empty() || stakes_s > 0.05 * untraced_s(trace)) return "";
-  return fmt::format(" The findings would save only {} of the whole.",
-                     format_share(stakes_s / untraced_s(trace)));
-}
-
 std::string note_on(const Trace& trace, double TimeSplit::*activity) {
   const Patterns& patterns = trace.patterns;
   std::vector<std::string> parts;
@@ -88,7 +80,15 @@ std::string note_on(const Trace& trace, double TimeSplit::*activity) {
              patterns.remade_contexts.count == 0) {
     parts.emplace_back("paid once");
   } else if (activity == &TimeSplit::waiting_s && !trace.unfinished && trace.split.kernels_s > 0) {
-    parts.emplace_back("while the device ran nothing");
+    const bool are_all_timed = std::ranges::all_of(trace.kernels, [](const TracedKernel& kernel) {
+      return kernel.timed_launches == kernel.launches;
+    });
+    if (!trace.is_partial)
+      parts.emplace_back(are_all_timed ? "while the device ran nothing" : "for short launches");
+  } else if (activity == &TimeSplit::own_code_s && trace.is_partial) {
+    parts.emplace_back("with the calls that were not seen");
+  } else if (activity == &TimeSplit::own_code_s && trace.asleep_s >= 0.05 * untraced_s(trace)) {
+    parts.push_back("asleep for about " + format_seconds(trace.asleep_s));
   }
   return join(parts);
 }
@@ -172,8 +172,7 @@ std::string stake_in_program(const Finding& finding) {
 TraceText describe_trace(const ResultIndex& index, bool is_whole) {
   const Result& result = index.result();
   const Trace& trace = result.trace.value();
-  TraceText text{.answer = trace_answer(index, trace) + unexplained_kernel(result, trace) +
-                           small_stakes(result, trace),
+  TraceText text{.answer = trace_answer(index, trace) + unexplained_kernel(result, trace),
                  .split = split_rows(trace),
                  .tables = trace_tables(trace, is_whole),
                  .notes = trace_notes(index)};
@@ -183,7 +182,10 @@ TraceText describe_trace(const ResultIndex& index, bool is_whole) {
     text.answer += fmt::format(
         " Run alone, `{}` did not give the program's output, so it has no time of its own.",
         failed->name);
-  if (text.findings.empty() && !trace.calls.empty()) {
+  if (text.findings.empty() && !trace.calls.empty() && !has_all_commands(trace)) {
+    text.without_findings =
+        "No findings, but waits, copies and the program's own code could not be judged.";
+  } else if (text.findings.empty() && !trace.calls.empty()) {
     text.without_findings =
         result.cases.empty() || failed != nullptr
             ? "No findings: the program uses OpenCL in no way that is known to waste time."

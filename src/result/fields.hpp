@@ -320,6 +320,13 @@ void visit_fields(auto& visitor, MaybeConst<TracedCall> auto& object) {
   FIELD(total_s);
 }
 
+void visit_fields(auto& visitor, MaybeConst<TracedFailure> auto& object) {
+  REQUIRED(call);
+  REQUIRED(error);
+  FIELD(count);
+  FIELD(kernel);
+}
+
 void visit_fields(auto& visitor, MaybeConst<TracedKernel> auto& object) {
   REQUIRED(name);
   REQUIRED(device);
@@ -376,11 +383,14 @@ void visit_fields(auto& visitor, MaybeConst<Trace> auto& object) {
   FIELD(threads);
   FIELD(devices);
   FIELD(split);
+  FIELD(asleep_s);
+  FIELD(is_partial);
   FIELD(before_first_call_s);
   FIELD(after_last_call_s);
   FIELD(unfinished);
   FIELD(calls);
   FIELD(kernels);
+  FIELD(failures);
   FIELD(copies);
   FIELD(patterns);
   FIELD(overview);

@@ -5,64 +5,62 @@
 namespace clcompare {
 namespace {
 
-constexpr double least_compiling_s = 0.5e-3;
+auto value_at(const auto& map, const auto& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? std::nullopt : std::optional(found->second);
+}
 
 }  // namespace
 
-double Event::copy_s() const {
-  if (is(layer::Action::allocate)) return call.seconds();
-  if (has(layer::flag::blocking)) return running.seconds();
-  const double overlap_s =
-      std::min(call.end_s, running.end_s) - std::max(call.begin_s, running.begin_s);
-  return call.seconds() + running.seconds() - std::max(0.0, overlap_s);
-}
-
 EventReader::EventReader(const ProcessLog& log, const ForegroundRun& run)
-    : log_(&log), run_(&run), records_(log), durations_(read_durations(log)) {}
+    : log_(&log),
+      run_(&run),
+      records_(log),
+      durations_(read_durations(log)),
+      schedule_(make_schedule(log, run, durations_)) {}
 
-double EventReader::seconds_of(std::int64_t stamp_ns) const {
-  return 1e-9 * (std::clamp(stamp_ns, run_->start_ns, run_->end_ns) - run_->start_ns);
+/// No call tells whether a map copies. One that is faster than any link cannot have. In the host's
+/// own memory it does not either, unless it takes as long as a copy would.
+bool EventReader::maps_in_place(const layer::Record& record) const {
+  constexpr double fastest_link_bytes_per_s = 500e9;
+  constexpr double fastest_host_copy_bytes_per_s = 100e9;
+  constexpr double longest_empty_command_s = 20e-6;
+  if ((record.flags & layer::flag::mapped) == 0) return false;
+  if (record.amount == 0) return true;
+  const auto durations = value_at(durations_, duration_key(record));
+  if (!log_->device(record.device).shares_host_memory)
+    return durations && record.amount > fastest_link_bytes_per_s * durations->median_s;
+  return !durations || durations->median_s < longest_empty_command_s ||
+         record.amount > fastest_host_copy_bytes_per_s * durations->median_s;
 }
 
-void EventReader::place_command(Event& event) {
-  const layer::Record& record = event.record;
+void EventReader::weigh(Event& event) const {
+  const SpanUnion& kernels = schedule_.kernels;
   const Span& call = event.call;
-  double& free_s = queue_free_s_[record.queue];
-  const double ready_s =
-      std::max(call.begin_s, event.has(layer::flag::unordered) ? all_free_s_ : free_s);
+  const Span& running = event.running;
+  event.copy_s = event.exposed_s = event.exposed_call_s = kernels.outside_s(call);
+  if (!event.is_copy()) return;
+  const double device_s = event.has(layer::flag::timed) ? 1e-9 * event.record.device_ns : 0;
   if (event.has(layer::flag::blocking)) {
-    event.running = {std::min(ready_s, call.end_s), call.end_s};
-  } else if (event.has(layer::flag::timed)) {
-    event.running = {seconds_of(record.start_ns),
-                     seconds_of(record.start_ns + static_cast<std::int64_t>(record.device_ns))};
-    // CPU runtimes compile a kernel for its work-group size only when it is about to run.
-    if (event.has(layer::flag::first_launch) &&
-        log_->device(record.device).type == DeviceType::cpu &&
-        event.running.begin_s - ready_s > least_compiling_s)
-      event.compiling = {ready_s, event.running.begin_s};
+    event.exposed_s = kernels.outside_s(running);
   } else {
-    const double wall_s = seconds_of(run_->end_ns);
-    const double begin_s = std::max(call.end_s, free_s);
-    event.running = {begin_s,
-                     std::min(wall_s, begin_s + durations_[duration_key(record)].untimed_s)};
+    event.exposed_s += kernels.outside_s({std::max(call.end_s, running.begin_s), running.end_s});
   }
-  free_s = event.running.end_s;
-  all_free_s_ = std::max(all_free_s_, free_s);
+  event.copy_s = std::max(event.exposed_s, device_s);
 }
 
 std::optional<Event> EventReader::next() {
   const layer::Record* record = records_.next();
   if (record == nullptr) return std::nullopt;
-  // A call that never returned took until the end, unless the program went on without its process.
-  const std::int64_t cut_ns = run_->exit_code == 0 ? record->begin_ns : run_->end_ns;
-  Event event{
-      *record,
-      {seconds_of(record->begin_ns), seconds_of(record->end_ns == 0 ? cut_ns : record->end_ns)}};
-  if (event.is_command() && !event.has(layer::flag::failed)) place_command(event);
-  if (event.is(layer::Action::wait) && !event.has(layer::flag::unordered)) {
-    double& free_s = queue_free_s_[record->queue];
-    free_s = std::min(free_s, event.call.end_s);
+  Event event{*record, span_of_call(*record, *run_)};
+  if (is_scheduled(*record)) {
+    event.running = schedule_.running.at(commands_);
+    event.compiling = value_at(schedule_.compiling, commands_).value_or(Span());
+    event.overrun = value_at(schedule_.overruns, commands_++);
+    event.maps_in_place = maps_in_place(*record);
+    if (event.maps_in_place) event.record.amount = 0;
   }
+  weigh(event);
   return event;
 }
 

@@ -2,17 +2,9 @@
 
 #include <optional>
 
-#include "clcompare/core/foreground.hpp"
-#include "trace/durations.hpp"
+#include "trace/schedule.hpp"
 
 namespace clcompare {
-
-/// In seconds since the program was started.
-struct Span {
-  double begin_s = 0;
-  double end_s = 0;
-  double seconds() const { return end_s - begin_s; }
-};
 
 /// A recorded call, and what the device did for it.
 struct Event {
@@ -20,16 +12,21 @@ struct Event {
   Span call;
   Span compiling;  ///< what a driver did at a kernel's first launch
   Span running;    ///< on the device; estimated for a command that was not timed
+  std::optional<Overrun> overrun;
+  bool maps_in_place = false;  ///< a map or an unmap that moved no bytes
+
+  // A moment in which a kernel ran is that kernel's, and would not be saved with this call.
+  double exposed_call_s = 0;
+  double exposed_s = 0;  ///< of the call and the command
+  double copy_s = 0;     ///< what a copy itself takes, also beside a kernel
 
   bool is(layer::Action action) const { return record.action == action; }
   bool has(std::uint16_t flag) const { return (record.flags & flag) != 0; }
   bool is_host_copy() const { return is(layer::Action::upload) || is(layer::Action::readback); }
+  bool is_copy() const { return is_host_copy() || is(layer::Action::device_copy); }
   bool is_command() const {
-    return is_host_copy() || is(layer::Action::launch) || is(layer::Action::device_copy);
+    return is_copy() || is(layer::Action::launch) || is(layer::Action::other_command);
   }
-
-  /// What a copy takes, without the commands that it had to wait for.
-  double copy_s() const;
 };
 
 /// Turns one process's records into events, in their order.
@@ -41,15 +38,15 @@ class EventReader {
   const std::map<DurationKey, Durations>& durations() const { return durations_; }
 
  private:
-  double seconds_of(std::int64_t stamp_ns) const;
-  void place_command(Event& event);
+  bool maps_in_place(const layer::Record& record) const;
+  void weigh(Event& event) const;
 
   const ProcessLog* log_;
   const ForegroundRun* run_;
   RecordReader records_;
   std::map<DurationKey, Durations> durations_;
-  std::map<std::uint16_t, double> queue_free_s_;
-  double all_free_s_ = 0;
+  Schedule schedule_;
+  std::size_t commands_ = 0;  ///< so far
 };
 
 }  // namespace clcompare

@@ -13,8 +13,12 @@ struct LoaderSetting {
   bool has_layers = true;         ///< false if this machine has no loader that takes them
 };
 
-/// Where the first loader on the library path ignores layers, as CUDA's does, this puts another
+/// Whether a loader's file is of one that takes layers.
+bool takes_layers(const std::filesystem::path& loader);
+
+/// Where the loader that a command would get ignores layers, as CUDA's does, this puts another
 /// before it, with the same drivers in the same order. The files for that go into `scratch_folder`.
-LoaderSetting set_up_loader(const std::filesystem::path& scratch_folder);
+LoaderSetting set_up_loader(const std::vector<std::string>& words,
+                            const std::filesystem::path& scratch_folder);
 
 }  // namespace clcompare

@@ -16,12 +16,14 @@ struct ProcessLog {
   layer::Header header;
   std::vector<Device> devices;  ///< by their numbers in the records
   std::map<std::uint32_t, layer::KindNote> kinds;
+  std::vector<std::string> drivers;  ///< the file of each device's
+  std::string build_log;
 
   /// For a number that names none, one with no id.
   const Device& device(std::uint8_t number) const;
 };
 
-/// The oldest first. Devices get the ids that `clcompare devices` shows.
+/// The oldest first. Their devices have no ids yet.
 std::vector<ProcessLog> read_logs(const std::filesystem::path& folder);
 
 /// Reads a log's records a block at a time, since there may be millions.

@@ -2,11 +2,19 @@
 
 #include <algorithm>
 
+#include "clcompare/core/statistics.hpp"
 #include "trace/patterns/patterns.hpp"
 #include "trace/time_sweep.hpp"
 
 namespace clcompare {
 namespace {
+
+/// One process's launches of one kind, whose time the sweep adds up.
+struct FollowedKind {
+  KindTotal total;
+  TimeSweep::Account account;
+  std::vector<double> batches_s;  ///< of a command buffer, whose own event tells too little
+};
 
 /// One process, part of the way through its events.
 struct FollowedProcess {
@@ -14,9 +22,10 @@ struct FollowedProcess {
   EventReader reader;
   std::optional<Event> event = reader.next();
   std::vector<std::unique_ptr<PatternCounter>> counters;
-  std::map<std::uint32_t, KindTotal> kinds;
+  std::map<std::uint32_t, FollowedKind*> kinds;
   const layer::KindNote* last_launch = nullptr;
   std::uint8_t threads = 0;
+  std::set<std::string> unknown_commands;
 };
 
 /// No layer is there yet while the loader loads the drivers. It begins by opening their list.
@@ -34,21 +43,28 @@ void add_copy(const Event& event, Trace& trace) {
       static_cast<std::size_t>(event.is(layer::Action::readback) ? readback : other));
   if (event.record.amount > 0) ++copies.count;
   copies.bytes += event.record.amount;
-  copies.total_s += event.copy_s();
+  copies.total_s += event.copy_s;
 }
 
-void add_launch(const Event& event, FollowedProcess& process) {
+/// Gives the account that takes the launch's time.
+TimeSweep::Account* add_launch(const Event& event, FollowedProcess& process,
+                               std::deque<FollowedKind>& all_kinds) {
   const auto note = process.log.kinds.find(event.record.subject);
-  if (note == process.log.kinds.end()) return;
-  KindTotal& kind = process.kinds[note->first];
-  if (kind.launches++ == 0) {
+  if (!event.is(layer::Action::launch) || event.has(layer::flag::failed) ||
+      event.record.end_ns == 0 || note == process.log.kinds.end())
+    return nullptr;
+  FollowedKind*& kind = process.kinds[note->first];
+  if (kind == nullptr) {
     const auto& durations = process.reader.durations();
     const auto known = durations.find(duration_key(event.record));
-    kind = {&process.log, &note->second, 1, 0,
-            known == durations.end() ? Durations() : known->second};
+    const KindTotal total{&process.log, &note->second, 0, 0,
+                          known == durations.end() ? Durations() : known->second};
+    kind = &all_kinds.emplace_back(FollowedKind{total, {total.device()}});
   }
-  kind.total_s += event.running.seconds();
+  ++kind->total.launches;
+  if (event.has(layer::flag::batch)) kind->batches_s.push_back(event.running.seconds());
   process.last_launch = &note->second;
+  return &kind->account;
 }
 
 void add_event(const Event& event, FollowedProcess& process, Trace& trace) {
@@ -65,20 +81,17 @@ void add_event(const Event& event, FollowedProcess& process, Trace& trace) {
                         process.last_launch == nullptr ? "" : process.last_launch->kernel.data()};
   }
   if (event.has(layer::flag::failed) || record.end_ns == 0) return;
-  if (event.is(layer::Action::launch)) {
-    add_launch(event, process);
-  } else if (event.is_command() || event.has(layer::flag::with_data)) {
+  if (event.is(layer::Action::unknown_command))
+    process.unknown_commands.insert(process.log.header.tallies.at(record.function).name.data());
+  if ((event.is_copy() && !event.maps_in_place) || event.has(layer::flag::with_data))
     add_copy(event, trace);
-  }
   for (const auto& counter : process.counters)
     counter->add(event, process.log.device(record.device), trace.patterns);
 }
 
 void finish_process(FollowedProcess& process, Summary& summary) {
   for (const auto& counter : process.counters) counter->finish(summary.trace.patterns);
-  for (const auto& [number, kind] : process.kinds) {
-    if (!kind.device().empty()) summary.kinds.push_back(kind);
-  }
+  summary.unknown_commands.merge(process.unknown_commands);
   summary.trace.threads += process.threads;
   ++summary.trace.processes;
 }
@@ -96,14 +109,15 @@ std::vector<std::string> busiest_first(const std::map<std::string, double>& busy
 }  // namespace
 
 Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
-                  Timeline* timeline) {
+                  std::vector<WatchSample> samples, Timeline* timeline) {
   Summary summary;
   Trace& trace = summary.trace;
   trace.before_first_call_s = trace.after_last_call_s = trace.wall_s =
       1e-9 * (run.end_ns - run.start_ns);
   trace.copies = {
       {CopyDirection::to_device}, {CopyDirection::readback}, {CopyDirection::on_device}};
-  TimeSweep sweep(trace.wall_s);
+  TimeSweep sweep(trace.wall_s, std::move(samples));
+  std::deque<FollowedKind> kinds;
   std::multimap<double, FollowedProcess> by_next_call;
   for (const ProcessLog& log : logs) {
     FollowedProcess process{log, EventReader(log, run)};
@@ -122,7 +136,7 @@ Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
     auto entry = by_next_call.extract(by_next_call.begin());
     FollowedProcess& process = entry.mapped();
     const Event& event = process.event.value();
-    sweep.add(event);
+    sweep.add(event, add_launch(event, process, kinds));
     if (timeline != nullptr) timeline->add(process.log, event);
     add_event(event, process, trace);
     if (event.is_command())
@@ -137,9 +151,18 @@ Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
   }
 
   sweep.finish(trace);
+  for (FollowedKind& kind : kinds) {
+    kind.total.total_s = kind.account.total_s;
+    if (!kind.batches_s.empty()) kind.total.durations.median_s = median(kind.batches_s);
+    if (!kind.total.device().empty()) summary.kinds.push_back(kind.total);
+  }
   std::ranges::stable_sort(summary.kinds, std::greater<>(), &KindTotal::total_s);
   trace.devices = busiest_first(busy_s);
   trace.calls = tabulate_calls(logs);
+  trace.failures = tabulate_failures(logs);
+  for (const ProcessLog& log : logs) {
+    if (trace.build_log.empty()) trace.build_log = log.build_log;
+  }
   trace.kernels = tabulate_kernels(summary.kinds);
   return summary;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "clcompare/result/trace.hpp"
+#include "trace/process_watch.hpp"
 #include "trace/timeline.hpp"
 
 namespace clcompare {
@@ -19,14 +20,16 @@ struct KindTotal {
 
 struct Summary {
   Trace trace;
-  std::vector<KindTotal> kinds;  ///< the costliest first
+  std::vector<KindTotal> kinds;            ///< the costliest first
+  std::set<std::string> unknown_commands;  ///< the functions that enqueued them
 };
 
 /// Goes through the events of all processes once, in the order of time. `timeline` may be null.
 Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
-                  Timeline* timeline);
+                  std::vector<WatchSample> samples, Timeline* timeline);
 
 std::vector<TracedCall> tabulate_calls(const std::vector<ProcessLog>& logs);
+std::vector<TracedFailure> tabulate_failures(const std::vector<ProcessLog>& logs);
 std::vector<TracedKernel> tabulate_kernels(const std::vector<KindTotal>& kinds);
 
 }  // namespace clcompare

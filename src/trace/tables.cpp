@@ -1,22 +1,54 @@
 #include <algorithm>
 
+#include <fmt/core.h>
+
+#include "clcompare/opencl/error_names.hpp"
 #include "trace/summary.hpp"
 
 namespace clcompare {
 
 std::vector<TracedCall> tabulate_calls(const std::vector<ProcessLog>& logs) {
-  std::vector<TracedCall> calls(std::tuple_size_v<decltype(layer::Header::tallies)>);
+  std::vector<TracedCall> calls;
   for (const ProcessLog& log : logs) {
-    for (std::size_t i = 0; i < calls.size(); ++i) {
-      const layer::Tally& tally = log.header.tallies.at(i);
+    for (const layer::Tally& tally : log.header.tallies) {
       if (tally.count == 0) continue;
-      calls[i] = {tally.name.data(), calls[i].count + tally.count, calls[i].errors + tally.errors,
-                  calls[i].total_s + 1e-9 * tally.total_ns};
+      auto call = std::ranges::find(calls, tally.name.data(), &TracedCall::name);
+      if (call == calls.end()) call = calls.insert(call, {tally.name.data()});
+      call->count += tally.count;
+      call->errors += tally.errors;
+      call->total_s += 1e-9 * tally.total_ns;
     }
   }
-  std::erase_if(calls, [](const TracedCall& call) { return call.count == 0; });
   std::ranges::stable_sort(calls, std::greater<>(), &TracedCall::total_s);
   return calls;
+}
+
+std::vector<TracedFailure> tabulate_failures(const std::vector<ProcessLog>& logs) {
+  std::multimap<std::int64_t, TracedFailure> by_time;
+  for (const ProcessLog& log : logs) {
+    for (const layer::FailureTally& tally : log.header.failures) {
+      if (tally.count == 0) continue;
+      const auto error =
+          opencl::error_name(tally.error).value_or(fmt::format("error {}", tally.error));
+      by_time.insert({tally.first_ns,
+                      {log.header.tallies.at(tally.function).name.data(), error, tally.count,
+                       tally.kernel.data()}});
+    }
+  }
+  std::vector<TracedFailure> failures;
+  for (const auto& entry : by_time) {
+    const TracedFailure& failure = entry.second;
+    const auto same = std::ranges::find_if(failures, [&](const TracedFailure& known) {
+      return std::tie(known.call, known.error, known.kernel) ==
+             std::tie(failure.call, failure.error, failure.kernel);
+    });
+    if (same == failures.end()) {
+      failures.push_back(failure);
+    } else {
+      same->count += failure.count;
+    }
+  }
+  return failures;
 }
 
 std::vector<TracedKernel> tabulate_kernels(const std::vector<KindTotal>& kinds) {

@@ -18,10 +18,11 @@ class Timeline {
   std::string finish();
 
  private:
+  void add_command(const ProcessLog& log, const Event& event);
   void add_slice(const ProcessLog& log, std::int64_t track, const std::string& name,
                  const Span& span, const std::string& details = "");
   void name_track(const ProcessLog& log, std::int64_t track, const std::string& name);
-  std::int64_t track_of_command(const ProcessLog& log, const Event& event);
+  std::int64_t track_of_command(const ProcessLog& log, const Event& event, const Span& span);
 
   std::string text_;
   std::int64_t slices_ = 0;

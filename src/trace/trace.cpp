@@ -8,6 +8,7 @@
 #include "clcompare/core/files.hpp"
 #include "clcompare/layer/capture_format.hpp"
 #include "trace/capture/capture_folder.hpp"
+#include "trace/devices.hpp"
 #include "trace/loader.hpp"
 #include "trace/summary.hpp"
 
@@ -53,25 +54,49 @@ void keep_kernels_asked_for(const std::vector<std::string>& asked, TraceOutcome&
   });
 }
 
-void add_devices(const std::vector<ProcessLog>& logs, std::vector<Device>& devices) {
-  for (const ProcessLog& log : logs) {
-    for (const Device& device : log.devices) {
-      if (std::ranges::count(devices, device.id, &Device::id) == 0) devices.push_back(device);
-    }
+/// Each is a reason why the program may have used OpenCL unseen.
+std::vector<std::string> blind_spots(const std::vector<ProcessLog>& logs, const Summary& summary,
+                                     const Watched& watched) {
+  std::vector<std::string> spots;
+  const auto in_any_log = [&](bool layer::Header::*flag) {
+    return std::ranges::any_of(logs, [&](const ProcessLog& log) { return log.header.*flag; });
+  };
+  if (in_any_log(&layer::Header::is_full)) {
+    spots.emplace_back(
+        "The log of calls reached 1 GiB, or its share of the room in TMPDIR. Later calls are only "
+        "in the table of calls. Trace a shorter run, or use --stop-after.");
   }
-  std::ranges::sort(devices, {},
-                    [](const Device& device) { return std::pair(device.type, device.id); });
+  if (in_any_log(&layer::Header::misses_calls))
+    spots.emplace_back("A process used more loaders or extensions than clcompare can follow.");
+  for (const std::string& name : summary.unknown_commands)
+    spots.push_back(name + " gave a device work that clcompare cannot time.");
+  if (!std::ranges::all_of(watched.loaders, takes_layers)) {
+    spots.emplace_back(
+        "A process brought an OpenCL loader of its own that takes no layers, so calls through that "
+        "were not seen. Put its folder into LD_LIBRARY_PATH, and clcompare will replace it.");
+  }
+  if (watched.has_cleared_environment) {
+    spots.emplace_back(
+        "A process loaded OpenCL with a cleared environment, so its calls were not seen. Run "
+        "clcompare inside the script that clears it.");
+  }
+  return spots;
 }
 
-/// The layer asks a device for little. Its compute units stay, since the program's own settings can
-/// change them.
-void complete_description(const Discovery& discovery, Device& traced) {
-  for (const FoundDevice& found : discovery.devices) {
-    if (!is_same_model(found.device, traced)) continue;
-    const Device seen = std::exchange(traced, found.device);
-    traced.id = seen.id;
-    traced.compute_units = seen.compute_units;
-    return;
+/// It stays empty after Ctrl-C.
+Discovery discover_for(const std::vector<ProcessLog>& logs, std::optional<Workers>& workers,
+                       bool& was_interrupted) {
+  constexpr double build_timeout_s = 60;
+  if (std::ranges::all_of(logs, [](const ProcessLog& log) { return log.devices.empty(); }))
+    return {};
+  try {
+    const Discovery discovery = workers.emplace(build_timeout_s).discover();
+    return register_programs_drivers(logs, discovery) ? workers.emplace(build_timeout_s).discover()
+                                                      : discovery;
+  } catch (const Interrupted&) {
+    workers.reset();
+    was_interrupted = true;
+    return {};
   }
 }
 
@@ -81,7 +106,7 @@ TraceOutcome trace_program(const TraceRequest& request) {
   const TemporaryFolder scratch;
   const fs::path log_folder = fs::absolute(scratch.path() / "logs");
   create_folders(log_folder);
-  const LoaderSetting loader = set_up_loader(fs::absolute(scratch.path()));
+  const LoaderSetting loader = set_up_loader(request.words, fs::absolute(scratch.path()));
   ForegroundProgram program{request.words, loader.environment, request.prints_to_standard_error,
                             request.stop_after_s, loader.vendors};
   program.environment[layer::log_folder_variable] = log_folder;
@@ -90,41 +115,41 @@ TraceOutcome trace_program(const TraceRequest& request) {
   if (request.capture_folder || request.captures_anyway)
     captures.emplace(request).add_variables(program.environment);
 
+  ProcessWatch watch;
   const ForegroundRun run = run_in_foreground(program);
+  const Watched watched = watch.finish(run.start_ns);
   turn_interrupts_into_exceptions();
-  const auto logs = read_logs(log_folder);
+  auto logs = read_logs(log_folder);
+  bool was_interrupted = run.was_interrupted;
+  std::optional<Workers> workers;
+  const Discovery discovery = discover_for(logs, workers, was_interrupted);
+  std::vector<Device> devices = identify_devices(logs, discovery);
   Timeline timeline;
-  Summary summary = summarise(logs, run, request.wants_timeline ? &timeline : nullptr);
+  Summary summary =
+      summarise(logs, run, watched.samples, request.wants_timeline ? &timeline : nullptr);
 
   TraceOutcome outcome{.trace = std::move(summary.trace),
-                       .was_interrupted = run.was_interrupted,
+                       .devices = std::move(devices),
+                       .warnings = blind_spots(logs, summary, watched),
+                       .was_interrupted = was_interrupted,
                        .was_stopped = run.was_stopped,
                        .timeline = timeline.finish()};
   outcome.trace.program = fs::path(request.words.front()).filename();
   outcome.trace.exit_code = run.exit_code;
   outcome.trace.ending = ending_of(run);
-  add_devices(logs, outcome.devices);
+  outcome.trace.is_partial = !outcome.warnings.empty();
   keep_kernels_asked_for(request.kernels, outcome);
   const auto warn_if = [&](bool is_so, const std::string& warning) {
     if (is_so) outcome.warnings.push_back(warning);
   };
-  warn_if(outcome.trace.calls.empty(), why_no_call(loader, run));
+  warn_if(outcome.trace.calls.empty() && !outcome.trace.is_partial, why_no_call(loader, run));
   warn_if(run.left_processes,
           "The program left processes running. What they did after its end is not counted.");
-  warn_if(
-      std::ranges::any_of(logs, [](const ProcessLog& log) { return log.header.is_full; }),
-      "The log of calls reached 1 GiB, or filled the disk. Later calls are in the table of calls, "
-      "but their time counts as the program's own code. Trace a shorter run, or use --stop-after.");
   warn_if(timeline.is_cut_short(),
           fmt::format("The timeline holds only the first {} calls and commands.",
                       Timeline::most_slices));
-  if (outcome.devices.empty()) return outcome;
   try {
-    constexpr double build_timeout_s = 60;
-    Workers workers(build_timeout_s);
-    const Discovery discovery = workers.discover();
-    for (Device& device : outcome.devices) complete_description(discovery, device);
-    if (captures) captures->write_jobs(summary.kinds, workers, discovery, outcome);
+    if (captures && workers) captures->write_jobs(summary.kinds, *workers, discovery, outcome);
   } catch (const Interrupted&) {
     outcome.was_interrupted = true;
   }

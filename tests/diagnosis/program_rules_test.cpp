@@ -96,6 +96,33 @@ TEST_CASE("each fault of a program is found alone, with its seconds") {
   }
 }
 
+TEST_CASE("a habit that costs under 5% of the run is no finding, however plain it is") {
+  Result result = healthy_program();
+  result.trace->patterns.resent_uploads = result.trace->patterns.reallocations = {100, gibi, 0.4};
+  result.trace->wall_s += result.trace->split.waiting_s = 200;
+  result.trace->kernels[0].local = {1};
+  CHECK(find_causes(result).empty());
+}
+
+TEST_CASE("a program is not blamed for its sleep, nor for calls that were not seen") {
+  Result result = healthy_program();
+  move_time(*result.trace, &TimeSplit::own_code_s);
+  SUBCASE("asleep") { result.trace->asleep_s = 6; }
+  SUBCASE("unseen") { result.trace->is_partial = true; }
+  CHECK(find_causes(result).empty());
+}
+
+TEST_CASE("a failed call comes before all that costs time") {
+  Result result = healthy_program();
+  result.trace->patterns.rebuilds = {10, 0, 2};
+  result.trace->failures = {{"clEnqueueNDRangeKernel", "CL_INVALID_KERNEL_ARGS", 3, "blur"}};
+  const auto findings = find_causes(result);
+  REQUIRE(findings.size() == 2);
+  CHECK(findings[0].message ==
+        "clEnqueueNDRangeKernel failed 3 times for `blur` with CL_INVALID_KERNEL_ARGS, so that "
+        "kernel never ran.");
+}
+
 TEST_CASE("a work-group of a program occupies all the compute units of a core") {
   Result result = healthy_program();
   result.devices[0].compute_units = 512;

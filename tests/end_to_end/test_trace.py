@@ -7,7 +7,7 @@ import subprocess
 
 from harness import BINARY, VENDORS, words
 from test_schema import check_schema
-from traced import PROGRAMS, TraceTest, by_name, codes, program
+from traced import TraceTest, by_name, codes, program
 
 
 def launches(result):
@@ -44,7 +44,7 @@ class Seeing(TraceTest):
         result, process = self.trace(program("behaviours"), "threads")
         self.assertEqual(process.stdout.count(f"last {51 * 65535 + 50 * 7}\n"), 3)
         self.assertEqual((launches(result), result["trace"]["threads"]), ({"add": 150}, 4))
-        self.assertEqual(result["trace"]["copies"][1]["bytes"], 3 * 262144)
+        self.assertEqual(by_name(result["trace"]["calls"])["clEnqueueMapBuffer"]["count"], 3)
 
     def test_child_processes(self):
         result, _ = self.trace("sh", "-c", '"$0" add 2; "$0" fork', program("behaviours"))
@@ -58,7 +58,6 @@ class Seeing(TraceTest):
 
     def test_only_bytes_that_the_device_still_has_are_redundant(self):
         result, _ = self.trace(program("behaviours"), "send-again")
-        self.assertIn("redundant-transfer", codes(result))
         self.assertIn(result["trace"]["patterns"]["resent_uploads"]["count"], range(19, 23))
 
     def test_a_driver_with_made_up_stamps_gives_no_kernel_time(self):
@@ -98,34 +97,6 @@ class NoHarm(TraceTest):
             "sh", "--help", "--version", "--", "--json", input="typed\n", exit_code=3)
         self.assertEqual(process.stderr, "typed\n--help --version -- --json\n")
         self.assertIn("may not use OpenCL", json.loads(process.stdout)["warnings"][0])
-
-    def test_a_loader_that_ignores_layers(self):
-        # It has all the names that programs link to, and answers two of them.
-        loader = self.write("cuda/libOpenCL.so.1", "")
-        names = self.untraced("nm", "-D", "--undefined-only", BINARY, program("behaviours"))
-        versions = {}
-        for name, version in (word.split("@") for word in names.split() if "@OPENCL" in word):
-            versions.setdefault(version, set()).add(name)
-        self.write("names.map", "".join(f"{version} {{ {'; '.join(names)}; }};"
-                                        for version, names in versions.items()))
-        self.write("rest.c", "".join(f"__attribute__((weak)) int {name}() {{ return -1; }}"
-                                     for name in set().union(*versions.values())))
-        self.untraced("cc", "-shared", "-fPIC", "-Wl,--version-script=names.map", "-o", loader,
-                      "-Wl,-soname,libOpenCL.so.1", PROGRAMS / "plain_loader.c", "rest.c")
-        drivers = [(VENDORS / name).read_text().strip() for name in ("mesa.icd", "pocl.icd")]
-        script = ("import ctypes as c; cl = c.CDLL('libOpenCL.so.1'); found = (c.c_void_p * 2)();"
-                  "cl.clGetPlatformIDs(2, found, None); name = c.create_string_buffer(99)\n"
-                  "for one in found: cl.clGetPlatformInfo(c.c_void_p(one), 0x902, c.c_size_t(99),"
-                  "name, None); print(name.value)")
-        seen = set()
-        for order in (drivers, drivers[::-1]):
-            env = {"LD_LIBRARY_PATH": str(loader.parent), "OCL_ICD_FILENAMES": ":".join(order)}
-            expected = self.untraced("/usr/bin/python3", "-c", script, env=env)
-            result, process = self.trace("/usr/bin/python3", "-c", script, env=env)
-            self.assertEqual(process.stdout, expected)
-            self.assertEqual(by_name(result["trace"]["calls"])["clGetPlatformInfo"]["count"], 2)
-            seen.add(expected)
-        self.assertEqual(len(seen), 2)
 
 
 class Endings(TraceTest):

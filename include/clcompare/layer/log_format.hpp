@@ -9,8 +9,12 @@
 
 namespace clcompare::layer {
 
-/// The folder that takes NAME.calls, NAME.devices and NAME.kinds for each process.
+/// The folder that takes NAME.calls, NAME.devices and NAME.kinds for each process, and in
+/// NAME.build-log what the compiler said of its first failed build.
 inline constexpr const char* log_folder_variable = "CLCOMPARE_TRACE_LOGS";
+
+/// A copy of OPENCL_LAYERS, which ocl-icd cuts short.
+inline constexpr const char* layers_variable = "CLCOMPARE_TRACE_LAYERS";
 
 /// The clock of all stamps, which processes share.
 inline std::int64_t now_ns() {
@@ -25,13 +29,24 @@ struct Tally {
   std::int64_t total_ns;
 };
 
+/// The calls of one function that failed with one error, for one kernel or for none.
+struct FailureTally {
+  std::array<char, 256> kernel;
+  std::uint8_t function;  ///< the place of its Tally
+  std::int32_t error;
+  std::int64_t count;
+  std::int64_t first_ns;
+};
+
 /// The start of NAME.calls. Records follow from `header_bytes` on, in the order of their beginning.
 struct Header {
   std::int64_t process;
   std::int64_t loaded_ns;  ///< when the loader had loaded the drivers; 0 in a forked child
   std::int64_t records;
-  bool is_full;                    ///< later calls are only tallied
-  std::array<Tally, 192> tallies;  ///< by a function's place in the dispatch table
+  bool is_full;       ///< later calls are only tallied
+  bool misses_calls;  ///< there were more loaders or extensions than the layer can stand before
+  std::array<Tally, 256> tallies;  ///< by a function's place in the dispatch table, then extensions
+  std::array<FailureTally, 128> failures;
 };
 inline constexpr std::int64_t header_bytes = 65536;
 static_assert(sizeof(Header) <= header_bytes);
@@ -40,18 +55,22 @@ static_assert(sizeof(Header) <= header_bytes);
 enum class Action : std::uint8_t {
   none,
   other,
-  own_work,        ///< the layer's own, such as a capture
-  start,           ///< lists platforms or devices
-  make_context,    ///< for `device`
-  keep_context,    ///< makes or releases a queue, or releases a context
-  make_program,    ///< subject: the program. Also its kernels, and its release
-  build,           ///< subject: the program. hash: of its code. amount: a hash of its options
-  allocate,        ///< subject: the memory. amount: bytes. hash: of any bytes that it starts with
-  release_memory,  ///< subject: the memory. amount: bytes
-  launch,          ///< subject: its KindNote. amount: work-items. hash: the program's number
-  upload,          ///< subject: the memory. amount: bytes. hash: of the bytes, or 0
-  readback,        ///< the same
-  device_copy,     ///< a copy or a fill within the device. amount: bytes
+  own_work,         ///< the layer's own, such as a capture
+  start,            ///< lists platforms or devices
+  make_context,     ///< for `device`
+  keep_context,     ///< makes or releases a queue, or releases a context
+  make_program,     ///< subject: the program. Also its kernels, and its release
+  build,            ///< subject: the program. hash: of its code. amount: a hash of its options
+  allocate,         ///< subject: the memory. amount: bytes. hash: of any bytes that it starts with
+  release_memory,   ///< subject: the memory. amount: bytes
+  launch,           ///< subject: its KindNote. amount: work-items. hash: the program's number
+  upload,           ///< subject: the memory. amount: bytes. hash: of the bytes, or 0
+  readback,         ///< the same
+  device_copy,      ///< a copy or a fill within the device. amount: bytes
+  other_command,    ///< such as a native kernel
+  unknown_command,  ///< of an extension that the layer does not know, and so cannot time
+  probe,            ///< the layer's read of what the next upload replaces. subject: the memory
+  barrier,          ///< holds its queue up until some events are done
   wait,
 };
 
@@ -73,7 +92,15 @@ inline constexpr std::uint16_t with_data = 1U << 10U;  ///< an allocation copies
 inline constexpr std::uint16_t held = 1U << 11U;
 /// A released buffer was read-only to kernels, or was never given to one.
 inline constexpr std::uint16_t unwritten = 1U << 12U;
+/// The driver had not passed the command to its device, so its late start tells nothing of the
+/// commands before it.
+inline constexpr std::uint16_t held_back = 1U << 13U;
+/// A command buffer, whose event may cover only its last part.
+inline constexpr std::uint16_t batch = 1U << 14U;
 }  // namespace flag
+
+/// Fewer bytes may be the same by chance, as two counters are.
+inline constexpr std::uint64_t least_telling_bytes = 1024;
 
 struct Record {
   Action action;
@@ -104,7 +131,7 @@ struct DeviceNote {
   std::array<char, 256> name;
   std::array<char, 256> platform;
   std::array<char, 256> driver;
-  std::array<char, 256> library;  ///< the driver's file name
+  std::array<char, 1024> library;  ///< the driver's file
   bool is_cpu;
   bool is_gpu;
   bool shares_host_memory;
@@ -126,6 +153,7 @@ struct KindNote {
   std::uint8_t device;
   Ranges ranges;  ///< of its first launch
   std::int64_t simd_width;
+  bool is_command_buffer;
 };
 
 }  // namespace clcompare::layer

@@ -5,7 +5,7 @@
 
 namespace clcompare::opencl {
 
-/// The libraries behind the loader's platforms, in the loader's order. It loads every driver.
-std::vector<std::string> platform_libraries();
+/// The libraries behind a loader's platforms, in its order. It loads that loader and every driver.
+std::vector<std::string> platform_libraries(const std::string& loader);
 
 }  // namespace clcompare::opencl

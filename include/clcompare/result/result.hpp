@@ -79,6 +79,7 @@ enum class FindingCode {
   blocking_waits,
   host_bound,
   cpu_device,
+  failed_call,
 };
 constexpr auto spellings(FindingCode /*tag*/) {
   return std::array{
@@ -89,7 +90,7 @@ constexpr auto spellings(FindingCode /*tag*/) {
       "atomic-contention",   "bank-conflicts",     "private-memory",    "expensive-maths",
       "out-of-bounds",       "data-race",          "split-barrier",     "repeated-build",
       "repeated-allocation", "redundant-transfer", "small-transfers",   "blocking-waits",
-      "host-bound",          "cpu-device"};
+      "host-bound",          "cpu-device",         "failed-call"};
 }
 
 /// A `rerun` is the same work measured again with a change. A `ratio` divides two other measured

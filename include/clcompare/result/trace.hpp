@@ -18,8 +18,8 @@ struct TimeSplit {
   double starting_s = 0;  ///< loading drivers; making and releasing contexts and queues
   double allocating_s = 0;
   double calls_s = 0;    ///< launching, setting arguments, and all other calls
-  double waiting_s = 0;  ///< for a device that runs nothing
   double tracing_s = 0;  ///< clcompare's own cost
+  double waiting_s = 0;  ///< for a device that is not known to run anything
   double own_code_s = 0;
 };
 
@@ -35,8 +35,8 @@ inline constexpr std::array<Activity, 9> activities{{
     {"starting_s", "starting OpenCL", &TimeSplit::starting_s},
     {"allocating_s", "allocating", &TimeSplit::allocating_s},
     {"calls_s", "other OpenCL calls", &TimeSplit::calls_s},
-    {"waiting_s", "waiting", &TimeSplit::waiting_s},
     {"tracing_s", "tracing", &TimeSplit::tracing_s},
+    {"waiting_s", "waiting", &TimeSplit::waiting_s},
     {"own_code_s", "your own code", &TimeSplit::own_code_s},
 }};
 
@@ -47,13 +47,21 @@ struct TracedCall {
   double total_s = 0;  ///< summed over threads
 };
 
+/// The calls of one function that failed with one error.
+struct TracedFailure {
+  std::string call;
+  std::string error;  ///< such as CL_INVALID_WORK_GROUP_SIZE
+  std::int64_t count = 0;
+  std::string kernel;  ///< if they were about one
+};
+
 /// All launches of the kernels with one name on one device.
 struct TracedKernel {
   std::string name;
   std::string device;
   std::int64_t launches = 0;
-  std::int64_t timed_launches = 0;  ///< the others are taken to last as long as those like them
-  double total_s = 0;
+  std::int64_t timed_launches = 0;  ///< the others are fitted between the commands around them
+  double total_s = 0;               ///< launches that run at once on a device share that time
 
   // Of the like launches that cost most in all.
   double typical_s = 0;       ///< their median
@@ -115,11 +123,16 @@ struct Trace {
   std::int64_t threads = 0;
   std::vector<std::string> devices;  ///< those that it used, the busiest first
   TimeSplit split;
+  double asleep_s = 0;      ///< the part of its own code in which none of its threads ran
+  bool is_partial = false;  ///< it may have used OpenCL in ways that were not seen
   double before_first_call_s = 0;
   double after_last_call_s = 0;
   std::optional<UnfinishedCall> unfinished;
-  std::vector<TracedCall> calls;      ///< the costliest first
-  std::vector<TracedKernel> kernels;  ///< the same
+  std::vector<TracedCall> calls;        ///< the costliest first
+  std::vector<TracedKernel> kernels;    ///< the same
+  std::vector<TracedFailure> failures;  ///< in the order of their first calls
+  std::string
+      build_log;  ///< of the first build that failed. It quotes the source, so no file has it
   std::vector<TracedCopies> copies;
   Patterns patterns;
   std::vector<TimeSplit> overview;  ///< of equal stretches of the wall time
@@ -127,6 +140,11 @@ struct Trace {
 
 /// The variant in the key of a finding that comes from the trace, and not from a case.
 inline constexpr const char* traced_variant = "trace";
+
+/// Otherwise commands with no times pass for waits, for copies, or for the program's own code.
+inline bool has_all_commands(const Trace& trace) {
+  return !trace.is_partial && (trace.kernels.empty() || trace.split.kernels_s > 0);
+}
 
 /// What the program would have taken without clcompare.
 inline double untraced_s(const Trace& trace) { return trace.wall_s - trace.split.tracing_s; }

@@ -39,7 +39,7 @@ TraceOutcome trace_program(const TraceRequest& request);
 /// Ids can differ between processes that see different drivers, and names do not.
 inline bool is_same_model(const Device& one, const Device& other) {
   // clcompare puts the name of an AMD board before the code that its driver gives.
-  return one.platform == other.platform &&
+  return one.platform == other.platform && one.driver == other.driver &&
          (one.name == other.name || one.name.ends_with("(" + other.name + ")"));
 }
 
@@ -47,8 +47,8 @@ inline bool is_same_model(const Device& one, const Device& other) {
 /// settings.
 void withhold_program_data(Result& result);
 
-/// The first argument with which the binary starts itself to ask the loader for its drivers.
+/// The first argument with which the binary starts itself to ask a loader for its drivers.
 inline constexpr const char* list_drivers_argument = "--list-drivers";
-int list_drivers_for_parent();
+int list_drivers_for_parent(const std::string& loader);
 
 }  // namespace clcompare

@@ -13,9 +13,11 @@ std::vector<Finding> host_bound_in(const TracedProgram& program) {
   const double hidden_s = blocking_waits_in(program).empty()
                               ? 0
                               : std::max(0.0, stalls_s(trace) - trace.split.waiting_s);
-  const double own_s = trace.split.own_code_s;
-  const double between_s =
-      std::max(0.0, own_s - trace.before_first_call_s - trace.after_last_call_s);
+  // A program that has fallen back to its own code has a failed call to mend first.
+  if (trace.kernels.empty() && !failed_call_in(program).empty()) return {};
+  const double own_s = trace.split.own_code_s - trace.asleep_s;
+  const double ends_s = trace.before_first_call_s + trace.after_last_call_s;
+  const double between_s = std::max(0.0, own_s - ends_s);
   // Every program has to start and to read its input, so that time must be long to count.
   const bool holds_device_up =
       between_s - hidden_s >= least_s && program.is_worth(between_s - hidden_s, 0.35);
@@ -27,9 +29,13 @@ std::vector<Finding> host_bound_in(const TracedProgram& program) {
            "The program spends {} of its time outside OpenCL, while the device has nothing to do.",
            format_share(own_s / untraced_s(trace))),
        .evidence = fmt::format(
-           "{} came before its first OpenCL call, {} between calls, and {} after the last.",
-           format_seconds(trace.before_first_call_s), format_seconds(between_s),
-           format_seconds(trace.after_last_call_s)),
+           "{} came before its first OpenCL call, {} between calls, and {} after the last.{}",
+           format_seconds(trace.before_first_call_s),
+           format_seconds(std::max(0.0, trace.split.own_code_s - ends_s)),
+           format_seconds(trace.after_last_call_s),
+           trace.asleep_s < 0.05 * own_s ? ""
+                                         : " It slept for " + format_seconds(trace.asleep_s) +
+                                               " of that, which is not counted."),
        .advice = "Find the place with a profiler such as perf. Then make that code faster, "
                  "move it into a kernel, or run it while the device works.",
        .seconds = own_s - hidden_s}};

@@ -9,6 +9,7 @@ namespace clcompare {
 std::vector<Finding> low_parallelism_in(const TracedProgram& program) {
   std::vector<Finding> findings;
   for (const TracedKernel& kernel : program.trace.kernels) {
+    if (kernel.global.empty()) continue;  // a command buffer with several launches
     const Device& device = program.index.device(kernel.device);
     const std::int64_t items = items_in(kernel.global);
     const std::int64_t groups = items / std::max<std::int64_t>(1, items_in(kernel.local));

@@ -7,9 +7,8 @@ namespace clcompare {
 std::vector<Finding> redundant_transfer_in(const TracedProgram& program) {
   const Pattern& resent = program.trace.patterns.resent_uploads;
   const Pattern& returned = program.trace.patterns.returned_uploads;
-  const Pattern both{resent.count + returned.count, resent.bytes + returned.bytes,
-                     resent.seconds + returned.seconds};
-  if (!TracedProgram::is_plain_waste(both) && !program.is_worth(both.seconds, 0.1)) return {};
+  const double saved_s = resent.seconds + returned.seconds;
+  if (!program.is_worth(saved_s, 0.1)) return {};
 
   std::vector<std::string> evidence;
   std::vector<std::string> advice;
@@ -31,7 +30,7 @@ std::vector<Finding> redundant_transfer_in(const TracedProgram& program) {
                           : "Data is sent again although the device has it already.",
            .evidence = join(evidence, " "),
            .advice = join(advice, " "),
-           .seconds = both.seconds}};
+           .seconds = saved_s}};
 }
 
 }  // namespace clcompare

@@ -6,9 +6,7 @@ namespace clcompare {
 
 std::vector<Finding> repeated_allocation_in(const TracedProgram& program) {
   const Pattern& remade = program.trace.patterns.reallocations;
-  if (!TracedProgram::is_plain_waste(remade) &&
-      !(remade.count >= 6 && program.is_worth(remade.seconds, 0.1)))
-    return {};
+  if (remade.count < 6 || !program.is_worth(remade.seconds, 0.1)) return {};
   return {{.code = FindingCode::repeated_allocation,
            .message = fmt::format(
                "Buffers or images are released and made again in the same size, {} times.",

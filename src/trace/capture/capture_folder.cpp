@@ -40,6 +40,7 @@ const StagedLaunch& launch_to_keep(const TracedKernel& kernel, const std::vector
                                    const std::vector<StagedLaunch>& staged) {
   for (const KindTotal& kind : kinds) {
     if (kind.kernel() != kernel.name || kind.device() != kernel.device) continue;
+    if (kind.note->is_command_buffer) throw InputError("it ran in a command buffer");
     const StagedLaunch* launch = most_typical(staged, kind);
     if (launch != nullptr && !launch->problem.empty()) throw InputError(launch->problem);
     if (launch != nullptr) return *launch;

@@ -17,14 +17,14 @@ class ReallocationCounter : public PatternCounter {
     if (event.is(layer::Action::allocate) && record.amount > 0 && released_[record.amount] > 0) {
       --released_[record.amount];
       remade_.insert(record.subject);
-      count_one(found, event.has(layer::flag::with_data) ? 0 : event.call.seconds(), record.amount);
+      count_one(found, event.has(layer::flag::with_data) ? 0 : event.exposed_call_s, record.amount);
       if (bytes_ == 0) first_faults_ = record.page_faults;
       last_faults_ = record.page_faults;
       bytes_ += record.amount;
     } else if (event.is(layer::Action::release_memory)) {
       ++released_[record.amount];
       if (remade_.erase(record.subject) == 0) return;
-      found.seconds += event.call.seconds();
+      found.seconds += event.exposed_call_s;
       last_faults_ = record.page_faults;
     } else if (event.is_command()) {
       is_host_memory_ = device.shares_host_memory;
@@ -42,7 +42,7 @@ class ReallocationCounter : public PatternCounter {
 
  private:
   double put_off_s(const Event& event) const {
-    return is_host_memory_ || event.is_host_copy() ? 0 : event.call.seconds();
+    return is_host_memory_ || event.is_host_copy() ? 0 : event.exposed_call_s;
   }
 
   std::map<std::uint64_t, std::int64_t> released_;  ///< how many of each size

@@ -14,9 +14,10 @@ struct Cycle {
   std::int64_t waits = 0;
   std::int64_t uploads = 0;
   std::int64_t readbacks = 0;
-  double busy_s = 0;     ///< of the device
-  double blocked_s = 0;  ///< of the host
-  double apart_s = 0;    ///< in building, allocating and tracing, which have other remedies
+  bool waits_for_map = false;  ///< which is the only way to the data where nothing is copied
+  double busy_s = 0;           ///< of the device
+  double blocked_s = 0;        ///< of the host
+  double apart_s = 0;          ///< in building, allocating and tracing, which have other remedies
 };
 
 /// What the cycle would save if the host did not wait.
@@ -35,13 +36,14 @@ class StallCounter : public PatternCounter {
     Cycle& cycle = cycles_[event.record.thread];
     cycle.apart_s += 1e-9 * event.record.own_ns;
     if (event.is(layer::Action::launch)) {
-      if (cycle.waits > 0 && cycle.launches <= few_launches)
+      if (cycle.waits > 0 && cycle.launches <= few_launches && !cycle.waits_for_map)
         count_one(found_, stalled_s(cycle, event.call.begin_s));
       if (cycle.waits > 0 || cycle.launches == 0) cycle = {.begin_s = event.call.begin_s};
       ++cycle.launches;
     }
     const bool is_blocking = event.is(layer::Action::wait) || event.has(layer::flag::blocking);
     if (is_blocking && cycle.launches > 0) ++cycle.waits;
+    if (is_blocking && event.maps_in_place) cycle.waits_for_map = true;
     if (is_blocking) {
       cycle.blocked_s += event.call.seconds();
     } else if (!event.is_command() && !event.is(layer::Action::other)) {
@@ -49,6 +51,8 @@ class StallCounter : public PatternCounter {
     }
     if (event.has(layer::flag::with_data)) ++cycle.uploads;
     if (event.is_command()) cycle.busy_s += busy_s(event, cycle);
+    if (event.overrun) cycle.busy_s += event.overrun->span.seconds();
+    if (event.is(layer::Action::probe)) cycle.busy_s += event.running.seconds();
   }
 
   void finish(Patterns& patterns) override {
