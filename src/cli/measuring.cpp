@@ -75,8 +75,10 @@ void measure(const Arguments& arguments, const Measurement& measurement,
   const Observer observer{
       [&](double share_done, const std::string& activity) { bar.show(share_done, activity); },
       [&] {
-        if (measurement.is_of_program) withhold_program_data(result);
-        autosave.save(result);
+        if (!measurement.is_of_program) return autosave.save(result);
+        Result withheld = result;
+        withhold_program_data(withheld);
+        autosave.save(withheld);
       }};
   measurement.run(workers, bench, result, observer);
   result.complete = true;

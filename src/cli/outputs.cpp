@@ -179,10 +179,10 @@ std::string render(const std::string& format, const std::vector<LabelledResult>&
 
 void deliver(const Destinations& destinations, const std::vector<LabelledResult>& runs,
              const TerminalStyle& style) {
-  deliver(destinations, [&](const std::string& format) { return render(format, runs, style); });
   // The other formats say it themselves.
   const std::string notice = source_notice(runs.front().result);
   if (destinations.contains("json") && !notice.empty()) tell(notice);
+  deliver(destinations, [&](const std::string& format) { return render(format, runs, style); });
 }
 
 TerminalStyle terminal_style(const Arguments& arguments) {

@@ -52,7 +52,8 @@ TraceRequest trace_request_from(const Arguments& arguments, const Destinations& 
                            destinations, [](const auto& entry) { return entry.second == "-"; }),
                        .kernels = settings_from(arguments).kernels,
                        .wants_timeline = arguments.has("timeline"),
-                       .capture_folder = arguments.value("capture")};
+                       .capture_folder = arguments.value("capture"),
+                       .tell = tell};
   if (request.capture_folder == "") throw InputError("--capture needs the name of a folder");
   if (arguments.has("stop-after"))
     request.stop_after_s = positive_quantity(arguments, "stop-after", "s");

@@ -6,8 +6,13 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <mutex>
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "clcompare/core/errors.hpp"
@@ -56,6 +61,27 @@ bool replace(const fs::path& target, const fs::path& draft) {
   const auto old = fs::status(target, no_old_file);
   if (!no_old_file) fs::permissions(draft, old.permissions(), no_old_file);
   return std::rename(draft.c_str(), target.c_str()) == 0;
+}
+
+constexpr std::string_view scratch_prefix = "clcompare-";
+
+/// The file that a scratch folder's process keeps locked. Machines that share a folder may not see
+/// each other's locks.
+std::string name_of_scratch_lock() {
+  utsname system{};
+  uname(&system);
+  return fmt::format(".scratch-of-{}", system.nodename);
+}
+
+void remove_abandoned_scratch(const fs::path& parent) {
+  std::error_code ignored;
+  for (const fs::path& folder : fs::directory_iterator(parent, ignored)) {
+    struct stat facts {};
+    if (folder.filename().string().starts_with(scratch_prefix) &&
+        lstat(folder.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid() &&
+        FileLock(folder / name_of_scratch_lock()).is_held())
+      fs::remove_all(folder, ignored);
+  }
 }
 
 }  // namespace
@@ -111,20 +137,51 @@ void create_folders(const fs::path& path) {
   if (error) throw cannot("create the folder", path, error.value());
 }
 
+bool create_private_folder(const fs::path& path) {
+  create_folders(fs::absolute(path).parent_path());
+  if (mkdir(path.c_str(), S_IRWXU) == 0) return true;
+  if (errno != EEXIST) throw cannot("create the folder", path, errno);
+  return false;
+}
+
+FileLock::FileLock(const fs::path& path) {
+  std::error_code ignored;
+  // NFS locks only a file that is open for writing.
+  descriptor_ =
+      open(path.c_str(), (fs::is_directory(path, ignored) ? O_RDONLY : O_RDWR) | O_CLOEXEC);
+  if (descriptor_ < 0 || flock(descriptor_, LOCK_EX | LOCK_NB) != 0) error_ = errno;
+}
+
+FileLock::~FileLock() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+bool FileLock::is_held() const { return error_ == 0; }
+
+bool FileLock::is_held_by_another() const { return error_ == EWOULDBLOCK; }
+
 TemporaryFolder::TemporaryFolder() {
   const std::string chosen = environment_value("TMPDIR");
   const fs::path parent = chosen.empty() ? "/tmp" : chosen;
-  std::string pattern = fs::absolute(parent) / "clcompare-XXXXXX";
+  static std::once_flag is_swept;
+  std::call_once(is_swept, remove_abandoned_scratch, parent);
+  std::string pattern = fs::absolute(parent) / fmt::format("{}XXXXXX", scratch_prefix);
   if (mkdtemp(pattern.data()) == nullptr) {
     throw InputError(fmt::format(
         "cannot keep scratch files in {}{}: {}. Set TMPDIR to a folder that you can write to",
         parent.string(), chosen.empty() ? "" : ", which TMPDIR names", std::strerror(errno)));
   }
   path_ = pattern;
+  // The file gets its name only once it is locked, or another run could take the folder away.
+  const fs::path unnamed = path_ / ".new";
+  write_whole(unnamed, "");
+  if (lock_.emplace(unnamed).is_held())
+    std::rename(unnamed.c_str(), (path_ / name_of_scratch_lock()).c_str());
 }
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
+  lock_.reset();  // NFS cannot remove a file that is open.
   fs::remove_all(path_, ignored);
 }
 

@@ -7,6 +7,9 @@
 #include <cstring>
 #include <fstream>
 #include <iterator>
+#include <map>
+#include <set>
+#include <utility>
 
 #include <fmt/core.h>
 #include <poll.h>
@@ -17,12 +20,20 @@
 #include <sys/wait.h>
 
 #include "clcompare/core/errors.hpp"
+#include "core/group_witness.hpp"
 #include "core/spawning.hpp"
 
 namespace clcompare {
 namespace {
 
-constexpr double grace_s = 3;
+constexpr int tick_ms = 50;
+
+/// `timeout` signals its child, and then the child's group.
+constexpr double time_to_reach_group_s = 0.1;
+
+/// Signals within this time are one request: a wrapper passes on the Ctrl-C that we got too.
+constexpr double one_request_s = 0.5;
+
 constexpr double never_s = 1e9;
 
 std::int64_t steady_ns() {
@@ -41,7 +52,7 @@ struct Listener {
       if (action.sa_handler != SIG_IGN) sigaddset(&taken, signal);
     }
     sigprocmask(SIG_BLOCK, &taken, &first_mask);
-    signals = signalfd(-1, &taken, SFD_CLOEXEC);
+    signals = signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK);
     inotify_add_watch(openings, watched.c_str(), IN_OPEN);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
   }
@@ -112,15 +123,6 @@ std::vector<pid_t> orphans_besides(const std::vector<pid_t>& inherited) {
   return orphans;
 }
 
-/// Each that dies leaves its own children to us.
-void kill_orphans(const std::vector<pid_t>& inherited) {
-  for (auto orphans = orphans_besides(inherited); !orphans.empty();
-       orphans = orphans_besides(inherited)) {
-    for (const pid_t orphan : orphans) kill(orphan, SIGKILL);
-    for (const pid_t orphan : orphans) waitpid(orphan, nullptr, 0);
-  }
-}
-
 /// Reaps all that have ended. Gives the status of `pid`, if that is among them.
 std::optional<int> reap(pid_t pid) {
   std::optional<int> found;
@@ -131,43 +133,123 @@ std::optional<int> reap(pid_t pid) {
   return found;
 }
 
+/// A running program, which is brought to its end when that is asked for. A shell script may die
+/// at once, and leave us the process that has work to save, so those are waited for too.
+class Supervisor {
+ public:
+  explicit Supervisor(const ForegroundProgram& program)
+      : program_(program),
+        listener_(program.watched),
+        inherited_(our_children()),
+        run_{.start_ns = steady_ns()},
+        pid_(spawn_in_foreground(program, listener_.first_mask)) {}
+
+  ForegroundRun wait_for_end() {
+    for (listen(); !status_ || (!requests_.empty() && !processes().empty()); listen()) {
+      follow_stop_after();
+      for (auto& [signal, request] : requests_) pass_on(signal, request);
+      if (elapsed_s() >= interrupted_s_ + one_request_s && !std::exchange(kills_next_, true))
+        program_.tell("waiting for the program to end. Another Ctrl-C kills it, saved or not");
+      if (program_.while_running) program_.while_running();
+    }
+    run_.left_processes = !orphans_besides(inherited_).empty();
+    const bool is_by_signal = WIFSIGNALED(*status_);
+    const int signal = WTERMSIG(*status_);
+    run_.exit_code = is_by_signal ? 128 + signal : WEXITSTATUS(*status_);
+    if (is_by_signal) run_.signal = fmt::format("signal {}, {}", signal, strsignal(signal));
+    return run_;
+  }
+
+ private:
+  /// A signal that each process is to get once.
+  struct Request {
+    double due_s = 0;
+    bool is_from_terminal = false;
+    std::set<pid_t> served;
+  };
+
+  double elapsed_s() const { return 1e-9 * (steady_ns() - run_.start_ns); }
+
+  /// The program, and what it has left to us, less any daemons.
+  std::vector<pid_t> processes() const {
+    std::vector<pid_t> found = orphans_besides(inherited_);
+    std::erase_if(found, [&](pid_t pid) { return pid == pid_ || getsid(pid) != getsid(0); });
+    if (!status_) found.push_back(pid_);
+    return found;
+  }
+
+  void listen() {
+    std::array<pollfd, 2> watched{
+        {{listener_.signals, POLLIN, 0}, {listener_.openings, POLLIN, 0}}};
+    poll(watched.data(), watched.size(), tick_ms);
+    run_.end_ns = steady_ns();
+    if (watched[1].revents != 0 && read_openings(listener_.openings))
+      run_.openings_ns.push_back(run_.end_ns);
+    take_signals();
+    if (const auto status = reap(pid_)) status_ = status;
+    if (status_) take_signals();  // the Ctrl-C that has just ended it
+  }
+
+  void take_signals() {
+    for (signalfd_siginfo received{}; read(listener_.signals, &received, sizeof received) > 0;) {
+      const int signal = static_cast<int>(received.ssi_signo);
+      if (signal == SIGCHLD) continue;
+      run_.was_interrupted = true;
+      if (signal != SIGHUP && kills_next_) {
+        kill_all();
+        continue;
+      }
+      if (signal != SIGHUP) interrupted_s_ = std::min(interrupted_s_, elapsed_s());
+      requests_.try_emplace(signal, Request{elapsed_s() + time_to_reach_group_s,
+                                            signal == SIGINT && received.ssi_code == SI_KERNEL});
+    }
+  }
+
+  void pass_on(int signal, Request& request) const {
+    if (elapsed_s() < request.due_s) return;
+    const bool has_reached_group = request.is_from_terminal || witness_.has_received(signal);
+    for (const pid_t pid : processes()) {
+      if (request.served.insert(pid).second && !(has_reached_group && getpgid(pid) == getpgrp()))
+        kill(pid, signal);
+    }
+  }
+
+  void follow_stop_after() {
+    const double overdue_s = elapsed_s() - program_.stop_after_s.value_or(never_s);
+    if (overdue_s < 0 || run_.was_interrupted) return;
+    run_.was_stopped = true;
+    requests_.try_emplace(SIGTERM);
+    if (overdue_s >= one_request_s && !std::exchange(has_told_grace_, true)) {
+      program_.tell(
+          fmt::format("the program was sent SIGTERM, and is killed unless it ends within {:g} s",
+                      program_.stop_grace_s));
+    }
+    if (overdue_s >= program_.stop_grace_s) kill_all();
+  }
+
+  void kill_all() {
+    if (std::exchange(run_.was_killed, true)) return;
+    program_.tell("killing the program");
+    requests_.try_emplace(SIGKILL);
+  }
+
+  const ForegroundProgram& program_;
+  Listener listener_;
+  GroupWitness witness_;
+  std::vector<pid_t> inherited_;
+  ForegroundRun run_;
+  pid_t pid_;
+  std::optional<int> status_;
+  std::map<int, Request> requests_;
+  double interrupted_s_ = never_s;
+  bool kills_next_ = false;
+  bool has_told_grace_ = false;
+};
+
 }  // namespace
 
 ForegroundRun run_in_foreground(const ForegroundProgram& program) {
-  const Listener listener(program.watched);
-  const std::vector<pid_t> inherited = our_children();
-  ForegroundRun run{.start_ns = steady_ns()};
-  const pid_t pid = spawn_in_foreground(program, listener.first_mask);
-  const auto elapsed_s = [&] { return 1e-9 * (steady_ns() - run.start_ns); };
-  const auto is_ending = [&] { return run.was_interrupted || run.was_stopped; };
-  double deadline_s = program.stop_after_s.value_or(never_s);
-  std::optional<int> status;
-  while (!status) {
-    std::array<pollfd, 2> watched{{{listener.signals, POLLIN, 0}, {listener.openings, POLLIN, 0}}};
-    poll(watched.data(), watched.size(), std::clamp(1e3 * (deadline_s - elapsed_s()), 1.0, 1e6));
-    run.end_ns = steady_ns();
-    if (watched[1].revents != 0 && read_openings(listener.openings))
-      run.openings_ns.push_back(run.end_ns);
-    signalfd_siginfo signal{};
-    if (watched[0].revents != 0 && read(listener.signals, &signal, sizeof signal) > 0 &&
-        signal.ssi_signo != SIGCHLD) {
-      // The terminal sends its own signals to the program too.
-      if (signal.ssi_code != SI_KERNEL) kill(pid, static_cast<int>(signal.ssi_signo));
-      if (!is_ending()) deadline_s = elapsed_s() + grace_s;
-      run.was_interrupted = true;
-    } else if (elapsed_s() >= deadline_s) {
-      kill(pid, is_ending() ? SIGKILL : SIGTERM);
-      run.was_stopped = !run.was_interrupted;
-      deadline_s += grace_s;
-    }
-    status = reap(pid);
-  }
-  if (is_ending()) kill_orphans(inherited);
-  run.left_processes = !orphans_besides(inherited).empty();
-  run.exit_code = WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
-  if (WIFSIGNALED(*status))
-    run.signal = fmt::format("signal {}, {}", WTERMSIG(*status), strsignal(WTERMSIG(*status)));
-  return run;
+  return Supervisor(program).wait_for_end();
 }
 
 }  // namespace clcompare

@@ -4,17 +4,14 @@
 
 #include <sys/stat.h>
 
+#include "layer/cached_sources.hpp"
 #include "layer/callbacks.hpp"
 #include "layer/capture_policy.hpp"
+#include "layer/capture_reading.hpp"
 #include "layer/hashes.hpp"
 
 namespace clcompare::layer {
 namespace {
-
-/// Why a launch cannot be captured.
-struct Obstacle {
-  std::string reason;
-};
 
 void describe_image(cl_mem image, ArgumentNote& note) {
   const auto format = info<cl_image_format>(driver.clGetImageInfo, image, CL_IMAGE_FORMAT);
@@ -77,31 +74,6 @@ void refuse_overlaps(const Kernel& kernel) {
   }
 }
 
-/// Goes through a buffer of our own, since the host may have no access to the program's.
-std::string read_contents(cl_command_queue queue, const KernelArgument& argument,
-                          const ArgumentNote& note) {
-  auto* const handle = static_cast<cl_mem>(argument.handle);
-  std::string contents(note.bytes, '\0');
-  cl_mem copy =
-      driver.clCreateBuffer(info<cl_context>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT),
-                            CL_MEM_READ_WRITE, contents.size(), nullptr, nullptr);
-  const std::array<std::size_t, 3> origin{};
-  std::array<std::size_t, 3> region{};
-  std::ranges::copy(note.image_size, region.begin());
-  const cl_int code = note.kind == ArgumentKind::image
-                          ? driver.clEnqueueCopyImageToBuffer(queue, handle, copy, origin.data(),
-                                                              region.data(), 0, 0, nullptr, nullptr)
-                          : driver.clEnqueueCopyBuffer(queue, handle, copy, 0, 0, contents.size(),
-                                                       0, nullptr, nullptr);
-  const bool is_read =
-      code == CL_SUCCESS && driver.clFinish(queue) == CL_SUCCESS &&
-      driver.clEnqueueReadBuffer(queue, copy, CL_TRUE, 0, contents.size(), contents.data(), 0,
-                                 nullptr, nullptr) == CL_SUCCESS;
-  if (copy != nullptr) driver.clReleaseMemObject(copy);
-  if (!is_read) throw Obstacle{"the driver could not copy one of its buffers"};
-  return contents;
-}
-
 void save(const Capture& capture, const std::string& name, std::string_view bytes) {
   if (!append_to_file(capture.folder + "/" + name, bytes))
     throw Obstacle{"its data could not be written, so the disk may be full"};
@@ -113,10 +85,14 @@ void save_obstacle(const Capture& capture, const Obstacle& obstacle) {
   append_to_file(capture.folder + "/launch", bytes_of(capture.note));
 }
 
+std::string source_of(const Program& program) {
+  return program.is_binary ? source_of_cached(program.binary) : program.source;
+}
+
 /// Gives the size of the launch's buffers.
 std::uint64_t check_launch(const Launch& launch, Capture& capture) {
   const Program& program = *launch.kernel.program;
-  if (program.is_binary)
+  if (program.is_binary && source_of(program).empty())
     throw Obstacle{
         "the program loaded it as a binary, with no source. If that came from a cache, empty the "
         "cache"};
@@ -146,13 +122,11 @@ std::uint64_t check_launch(const Launch& launch, Capture& capture) {
 
 void save_inputs(const Launch& launch, Capture& capture) {
   const Kernel& kernel = launch.kernel;
-  save(capture, "source", kernel.program->source);
+  save(capture, "source", source_of(*kernel.program));
   save(capture, "options", kernel.program->options);
   save(capture, "folder", kernel.program->folder);
   save(capture, "arguments", "");
-  if (launch.events.wait_count > 0)
-    driver.clWaitForEvents(launch.events.wait_count, launch.events.wait_list);
-  driver.clFinish(launch.queue);
+  wait_for_inputs(launch);
   capture.hashes.resize(kernel.arguments.size());
   for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
     const ArgumentNote& note = capture.arguments[i];
@@ -160,9 +134,10 @@ void save_inputs(const Launch& launch, Capture& capture) {
     if (note.kind == ArgumentKind::value)
       save(capture, std::to_string(i) + ".value", kernel.arguments[i].value);
     if (!has_own_memory(note, i)) continue;
-    const std::string contents = read_contents(launch.queue, kernel.arguments[i], note);
-    capture.hashes[i] = hash_of(contents);
-    save(capture, std::to_string(i) + ".before", contents);
+    read_contents(launch.queue, kernel.arguments[i], note, [&](std::string_view contents) {
+      capture.hashes[i] = hash_of(contents);
+      save(capture, std::to_string(i) + ".before", contents);
+    });
   }
 }
 
@@ -190,16 +165,17 @@ std::optional<Capture> begin_capture(const Launch& launch, const CommandKind& ki
 }
 
 void end_capture(const Launch& launch, Capture& capture, const Record& record) {
-  driver.clFinish(launch.queue);
-  collect_finished_commands();
-  capture.note.device_s = record.device_ns * 1e-9;
   try {
+    wait_for_queue(launch.queue);
+    collect_finished_commands();
+    capture.note.device_s = record.device_ns * 1e-9;
     for (std::size_t i = 0; i < capture.arguments.size(); ++i) {
       const ArgumentNote& note = capture.arguments[i];
       if (!has_own_memory(note, i)) continue;
-      const std::string contents = read_contents(launch.queue, launch.kernel.arguments[i], note);
-      if (hash_of(contents) != capture.hashes[i])
-        save(capture, std::to_string(i) + ".after", contents);
+      read_contents(launch.queue, launch.kernel.arguments[i], note, [&](std::string_view contents) {
+        if (hash_of(contents) != capture.hashes[i])
+          save(capture, std::to_string(i) + ".after", contents);
+      });
     }
     save(capture, "launch", bytes_of(capture.note));
   } catch (const Obstacle& obstacle) {

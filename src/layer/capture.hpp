@@ -15,6 +15,11 @@ struct Launch {
   Events events;
 };
 
+/// Why a launch cannot be captured.
+struct Obstacle {
+  std::string reason;
+};
+
 /// A launch whose inputs are saved.
 struct Capture {
   std::string folder;

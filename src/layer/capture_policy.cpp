@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "layer/disk_room.hpp"
+
 namespace clcompare::layer {
 namespace {
 
@@ -30,15 +32,20 @@ bool is_asked_for(std::string name) {
   return settings->kernels.find("," + name + ",") != std::string::npos;
 }
 
+std::uint64_t bytes_in(const std::vector<StagedCapture>& staged) {
+  std::uint64_t bytes = 0;
+  for (const StagedCapture& capture : staged) bytes += capture.bytes;
+  return bytes;
+}
+
 /// A kind keeps its first capture, whose outputs are the likeliest to differ from what they
 /// replace.
-auto find_spare(std::vector<StagedCapture>& staged, const CommandKind& kind) {
+auto find_spare(std::vector<StagedCapture>& staged, const CommandKind& kind,
+                std::uint64_t room_bytes) {
   const auto first = std::ranges::find(staged, &kind, &StagedCapture::kind);
   if (std::ranges::count(staged, &kind, &StagedCapture::kind) > most_kept_of_a_kind)
     return std::ranges::find(first + 1, staged.end(), &kind, &StagedCapture::kind);
-  std::uint64_t bytes = 0;
-  for (const StagedCapture& capture : staged) bytes += capture.bytes;
-  if (bytes / staged_limits <= settings->limit_bytes) return staged.end();
+  if (bytes_in(staged) <= room_bytes) return staged.end();
   // The newest has not run yet, so its worth is unknown.
   return std::ranges::min_element(
       staged.begin(), staged.end() - 1, {}, [&](const StagedCapture& capture) {
@@ -75,9 +82,17 @@ bool is_due_for_capture(const Kernel& kernel, CommandKind& kind) {
 void make_room(const StagedCapture& capture) {
   const std::lock_guard lock(state().mutex);
   auto& staged = state().staged_captures;
+  const std::uint64_t room_bytes =
+      std::min<std::uint64_t>(staged_limits * settings->limit_bytes,
+                              allowed_bytes(settings->staging_folder, bytes_in(staged)));
+  if (capture.bytes > room_bytes) {
+    throw Obstacle{
+        "its data would take room on the disk that the program may need. Set TMPDIR to a folder "
+        "with more room"};
+  }
   staged.push_back(capture);
-  for (auto spare = find_spare(staged, *capture.kind); spare != staged.end();
-       spare = find_spare(staged, *capture.kind)) {
+  for (auto spare = find_spare(staged, *capture.kind, room_bytes); spare != staged.end();
+       spare = find_spare(staged, *capture.kind, room_bytes)) {
     std::error_code ignored;
     std::filesystem::remove_all(spare->folder, ignored);
     staged.erase(spare);

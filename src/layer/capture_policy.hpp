@@ -12,7 +12,8 @@ struct CaptureSettings {
 
 const CaptureSettings& capture_settings();
 
-/// Deletes the captures that are worth least, until there is room for this one.
+/// Deletes the captures that are worth least, until there is room for this one. Throws an Obstacle
+/// if there cannot be.
 void make_room(const StagedCapture& capture);
 
 }  // namespace clcompare::layer

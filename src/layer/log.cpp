@@ -5,6 +5,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "layer/disk_room.hpp"
+
 namespace clcompare::layer {
 namespace {
 
@@ -47,8 +49,10 @@ Record& Log::add_record() {
     // The file keeps the records, and the program gets its memory back.
     if (block_ != nullptr) madvise(block_, block_bytes, MADV_DONTNEED);
     const std::int64_t offset_bytes = header_bytes + count / block_records * block_bytes;
-    block_ =
-        static_cast<Record*>(count < most_records ? map_part(offset_bytes, block_bytes) : nullptr);
+    const bool may_grow =
+        count == 0 || (count < most_records &&
+                       offset_bytes + block_bytes <= allowed_bytes(path_ + ".calls", offset_bytes));
+    block_ = static_cast<Record*>(may_grow ? map_part(offset_bytes, block_bytes) : nullptr);
     header_->is_full = block_ == nullptr;
   }
   static Record unread;
@@ -64,7 +68,7 @@ void Log::add_note(const KindNote& note) const { append_to_file(path_ + ".kinds"
 void Log::add_build_log(std::string_view text) const { append_to_file(path_ + ".build-log", text); }
 
 bool append_to_file(const std::string& path, std::string_view bytes) {
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
   const bool may_write = file >= 0 && is_allowed_size(lseek(file, 0, SEEK_END) + bytes.size());
   while (may_write && !bytes.empty()) {
     const ssize_t written = write(file, bytes.data(), bytes.size());

@@ -38,7 +38,10 @@ cl_program make_from_binary(Call& call, cl_context context, cl_uint count,
                                    lengths, binaries, statuses, error);
   if (handle == nullptr) return handle;
   const std::string_view binary(reinterpret_cast<const char*>(binaries[0]), lengths[0]);
-  return add_program(record, handle, {.hash = hash_of(binary), .is_binary = true});
+  return add_program(record, handle,
+                     {.hash = hash_of(binary),
+                      .is_binary = true,
+                      .binary = std::string(is_capturing() ? binary : "")});
 }
 
 cl_program make_from_il(Call& call, cl_context context, const void* code, std::size_t length,

@@ -50,6 +50,7 @@ struct Program {
   std::uint64_t hash = 0;  ///< of its source or binary
   bool is_binary = false;
   std::string source;  ///< only while capturing
+  std::string binary;  ///< the same
   std::string options;
   std::string folder;
   bool is_linked = false;

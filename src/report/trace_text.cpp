@@ -58,6 +58,11 @@ const TracedKernel* failed_replay(const Result& result, const Trace& trace) {
   return nullptr;
 }
 
+/// Of a failed replay: whether it ran to its end.
+bool gave_other_output(const Result& result, const TracedKernel& kernel) {
+  return captured_case(result, kernel, kernel.device)->status == Status::wrong;
+}
+
 std::string note_on(const Trace& trace, double TimeSplit::*activity) {
   const Patterns& patterns = trace.patterns;
   std::vector<std::string> parts;
@@ -136,9 +141,12 @@ void add_next_step(const Result& result, const Trace& trace, TraceText& text) {
   };
   const TracedKernel* kernel = kernel_to_edit(result, trace);
   if (kernel != nullptr && kernel == failed_replay(result, trace)) {
-    text.next_step =
-        "An output that follows the order of atomic operations differs from run to run, and so "
-        "does one with a race. To look inside the kernel all the same, run:";
+    if (gave_other_output(result, *kernel)) {
+      text.next_step =
+          "An output that follows the order of atomic operations differs from run to run, and so "
+          "does one with a race. ";
+    }
+    text.next_step += "To look inside the kernel all the same, run:";
     text.next_command = "clcompare inspect " + as_shell_word(kernel->job);
   } else if (kernel != nullptr) {
     const bool has_run = !result.cases.empty();
@@ -179,9 +187,10 @@ TraceText describe_trace(const ResultIndex& index, bool is_whole) {
   for (const Finding& finding : result.findings) text.findings.push_back(ranked(index, finding));
   const TracedKernel* failed = failed_replay(result, trace);
   if (failed != nullptr)
-    text.answer += fmt::format(
-        " Run alone, `{}` did not give the program's output, so it has no time of its own.",
-        failed->name);
+    text.answer +=
+        fmt::format(" Run alone, `{}` {}, so it has no time of its own.", failed->name,
+                    gave_other_output(result, *failed) ? "did not give the program's output"
+                                                       : "failed before it gave an output");
   if (text.findings.empty() && !trace.calls.empty() && !has_all_commands(trace)) {
     text.without_findings =
         "No findings, but waits, copies and the program's own code could not be judged.";

@@ -18,8 +18,9 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string ending_of(const ForegroundRun& run) {
-  if (run.was_interrupted) return "was interrupted";
-  if (run.was_stopped) return "was stopped by --stop-after";
+  const std::string killing = run.was_killed ? ", and then killed by clcompare," : "";
+  if (run.was_interrupted) return "was interrupted" + killing;
+  if (run.was_stopped) return "was stopped by --stop-after" + killing;
   if (!run.signal.empty()) return "was killed by " + run.signal;
   return run.exit_code == 0 ? "" : fmt::format("failed with exit code {}", run.exit_code);
 }
@@ -109,11 +110,14 @@ TraceOutcome trace_program(const TraceRequest& request) {
   const LoaderSetting loader = set_up_loader(request.words, fs::absolute(scratch.path()));
   ForegroundProgram program{request.words, loader.environment, request.prints_to_standard_error,
                             request.stop_after_s, loader.vendors};
+  program.tell = request.tell;
   program.environment[layer::log_folder_variable] = log_folder;
   program.environment[layer::staging_folder_variable] = std::nullopt;
   std::optional<CaptureFolder> captures;
-  if (request.capture_folder || request.captures_anyway)
-    captures.emplace(request).add_variables(program.environment);
+  if (request.capture_folder || request.captures_anyway) {
+    captures.emplace(request, scratch.path()).add_variables(program.environment);
+    program.while_running = [&] { captures->give_way_on_disk(); };
+  }
 
   ProcessWatch watch;
   const ForegroundRun run = run_in_foreground(program);

@@ -62,10 +62,15 @@ class Capture(TraceTest):
             }""")
         result, process = self.trace(program("behaviours"), "file", "-DHIDDEN=7654321",
                                      verb="explain", options=BRIEFLY, exit_code=1)
-        self.assertRegex(result["cases"][0]["reason"], r"differs in \d+ of \d+ values$")
+        self.assertNotRegex(result["cases"][0]["reason"], r"\d")
         self.assertNotIn("7654321", json.dumps(result))
         self.assertIn("did not give the program's output", words(process.stderr))
         self.assertTrue(process.stderr.endswith("inspect capture/add/job.toml\n"))
+
+        result["cases"][0]["status"] = "launch-failed"
+        report = self.run_clcompare("report", self.write("never.json", json.dumps(result))).stdout
+        self.assertIn("failed before it gave an output", words(report))
+        self.assertNotRegex(words(report), "did not give the program's output|atomic operations")
 
     def test_explain_names_the_line_and_ends_in_compare(self):
         self.write("kernel.cl", COSTLY_KERNEL)

@@ -119,7 +119,8 @@ class Endings(TraceTest):
     def test_a_hang_during_a_capture_is_the_programs_time(self):
         with subprocess.Popen([BINARY, "trace", "--capture", "jobs", "--json", "result.json", "--",
                                program("behaviours"), "hang"], env=self.environment,
-                              cwd=self.folder, stdout=subprocess.PIPE) as process:
+                              cwd=self.folder, stdout=subprocess.PIPE,
+                              stderr=subprocess.DEVNULL) as process:
             process.stdout.readline()
             self.assertRaises(subprocess.TimeoutExpired, process.wait, 1)
             process.terminate()

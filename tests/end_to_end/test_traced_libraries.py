@@ -1,6 +1,6 @@
 """Programs that we did not write give the same results under `trace`, and their kernels replay."""
 
-from traced import TraceTest
+from traced import TraceTest, by_name
 
 OPENCV = """
 import cv2, hashlib, numpy
@@ -23,7 +23,16 @@ class Libraries(TraceTest):
         result, process = self.trace(*command, options=("--capture", "jobs"), env=env)
         self.assertTrue(expected)
         self.assertEqual(process.stdout, expected)
+        self.assertEqual(result["trace"]["kernels"][0]["capture_problem"], "")
         self.assert_replays(result["trace"]["kernels"][0]["job"])
+        return by_name(result["trace"]["calls"])
+
+    def check_with_its_cache(self, *command, env=None):
+        """The untraced run fills the library's cache, and the traced one is to use it."""
+        (self.folder / "cache").mkdir()
+        calls = self.check(*command, env=env)
+        self.assertIn("clCreateProgramWithBinary", calls)
+        self.assertNotIn("clCreateProgramWithSource", calls)
 
     def test_ffmpeg(self):
         self.check(*"ffmpeg -v error -nostdin -init_hw_device opencl -f lavfi -i testsrc=s=64x64 "
@@ -31,7 +40,8 @@ class Libraries(TraceTest):
                     "-f md5 -".split())
 
     def test_opencv(self):
-        self.check("/usr/bin/python3", "-c", OPENCV, env={"OPENCV_OPENCL_DEVICE": ":CPU:"})
+        self.check_with_its_cache("/usr/bin/python3", "-c", OPENCV,
+                                  env={"OPENCV_OPENCL_DEVICE": ":CPU:"})
 
     def test_pyopencl(self):
-        self.check("/usr/bin/python3", "-c", PYOPENCL)
+        self.check_with_its_cache("/usr/bin/python3", "-c", PYOPENCL)

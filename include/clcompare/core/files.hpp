@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,8 +22,29 @@ void require_writable(const std::filesystem::path& path);
 /// Creates a folder and those above it. Throws an InputError.
 void create_folders(const std::filesystem::path& path);
 
-/// A new private folder, removed with its contents when this goes out of scope. Throws an
-/// InputError if there is no place for it.
+/// Creates a folder that only the user can enter, and usual ones above it. Gives false if its name
+/// is taken. Throws an InputError.
+bool create_private_folder(const std::filesystem::path& path);
+
+/// Tries to lock a file or a folder, until this goes out of scope or the process dies.
+class FileLock {
+ public:
+  explicit FileLock(const std::filesystem::path& path);
+  ~FileLock();
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+
+  // Neither is so where the file is missing, or its file system has no locks.
+  bool is_held() const;
+  bool is_held_by_another() const;
+
+ private:
+  int descriptor_ = -1;
+  int error_ = 0;
+};
+
+/// A new private folder, removed with its contents when this goes out of scope, or after a kill by
+/// the next run. Throws an InputError if there is no place for it.
 class TemporaryFolder {
  public:
   TemporaryFolder();
@@ -34,6 +56,7 @@ class TemporaryFolder {
 
  private:
   std::filesystem::path path_;
+  std::optional<FileLock> lock_;
 };
 
 }  // namespace clcompare

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ struct ForegroundProgram {
   bool prints_to_standard_error = false;
   std::optional<double> stop_after_s;
   std::filesystem::path watched;  ///< a file or a folder, of which each opening is noted
+  double stop_grace_s = 60;       ///< from `stop_after_s` to the kill, since nobody may be watching
+  std::function<void(const std::string&)> tell;  ///< takes messages for the user
+  std::function<void()> while_running;  ///< is called some twenty times a second, if it is set
 };
 
 /// Stamps are those of std::chrono::steady_clock.
@@ -27,13 +31,14 @@ struct ForegroundRun {
   std::string signal;  ///< in words, if one ended it
   bool was_interrupted = false;
   bool was_stopped = false;  ///< for `stop_after_s`
+  bool was_killed = false;   ///< by us
   bool left_processes = false;
   std::vector<std::int64_t> openings_ns;
 };
 
-/// Waits for the program's end. Ctrl-C, SIGTERM and a closed terminal reach the program, and if it
-/// lingers it is killed, with all that it has started. Throws an InputError if it cannot be
-/// started.
+/// Waits for the program's end. Ctrl-C, SIGTERM and a closed terminal reach the program once, and
+/// it may take its time over them, as may the processes that it leaves. A further Ctrl-C or SIGTERM
+/// kills them. Throws an InputError if it cannot be started.
 ForegroundRun run_in_foreground(const ForegroundProgram& program);
 
 }  // namespace clcompare

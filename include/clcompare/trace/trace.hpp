@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,9 @@ struct TraceRequest {
   std::optional<std::filesystem::path> capture_folder;  ///< empty, or not there yet
   bool captures_anyway = false;  ///< with no folder named, into the first free one
   std::int64_t capture_limit_bytes = default_capture_limit_bytes;  ///< for one launch's buffers
+
+  /// Takes what the user is to hear at once, and what no result may hold.
+  std::function<void(const std::string&)> tell;
 };
 
 struct TraceOutcome {

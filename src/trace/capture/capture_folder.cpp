@@ -1,12 +1,12 @@
 #include "trace/capture/capture_folder.hpp"
 
 #include <algorithm>
-#include <random>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
-#include "clcompare/core/host.hpp"
 #include "clcompare/job/job.hpp"
+#include "clcompare/measure/failure.hpp"
 #include "clcompare/opencl/drivers.hpp"
 #include "trace/capture/job_text.hpp"
 
@@ -19,6 +19,26 @@ namespace fs = std::filesystem;
 constexpr std::size_t always_costly_kernels = 3;
 constexpr std::size_t most_costly_kernels = 6;
 constexpr double least_costly_share = 0.1;
+
+/// More than a program writes between two looks at the disk.
+constexpr std::uintmax_t enough_free_bytes = 256 * mebi;
+
+constexpr const char* default_folder_name = "capture";
+
+/// The largest number, if that is unknown.
+std::uintmax_t free_bytes_in(const fs::path& folder) {
+  std::error_code ignored;
+  const fs::space_info space = fs::space(folder, ignored);
+  return space.capacity == 0 ? UINTMAX_MAX : space.available;
+}
+
+/// A reason that may be posted, and the details, which can quote the source, its options or the
+/// data.
+struct UnusableCapture : InputError {
+  UnusableCapture(const std::string& reason, const std::exception& cause)
+      : InputError(reason), details(cause.what()) {}
+  std::string details;
+};
 
 /// One for each name.
 std::vector<TracedKernel*> costly_kernels(Trace& trace, bool takes_all) {
@@ -57,40 +77,76 @@ std::string opened_device(Workers& workers, const Discovery& discovery, const De
   throw InputError("clcompare does not find the device that ran it, " + traced.name);
 }
 
-fs::path first_free_capture_folder() {
-  fs::path folder = "capture";
-  for (int number = 2; fs::exists(fs::symlink_status(folder)); ++number)
-    folder = fmt::format("capture-{}", number);
-  return fs::absolute(folder);
-}
-
 /// People post their results, so a folder that is not below the working one keeps only its name.
 fs::path as_posted(const fs::path& folder) {
   const fs::path relative = folder.lexically_proximate(fs::current_path());
   return *relative.begin() == ".." ? folder.filename() : relative;
 }
 
+CapturedKernel build_copy(Workers& workers, const std::string& device, const std::string& kernel,
+                          const StagedLaunch& launch, const fs::path& job_folder) try {
+  return read_captured_kernel(workers, device, kernel, copy_source(launch, kernel, job_folder),
+                              job_folder);
+} catch (const CaseFailure& failure) {
+  throw UnusableCapture("the copy of its source does not build", failure);
+}
+
+void require_loadable(const fs::path& job_file) try {
+  const Job job = load_job(job_file);
+  instantiate(job, {.variant = job.variants.front().name, .precision = job.precisions.front()});
+} catch (const InputError& error) {
+  throw UnusableCapture("a job cannot describe its launch", error);
+}
+
+/// A file may be copied out of its private folder.
+void make_files_private(const fs::path& folder) {
+  std::error_code no_permissions;
+  for (const fs::path& file : fs::directory_iterator(folder))
+    fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write, no_permissions);
+}
+
 }  // namespace
 
-CaptureFolder::CaptureFolder(const TraceRequest& request) : request_(request) {
-  // The program may want the default name for itself, so that is chosen after it has ended.
-  const fs::path named =
-      request.capture_folder.value_or(fmt::format(".capture-{}", std::random_device()()));
-  folder_ = (fs::absolute(named) / "").lexically_normal().parent_path();
-  staging_folder_ = folder_ / ".staging";
-  std::error_code ignored;
-  is_new_ = !fs::exists(fs::symlink_status(folder_, ignored));
-  if (!is_new_ && !(fs::is_directory(folder_, ignored) && fs::is_empty(folder_, ignored))) {
-    throw InputError(fmt::format(
-        "--capture: {} is there already, and is no empty folder. Name a new one", named.string()));
+CaptureFolder::CaptureFolder(const TraceRequest& request, const fs::path& scratch_folder)
+    : request_(request), staging_folder_(scratch_folder / "launches") {
+  create_private_folder(staging_folder_);
+  least_free_bytes_ = std::min(enough_free_bytes, free_bytes_in(staging_folder_) / 2);
+  if (request.capture_folder) {
+    take_named_folder();
+    return;
   }
-  create_folders(staging_folder_);
+  // The program may want the default name for itself, so that is taken only after it has ended.
+  if (access(".", W_OK) != 0)
+    throw InputError(
+        "cannot write the captured kernels to this folder. Name another with --capture");
 }
 
 CaptureFolder::~CaptureFolder() {
   std::error_code ignored;
-  fs::remove_all(staging_folder_, ignored);
   if (is_new_) fs::remove(folder_, ignored);  // only if it is empty
+}
+
+void CaptureFolder::take_named_folder() {
+  const std::string name = *request_.capture_folder;
+  folder_ = (fs::absolute(name) / "").lexically_normal().parent_path();
+  is_new_ = create_private_folder(folder_);
+  std::error_code ignored;
+  if (!fs::is_directory(folder_, ignored) || !fs::is_empty(folder_, ignored)) {
+    throw InputError(fmt::format(
+        "--capture: {} is there already, and is no empty folder. Name a new one", name));
+  }
+  if (lock_.emplace(folder_).is_held_by_another())
+    throw InputError(fmt::format("--capture: another run is to fill {}. Name a new folder", name));
+  require_writable(folder_ / "job.toml");
+}
+
+void CaptureFolder::take_first_free_folder() {
+  std::string name = default_folder_name;
+  for (int number = 2; !create_private_folder(name); ++number)
+    name = fmt::format("{}-{}", default_folder_name, number);
+  folder_ = fs::absolute(name);
+  is_new_ = true;
+  lock_.emplace(folder_);
 }
 
 void CaptureFolder::add_variables(EnvironmentChanges& environment) const {
@@ -98,43 +154,71 @@ void CaptureFolder::add_variables(EnvironmentChanges& environment) const {
   environment[layer::capture_limit_variable] = std::to_string(request_.capture_limit_bytes);
   environment[layer::kernels_variable] =
       request_.kernels.empty() ? "" : "," + join(request_.kernels, ",") + ",";
-  // From their own caches these libraries load binaries, which have no source to capture.
-  for (const auto& [name, value] :
-       {std::pair("OPENCV_OPENCL_CACHE_ENABLE", "0"), std::pair("PYOPENCL_NO_CACHE", "1")}) {
-    if (environment_value(name).empty()) environment[name] = value;
+}
+
+void CaptureFolder::give_way_on_disk() {
+  if (has_given_way_ || free_bytes_in(staging_folder_) >= least_free_bytes_) return;
+  has_given_way_ = true;
+  // Under another name, the layer can add nothing to it.
+  const fs::path dropped = staging_folder_.string() + "-dropped";
+  std::error_code ignored;
+  fs::rename(staging_folder_, dropped, ignored);
+  fs::remove_all(dropped, ignored);
+  fs::remove_all(staging_folder_, ignored);  // A full disk may have refused the new name.
+}
+
+fs::path CaptureFolder::make_job_folder(const std::string& kernel, const StagedLaunch& launch) {
+  if (folder_.empty()) take_first_free_folder();
+  std::uintmax_t bytes = 0;
+  for (const auto& file : fs::directory_iterator(launch.folder)) bytes += file.file_size();
+  if (bytes > free_bytes_in(folder_) / 2) {
+    throw InputError(fmt::format(
+        "its {} would take most of the room on this disk. Name a folder on another with --capture",
+        format_bytes(bytes)));
   }
+  if (!create_private_folder(folder_ / kernel))
+    throw InputError("the name of its folder was taken while the program ran");
+  return folder_ / kernel;
 }
 
 void CaptureFolder::write_jobs(const std::vector<KindTotal>& kinds, Workers& workers,
-                               const Discovery& discovery, TraceOutcome& outcome) const {
+                               const Discovery& discovery, TraceOutcome& outcome) {
   const auto staged = read_staged_launches(staging_folder_);
-  const fs::path folder = request_.capture_folder ? folder_ : first_free_capture_folder();
   for (TracedKernel* kernel : costly_kernels(outcome.trace, !request_.kernels.empty())) {
-    const fs::path draft = staging_folder_ / kernel->name;
+    fs::path job_folder;
+    bool is_interrupted = false;
     try {
+      if (has_given_way_)
+        throw InputError(
+            "the disk ran short, so its data made room for the program's. Set TMPDIR to a folder "
+            "with more room");
       const StagedLaunch& launch = launch_to_keep(*kernel, kinds, staged);
       const Device& device = *std::ranges::find(outcome.devices, kernel->device, &Device::id);
-      create_folders(draft);
+      const std::string device_id = opened_device(workers, discovery, device);
+      job_folder = make_job_folder(kernel->name, launch);
       const CapturedKernel captured =
-          read_captured_kernel(workers, opened_device(workers, discovery, device), kernel->name,
-                               copy_source(launch, kernel->name, draft), draft);
+          build_copy(workers, device_id, kernel->name, launch, job_folder);
       const auto description =
           fmt::format("a launch by {}, which took {} on {}", outcome.trace.program,
                       format_seconds(launch.note.device_s), device.name);
-      write_file_atomically(draft / "job.toml", make_job(launch, captured, description, draft));
-      const Job job = load_job(draft / "job.toml");
-      instantiate(job, {.variant = job.variants.front().name, .precision = job.precisions.front()});
-      create_folders(folder);
-      // This replaces no file, and no folder that holds one.
-      fs::rename(draft, folder / kernel->name);
-      kernel->job = as_posted(folder) / kernel->name / "job.toml";
-      outcome.jobs.push_back(folder / kernel->name / "job.toml");
+      const fs::path job_file = job_folder / "job.toml";
+      write_file_atomically(job_file, make_job(launch, captured, description, job_folder));
+      require_loadable(job_file);
+      make_files_private(job_folder);
+      kernel->job = as_posted(folder_) / kernel->name / "job.toml";
+      outcome.jobs.push_back(job_file);
+      continue;
     } catch (const Interrupted&) {
-      outcome.was_interrupted = true;
-      return;
+      outcome.was_interrupted = is_interrupted = true;
+    } catch (const UnusableCapture& error) {
+      kernel->capture_problem = error.what();
+      request_.tell(fmt::format("`{}`: {}: {}", kernel->name, error.what(), error.details));
     } catch (const std::runtime_error& error) {
       kernel->capture_problem = opencl::without_folders(error.what());
     }
+    std::error_code ignored;
+    if (!job_folder.empty()) fs::remove_all(job_folder, ignored);
+    if (is_interrupted) return;
   }
 }
 

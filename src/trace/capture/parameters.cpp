@@ -13,10 +13,9 @@ std::vector<Signature> signatures_in_any_version(Workers& workers, const std::st
                                                  Program& program) {
   try {
     return workers.signatures(device, program);
-  } catch (const CaseFailure& failure) {
+  } catch (const CaseFailure&) {
     const bool may_need_later = program.options.find("-cl-std=") == std::string::npos;
-    if (!may_need_later)
-      throw InputError(std::string("its copy does not build: ") + failure.what());
+    if (!may_need_later) throw;
   }
   program.options = trim("-cl-std=CL3.0 " + program.options);
   return signatures_in_any_version(workers, device, program);

@@ -18,7 +18,7 @@ struct CapturedKernel {
 };
 
 /// Builds a copied source on the device that ran it, which knows the parameters' names and types.
-/// Throws an InputError.
+/// Throws a CaseFailure if it does not build, or an InputError.
 CapturedKernel read_captured_kernel(Workers& workers, const std::string& device,
                                     const std::string& name, CopiedSource source,
                                     const std::filesystem::path& job_folder);

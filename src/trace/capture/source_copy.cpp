@@ -97,6 +97,8 @@ CopiedSource copy_source(const StagedLaunch& launch, const std::string& kernel,
                          const fs::path& job_folder) {
   std::string source = launch.read("source");
   source.erase(source.find_last_not_of('\0') + 1);  // Some programs count the end into the length.
+  // PyOpenCL ends a source with a line of its own, which differs in each build.
+  source.resize(std::min(source.size(), source.rfind("\n\n__constant int pyopencl_defeat_cache_")));
   const fs::path working_folder = launch.read("folder");
   SourceCopy copy{job_folder};
   CopiedSource copied{name_of_source(source, working_folder, kernel),
