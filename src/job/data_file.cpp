@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -34,6 +35,46 @@ bool is_foreign_order(bool big_endian) {
   return big_endian != (std::endian::native == std::endian::big);
 }
 
+using Shape = std::vector<std::int64_t>;
+
+/// How many numbers lie between two neighbours along each axis, and in the whole.
+std::set<std::int64_t> strides_of(const Shape& shape) {
+  std::set<std::int64_t> strides{1};
+  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent)
+    strides.insert(*strides.rbegin() * *extent);
+  return strides;
+}
+
+/// Whether one shape is the other with some neighbouring axes joined, as (3, 16) is (3, 4, 4).
+/// Otherwise the axes stand in another order, and reading flat would scramble the data.
+bool do_shapes_agree(const Shape& one, const Shape& other) {
+  return std::ranges::includes(strides_of(one), strides_of(other)) ||
+         std::ranges::includes(strides_of(other), strides_of(one));
+}
+
+/// With an image's depth, height and width in the place of the count.
+Shape shape_of(const Buffer& buffer, std::int64_t lanes) {
+  Shape shape{buffer.count};
+  if (buffer.image) shape.assign(buffer.image->size.rbegin(), buffer.image->size.rend());
+  if (lanes > 1) shape.push_back(lanes);
+  return shape;
+}
+
+/// A plain buffer has no rows of its own, but the lanes of each vector must lie side by side.
+void require_fitting_shape(const NpyHeader& header, const Buffer& buffer) {
+  const Shape& shape = header.shape;
+  const std::int64_t lanes = header.count / buffer.count;
+  const Shape wanted = shape_of(buffer, lanes);
+  bool fits = do_shapes_agree(shape, wanted);
+  if (!buffer.image && !fits) fits = shape.back() % lanes == 0 && shape.front() != lanes;
+  if (fits) return;
+  throw InputError(fmt::format(
+      "has the shape {}, and {} \"{}\" needs {}{}; put its axes in that order with "
+      "numpy.ascontiguousarray(array.transpose(...)), or save array.ravel() if they are in it",
+      numpy_shape(shape), buffer.image ? "image" : "buffer", buffer.name, numpy_shape(wanted),
+      buffer.image ? ", with the height before the width and any channels last" : ""));
+}
+
 /// Fields are matched by name, so the array may have them in any order and with any padding.
 std::vector<NpyField> match_fields(const NpyHeader& header, const StructType& type) {
   std::vector<NpyField> matched;
@@ -48,6 +89,13 @@ std::vector<NpyField> match_fields(const NpyHeader& header, const StructType& ty
       throw InputError(fmt::format("holds {} of {} in the field \"{}\", and {} has {}",
                                    stored->count, numpy_name(stored->scalar), field.name, type.name,
                                    declaration_of(field)));
+    }
+    Shape wanted = field.extents;
+    if (field.type.lanes > 1) wanted.push_back(stored->count / length);
+    if (!do_shapes_agree(stored->shape, wanted)) {
+      throw InputError(fmt::format("has the shape {} in the field \"{}\", and {} needs {} for {}",
+                                   numpy_shape(stored->shape), field.name, type.name,
+                                   numpy_shape(wanted), declaration_of(field)));
     }
     matched.push_back(*stored);
   }
@@ -105,6 +153,7 @@ DataLayout inspect_npy(std::string_view start, std::int64_t file_bytes, const Bu
     throw InputError(fmt::format("holds {} values, and buffer \"{}\" needs {}", header.count,
                                  buffer.name, buffer.count * type.lanes));
   }
+  require_fitting_shape(header, buffer);
   return layout;
 }
 
@@ -182,9 +231,7 @@ void read_data_file(const fs::path& path, const Buffer& buffer, std::span<std::b
 }
 
 void write_npy(const fs::path& path, const Buffer& buffer, std::span<const std::byte> memory) {
-  std::vector<std::int64_t> shape{buffer.count};
-  if (buffer.image) shape.assign(buffer.image->size.rbegin(), buffer.image->size.rend());
-  if (buffer.type.lanes > 1) shape.push_back(buffer.type.lanes);
+  const Shape shape = shape_of(buffer, buffer.type.lanes);
   auto contents = buffer.struct_type ? format_npy_header(*buffer.struct_type, buffer.count)
                                      : format_npy_header(buffer.type.scalar, shape);
   const auto* data = reinterpret_cast<const char*>(memory.data());

@@ -1,10 +1,11 @@
 #include "job/npy_header.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "clcompare/core/errors.hpp"
 #include "clcompare/core/text.hpp"
@@ -109,7 +110,22 @@ std::int64_t read_shape(Reader& reader, std::vector<std::int64_t>& shape) {
 struct Record {
   std::vector<NpyField> fields;
   std::int64_t size_bytes = 0;
+  bool has_titles = false;  ///< second names for its fields
 };
+
+/// PyOpenCL's float4 and its like are records of s0, s1, ..., with the titles x, y, z and w.
+bool is_vector(const Record& record) {
+  if (!record.has_titles) return false;
+  const NpyField& first = record.fields.front();
+  const auto lane_bytes = static_cast<std::int64_t>(size_bytes(first.scalar));
+  std::int64_t lane = 0;
+  const auto is_next_lane = [&](const NpyField& field) {
+    const bool is_padding = lane == 3 && field.name == "padding0";
+    return (field.name == fmt::format("s{}", lane++) || is_padding) && field.count == 1 &&
+           field.scalar == first.scalar && field.big_endian == first.big_endian;
+  };
+  return std::ranges::all_of(record.fields, is_next_lane) && record.size_bytes == lane * lane_bytes;
+}
 
 void require_within_limits(bool is_within) {
   if (!is_within) throw InputError("holds structs that are beyond the limits of a job");
@@ -128,10 +144,18 @@ void append_record(Record& whole, const Record& part, const std::string& prefix)
 
 Record read_record(Reader& reader, int depth);
 
-/// Reads ('name', type) or ('name', type, shape), where the type may be a list of fields again.
+/// Reads ('name', type) or ('name', type, shape), where the type may be a list of fields again, and
+/// the name a pair ('title', 'name').
 void read_field(Reader& reader, int depth, Record& whole) {
   reader.require(reader.take("("));
+  const bool has_title = reader.take("(");
+  if (has_title) {
+    reader.string();
+    reader.require(reader.take(","));
+    whole.has_titles = true;
+  }
   const std::string name(reader.string());
+  reader.require(!has_title || reader.take(")"));
   reader.require(reader.take(","));
   const bool is_nested = reader.is_at("[");
   const Record nested = is_nested ? read_record(reader, depth + 1) : Record();
@@ -139,9 +163,16 @@ void read_field(Reader& reader, int depth, Record& whole) {
   std::vector<std::int64_t> shape;
   const std::int64_t count = reader.take(",") ? read_shape(reader, shape) : 1;
   reader.require(reader.take(")"));
-  require_within_limits(count <= (is_nested ? limits::struct_fields : limits::struct_bytes));
+  require_within_limits(count <= limits::struct_bytes);
 
-  if (is_nested) {
+  if (is_vector(nested)) {
+    NpyField field = nested.fields.front();
+    field.name = name;
+    field.count = count * std::ssize(nested.fields);
+    field.shape = shape;
+    field.shape.push_back(std::ssize(nested.fields));
+    append_record(whole, {{field}, count * nested.size_bytes}, "");
+  } else if (is_nested) {
     for (std::int64_t i = 0; i < count; ++i)
       append_record(whole, nested, name + subscripts_of(i, shape) + ".");
   } else if (description.starts_with("|V")) {
@@ -151,6 +182,7 @@ void read_field(Reader& reader, int depth, Record& whole) {
   } else {
     NpyField field = parse_number_type(description, name);
     field.count = count;
+    field.shape = shape;
     append_record(whole, {{field}, count * static_cast<std::int64_t>(size_bytes(field.scalar))},
                   "");
   }
@@ -164,17 +196,19 @@ Record read_record(Reader& reader, int depth) {
   return record;
 }
 
-void read_type(Reader& reader, NpyHeader& header) {
-  if (reader.is_at("[")) {
-    Record record = read_record(reader, 0);
+/// Gives the lanes of a vector type, which the header holds as that many plain numbers, or else 1.
+std::int64_t read_type(Reader& reader, NpyHeader& header) {
+  Record record = reader.is_at("[") ? read_record(reader, 0) : Record();
+  if (!record.fields.empty() && !is_vector(record)) {
     header.fields = std::move(record.fields);
     header.item_bytes = record.size_bytes;
-    return;
+    return 1;
   }
-  const NpyField number = parse_number_type(reader.string(), "");
-  header.scalar = number.scalar;
-  header.big_endian = number.big_endian;
-  header.item_bytes = static_cast<std::int64_t>(size_bytes(number.scalar));
+  if (record.fields.empty()) record.fields = {parse_number_type(reader.string(), "")};
+  header.scalar = record.fields.front().scalar;
+  header.big_endian = record.fields.front().big_endian;
+  header.item_bytes = static_cast<std::int64_t>(size_bytes(header.scalar));
+  return std::ssize(record.fields);
 }
 
 std::string tuple_of(const std::vector<std::int64_t>& shape) {
@@ -206,11 +240,12 @@ NpyHeader parse_dictionary(std::string_view text) {
   NpyHeader header;
   Reader reader(text);
   std::set<std::string_view> keys;
+  std::int64_t lanes = 1;
   reader.items("{", "}", [&] {
     const auto key = reader.string();
     reader.require(keys.insert(key).second && reader.take(":"));
     if (key == "descr") {
-      read_type(reader, header);
+      lanes = read_type(reader, header);
     } else if (key == "shape") {
       header.count = read_shape(reader, header.shape);
     } else {
@@ -221,6 +256,8 @@ NpyHeader parse_dictionary(std::string_view text) {
   });
   reader.require(reader.at_end());
   if (keys.size() != 3) throw InputError("has a header that lacks descr, fortran_order or shape");
+  if (lanes > 1) header.shape.push_back(lanes);
+  header.count *= lanes;
   return header;
 }
 
@@ -276,6 +313,10 @@ std::string format_npy_header(const StructType& type, std::int64_t count) {
   }
   pad_to(type.size_bytes);
   return header_with("[" + fields + "]", {count});
+}
+
+std::string numpy_shape(const std::vector<std::int64_t>& shape) {
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
 std::string numpy_name(Scalar scalar) {

@@ -17,6 +17,7 @@ struct NpyField {
   bool big_endian = false;
   std::int64_t count = 1;  ///< the product of its shape
   std::int64_t offset_bytes = 0;
+  std::vector<std::int64_t> shape;
 };
 
 /// What stands before the data in a .npy file (see numpy.lib.format).
@@ -40,6 +41,7 @@ std::string format_npy_header(Scalar scalar, const std::vector<std::int64_t>& sh
 
 std::string format_npy_header(const StructType& type, std::int64_t count);
 
-std::string numpy_name(Scalar scalar);  ///< "float32"
+std::string numpy_shape(const std::vector<std::int64_t>& shape);  ///< "(3, 4)"
+std::string numpy_name(Scalar scalar);                            ///< "float32"
 
 }  // namespace clcompare

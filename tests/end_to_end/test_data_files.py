@@ -1,6 +1,7 @@
 """Files that NumPy wrote go in, and NumPy reads what --save-outputs writes."""
 
 import numpy as np
+from pyopencl import cltypes
 
 from harness import BRIEFLY
 from job_runs import JobTest
@@ -68,6 +69,45 @@ class DataFilesTest(JobTest):
         np.testing.assert_array_equal(outputs["lone"], [7])
         np.testing.assert_array_equal(outputs["raw"], grid.ravel())
 
+    def test_the_vector_types_of_pyopencl(self):
+        numbers = np.arange(48, dtype="f4")
+        body = np.dtype([("mass", "f4"), ("path", cltypes.float3, 2), ("size", cltypes.uchar2)])
+        bodies = np.zeros(2, body)
+        bodies["path"]["z"] = [[1, 2], [3, 4]]
+        bodies["size"]["y"] = 5, 6
+        self.save("bodies.npy", bodies)
+        tables = buffer_table("bodies", "Body", 2, "bodies.npy")
+        for name, count in (("float3", 12), ("float4", 12), ("float16", 3)):
+            self.save(f"{name}.npy", numbers.view(getattr(cltypes, name)))
+            tables += buffer_table(f"of_{name}", name, count, f"{name}.npy")
+        _, outputs = self.run_job(self.write_job(tables + """
+        [structs.Body]
+        fields = ["float3 path[2]", "float mass", "uchar2 size"]"""))
+        np.testing.assert_array_equal(outputs["of_float3"], numbers.reshape(12, 4)[:, :3])
+        np.testing.assert_array_equal(outputs["of_float4"].ravel(), numbers)
+        np.testing.assert_array_equal(outputs["of_float16"].ravel(), numbers)
+        np.testing.assert_array_equal(outputs["bodies"]["path"][:, :, 2], [[1, 2], [3, 4]])
+        np.testing.assert_array_equal(outputs["bodies"]["size"], [[0, 5], [0, 6]])
+
+    def test_a_shape_must_not_contradict_its_image_vector_or_field(self):
+        vectors = buffer_table("x", "float4", 24, "x.npy")
+        image = vectors.replace("count = 24", "image.size = [8, 3]")
+        for table, fitting, unfit in (
+                (image, [(3, 8, 4), (96,), (3, 32), (24, 4), (1, 3, 8, 4)], [(8, 3, 4), (4, 3, 8)]),
+                (vectors, [(8, 3, 4), (3, 32)], [(4, 24), (32, 3)])):
+            job = self.write_job(table)
+            for shape in fitting:
+                self.save("x.npy", np.zeros(shape, "f4"))
+                self.run_job(job)
+            for shape in unfit:
+                self.save("x.npy", np.zeros(shape, "f4"))
+                self.assertIn(f"x.npy has the shape {shape}", self.refusal(job))
+        self.save("x.npy", np.zeros(2, [("m", "f4", (3, 2))]))
+        job = self.write_job(buffer_table("x", "Pose", 2, "x.npy") + """
+        [structs.Pose]
+        fields = ["float m[2][3]"]""")
+        self.assertIn('(3, 2) in the field "m", and Pose needs (2, 3)', self.refusal(job))
+
     def test_an_unfit_file_is_refused_by_name(self):
         job = self.write_job(buffer_table("x", "float", 6, "x.npy"))
         unfit = {
@@ -95,8 +135,13 @@ class DataFilesTest(JobTest):
     def test_expect_verifies_and_catches_one_wrong_element(self):
         values = np.arange(100, dtype="f4")
         self.save("x.npy", values)
+        values *= 2
         self.save("after.npy", values.astype(">f4"))
-        job = self.write_job(buffer_table("x", "float", 100, "x.npy") + 'expect = "after.npy"')
+        self.write("twice.cl", "kernel void twice(global float* x) { x[get_global_id(0)] *= 2; }")
+        job = self.write("twice.toml", """
+        source = "twice.cl"
+        launch = { kernel = "twice", args = ["x"], global = 100 }"""
+                         + buffer_table("x", "float", 100, "x.npy") + 'expect = "after.npy"')
         self.assertEqual(self.run_job(job)[0]["check"], "verified")
 
         values[57] += 1
