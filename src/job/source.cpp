@@ -153,4 +153,14 @@ std::string rebase_includes(std::string_view options, const fs::path& from, cons
   return join(words, " ");
 }
 
+std::string include_options(std::string_view options, const fs::path& from, const fs::path& to) {
+  std::string includes;
+  for (const auto& word : option_words(options)) {
+    if (!word.starts_with("-I")) continue;
+    const std::string way = (from / word.substr(2)).lexically_normal().lexically_relative(to);
+    if (way.find(' ') == std::string::npos) includes += " -I" + way;
+  }
+  return includes;
+}
+
 }  // namespace clcompare

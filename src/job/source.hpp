@@ -45,4 +45,8 @@ std::string include_folder_of(const Source& source, const std::filesystem::path&
 std::string rebase_includes(std::string_view options, const std::filesystem::path& from,
                             const std::filesystem::path& to);
 
+/// The same, but only the -I options, less any whose way holds a space.
+std::string include_options(std::string_view options, const std::filesystem::path& from,
+                            const std::filesystem::path& to);
+
 }  // namespace clcompare

@@ -41,7 +41,8 @@ std::string source_to_replace(const Job& job, const std::vector<CandidateDefinit
       job.name, join({names.begin(), names.end()}), edited.filename().string()));
 }
 
-/// The copy may lie in another folder, and still include the original's headers.
+/// The copy may lie in another folder. If that is a copy of the whole tree, its headers come first.
+/// Those that it lacks are the original's.
 void replace_source(ProgramDefinition& program, const std::string& replaced, const fs::path& edited,
                     const std::shared_ptr<SourceFiles>& files) {
   const Source& original = *program.source;
@@ -50,11 +51,15 @@ void replace_source(ProgramDefinition& program, const std::string& replaced, con
       std::ranges::find(parts, replaced, [](const Source& one) { return one.program.file_name; });
   if (part == parts.end()) return;
   const fs::path& original_folder = original.program.folder;
-  const fs::path folder =
-      &*part == &parts.back() ? fs::weakly_canonical(edited.parent_path()) : original_folder;
-  if (!original_folder.empty()) {
-    program.options = rebase_includes(program.options, original_folder, folder) +
-                      include_folder_of(*part, folder);
+  const fs::path edited_folder = fs::weakly_canonical(edited.parent_path());
+  const fs::path folder = &*part == &parts.back() ? edited_folder : original_folder;
+  if (!original_folder.empty() && edited_folder != part->program.folder) {
+    const fs::path in_copied_tree =
+        edited_folder / original_folder.lexically_relative(part->program.folder);
+    program.options =
+        trim(include_options(program.options, in_copied_tree.lexically_normal(), folder) +
+             include_folder_of(*part, folder) + " " +
+             rebase_includes(program.options, original_folder, folder));
   }
   *part = load_source({folder, false, files}, edited, program.options);
   program.source = std::make_shared<const Source>(join_sources(parts));
