@@ -9,11 +9,13 @@
 namespace clcompare {
 namespace {
 
-/// Whether a version was held against A on no device and at no size.
+/// Whether A's output varies, or a version was held against A on no device and at no size.
 bool leaves_an_edit_unchecked(const Result& result) {
   std::map<std::string, bool> was_compared;
-  for (const EditComparison& comparison : result.comparisons)
+  for (const EditComparison& comparison : result.comparisons) {
+    if (comparison.verdict == EditVerdict::not_comparable) return true;
     was_compared[comparison.b] |= comparison.speedup.has_value();
+  }
   return std::ranges::any_of(was_compared, [](const auto& version) { return !version.second; });
 }
 

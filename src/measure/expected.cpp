@@ -2,191 +2,105 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+#include <functional>
 #include <memory>
 
 #include <fmt/core.h>
 
 #include "clcompare/core/files.hpp"
 #include "clcompare/job/data.hpp"
-#include "measure/element_name.hpp"
-#include "measure/typical_magnitude.hpp"
 
 namespace clcompare {
 namespace {
 
 namespace fs = std::filesystem;
 using Bytes = std::span<const std::byte>;
-
-constexpr std::size_t most_probes = 1001;
-
-/// Room for about a hundred roundings in float, and more in double, where it costs nothing.
-double default_rtol(Scalar scalar) {
-  if (scalar == Scalar::f16) return 4e-3;
-  return scalar == Scalar::f32 ? 1e-5 : 1e-11;
-}
-
-bool is_close(long double got, long double expected, double rtol, double atol) {
-  if (std::isnan(expected)) return std::isnan(got);
-  if (std::isinf(expected)) return got == expected;
-  return std::abs(got - expected) <= atol + rtol * std::abs(expected);
-}
-
-std::string show(Scalar scalar, long double value) {
-  if (!is_floating(scalar)) return fmt::format("{:.0f}", value);
-  if (scalar == Scalar::f64) return fmt::format("{}", static_cast<double>(value));
-  return fmt::format("{}", static_cast<float>(value));
-}
-
-std::optional<Scalar> first_floating_output(const Instance& instance) {
-  for (const Buffer& buffer : instance.buffers) {
-    if (!is_read_back(buffer)) continue;
-    if (is_floating(buffer.type.scalar)) return buffer.type.scalar;
-    for (const Field& field : buffer.struct_type.value_or(StructType()).fields) {
-      if (is_floating(field.type.scalar)) return field.type.scalar;
-    }
-  }
-  return std::nullopt;
-}
-
-/// OpenCL lets a device round a float to either of the two nearest steps of a normalized pixel. An
-/// atol between 0 and 1 is meant for the job's floats, and does not take that away.
-bool is_one_step_off_allowed(const Buffer& buffer, const Tolerance& tolerance) {
-  const auto& atol = tolerance.atol;
-  return is_read_back(buffer) && buffer.image && is_normalized(buffer.image->format) &&
-         (!atol || (*atol > 0 && *atol < 1));
-}
-
-std::string describe_tolerance(const Instance& instance) {
-  const auto& [rtol, atol] = instance.tolerance;
-  const auto floating = first_floating_output(instance);
-  std::vector<std::string> parts;
-  if (floating) {
-    parts.push_back(
-        rtol ? fmt::format("rtol {}, from [check]", *rtol)
-             : fmt::format("rtol {}, for rounding in another order", default_rtol(*floating)));
-  }
-  if (atol) {
-    parts.push_back(fmt::format("atol {}, from [check]", *atol));
-  } else if (floating) {
-    parts.emplace_back(
-        "atol of rtol times the median magnitude less any huge markers, for results that cancel");
-  }
-  if (std::ranges::any_of(instance.buffers, [&](const Buffer& buffer) {
-        return is_one_step_off_allowed(buffer, instance.tolerance);
-      })) {
-    parts.emplace_back("one step of a normalized pixel, which a device may round either way");
-  }
-  return parts.empty() ? "exact, as the outputs are integers" : join(parts, "; ");
-}
+using Contents = std::vector<std::byte>;
 
 fs::path saved_path(const fs::path& folder, const Buffer& buffer) {
   return folder / (buffer.name + ".npy");
 }
 
-std::vector<std::byte> load(const fs::path& path, const Buffer& buffer) {
-  std::vector<std::byte> contents(size_bytes(buffer));
+Contents load(const fs::path& path, const Buffer& buffer) {
+  Contents contents(size_bytes(buffer));
   read_data_file(path, buffer, contents);
   return contents;
 }
 
-/// Compares a buffer of numbers. `name_element` gives such names as "bodies[3].mass".
-BufferDifference numbers_difference(const Buffer& buffer, Bytes got, Bytes expected,
-                                    const Tolerance& tolerance,
-                                    const std::function<std::string(std::int64_t)>& name_element) {
-  const Scalar scalar = buffer.type.scalar;
-  const bool floating = is_floating(scalar);
-  const double rtol = floating ? tolerance.rtol.value_or(default_rtol(scalar)) : 0;
-  const auto typical = rtol > 0 ? typical_magnitude(scalar, expected) : TypicalMagnitude{};
-  // A marker widens the bound of no value that is smaller than itself.
-  const auto atol_at = [&](long double right) {
-    const double size = std::abs(static_cast<double>(right));
-    return tolerance.atol.value_or(rtol * std::clamp(size, typical.of_results, typical.of_all));
-  };
-  const auto width = size_bytes(scalar);
-  const int lanes = stored_lanes(buffer.type);
-  const auto value = [&](Bytes values, std::int64_t i) {
-    return load_scalar(scalar, &values[i * width]);
-  };
-
-  const std::int64_t count = buffer.count * lanes;
-  std::int64_t first_wrong = count;
-  std::int64_t wrong = 0;
-  std::int64_t wrong_at_nan = 0;
-  double largest = 0;
-#pragma omp parallel for reduction(min : first_wrong) reduction(+ : wrong, wrong_at_nan) reduction(max : largest) if (count > 10000)
-  for (std::int64_t i = 0; i < count; ++i) {
-    if (buffer.type.lanes == 3 && i % 4 == 3) continue;  // padding
-    const auto ours = value(got, i);
-    const auto right = value(expected, i);
-    const auto gap = static_cast<double>(std::abs(ours - right));
-    if (std::isfinite(gap)) largest = std::max(largest, gap);
-    if (is_close(ours, right, rtol, atol_at(right))) continue;
-    first_wrong = std::min(first_wrong, i);
-    ++wrong;
-    wrong_at_nan += std::isnan(right) ? 1 : 0;
-    if (!std::isfinite(gap)) largest = HUGE_VAL;
-  }
-  if (wrong == 0) return {.largest = largest};
-
-  const auto ours = value(got, first_wrong);
-  const auto right = value(expected, first_wrong);
-  const bool may_be_rounding = floating && is_close(ours, right, 0.01, 100 * atol_at(right));
-  return {.mismatch = fmt::format(
-              "buffer \"{}\" differs in {} of {} values: {}{} is {}, not {}{}", buffer.name, wrong,
-              buffer.count * buffer.type.lanes, name_element(first_wrong / lanes),
-              lanes == 1 ? "" : fmt::format(".s{:x}", first_wrong % lanes), show(scalar, ours),
-              show(scalar, right),
-              may_be_rounding
-                  ? fmt::format(" (if that is only rounding, raise [check] rtol from {})", rtol)
-                  : ""),
-          .largest = largest,
-          .only_where_nan_is_expected = wrong_at_nan == wrong};
+Contents load_expected(const Buffer& buffer, const std::optional<fs::path>& folder) {
+  return load(buffer.expect ? *buffer.expect : saved_path(folder.value(), buffer), buffer);
 }
 
-BufferDifference structs_difference(const Buffer& buffer, Bytes got, Bytes expected,
-                                    const Tolerance& tolerance) {
-  const StructType& type = *buffer.struct_type;
-  BufferDifference whole{.only_where_nan_is_expected = true};
-  for (const Field& field : type.fields) {
-    const std::int64_t length = length_of(field);
-    const auto part = numbers_difference(
-        buffer_of_field(buffer, field), gather_field(type, field, got),
-        gather_field(type, field, expected), tolerance, [&](std::int64_t index) {
-          return fmt::format("{}[{}].{}{}", buffer.name, index / length, field.name,
-                             subscripts_of(index % length, field.extents));
-        });
-    whole.largest = std::max(whole.largest, part.largest);
-    if (!whole.mismatch) whole.mismatch = part.mismatch;
-    if (part.mismatch) whole.only_where_nan_is_expected &= part.only_where_nan_is_expected;
-  }
-  return whole;
+/// Empty for a buffer with no fill.
+Contents fill_of(const Buffer& buffer) {
+  Contents contents(buffer.fill ? size_bytes(buffer) : 0);
+  if (buffer.fill) fill_buffer(buffer, contents);
+  return contents;
 }
 
-bool holds_mostly_nan(Scalar scalar, Bytes values) {
-  if (!is_floating(scalar)) return false;
+History history_of(const Instance& instance, const Buffer& buffer, Bytes fill) {
+  return {fill, buffer.access == Access::inout, instance.dispatches.size()};
+}
+
+double share_of_nan(Scalar scalar, Bytes values) {
+  constexpr std::size_t most_probes = 1001;
+  if (!is_floating(scalar) || values.empty()) return 0;
   const std::size_t count = values.size() / size_bytes(scalar);
-  std::int64_t lead = 0;
-  for (std::size_t i = 0; i < count; i += (count / most_probes) | 1)
-    lead += std::isnan(load_scalar(scalar, &values[i * size_bytes(scalar)])) ? 1 : -1;
-  return lead > 0;
+  double probes = 0;
+  double nans = 0;
+  for (std::size_t i = 0; i < count; i += (count / most_probes) | 1, ++probes)
+    nans += std::isnan(load_scalar(scalar, &values[i * size_bytes(scalar)])) ? 1 : 0;
+  return nans / probes;
+}
+
+/// Whoever wrote an `expect` file may mean its NaN, as a mark for "nothing here".
+bool is_mostly_nan(const Buffer& buffer, Bytes values) {
+  const double most = buffer.expect ? 0.999 : 0.5;
+  if (!buffer.struct_type) return share_of_nan(buffer.type.scalar, values) > most;
+  return std::ranges::any_of(buffer.struct_type->fields, [&](const Field& field) {
+    return share_of_nan(field.type.scalar, gather_field(*buffer.struct_type, field, values)) > most;
+  });
+}
+
+/// An output with no fill starts from poison, which no check lets pass.
+bool passes_unwritten(const Instance& instance, const Buffer& buffer, Bytes expected) {
+  const Contents fill = fill_of(buffer);
+  return buffer.fill && !buffer_difference(buffer, fill, expected, instance.tolerance,
+                                           history_of(instance, buffer, fill))
+                             .mismatch;
+}
+
+/// What `expected_of` gives need only last until its next call.
+std::string find_weakness(const Instance& instance,
+                          const std::function<Bytes(const Buffer&)>& expected_of) {
+  if (std::ranges::none_of(instance.buffers, is_read_back))
+    return "No buffer is read back: give one the access \"out\" or \"inout\".";
+  bool idle_kernel_passes = true;
+  for (const Buffer& buffer : instance.buffers) {
+    if (!is_read_back(buffer)) continue;
+    const Bytes expected = expected_of(buffer);
+    if (is_mostly_nan(buffer, expected)) {
+      return fmt::format(
+          "Most of \"{}\" is NaN, which wrong code would match as well: give the inputs other "
+          "values.",
+          buffer.name);
+    }
+    idle_kernel_passes = idle_kernel_passes && passes_unwritten(instance, buffer, expected);
+  }
+  if (!idle_kernel_passes) return "";
+  const bool is_own_tolerance = instance.tolerance.rtol || instance.tolerance.atol;
+  return fmt::format(
+      "A kernel that does nothing would pass too, since no output ends further from its fill than "
+      "the tolerance: {}give the buffers other values.",
+      is_own_tolerance ? "lower that under [check], or " : "");
 }
 
 }  // namespace
 
-BufferDifference buffer_difference(const Buffer& buffer, Bytes got, Bytes expected,
-                                   const Tolerance& tolerance) {
-  if (got.empty() || std::memcmp(got.data(), expected.data(), got.size()) == 0) return {};
-  if (buffer.struct_type) return structs_difference(buffer, got, expected, tolerance);
-  return numbers_difference(
-      buffer, got, expected,
-      is_one_step_off_allowed(buffer, tolerance) ? Tolerance{.atol = 1} : tolerance,
-      [&](std::int64_t index) { return name_of_element(buffer, index); });
-}
-
-Mismatch compare_buffer(const Buffer& buffer, Bytes got, Bytes expected,
-                        const Tolerance& tolerance) {
-  return buffer_difference(buffer, got, expected, tolerance).mismatch;
+BufferDifference output_difference(const Instance& instance, const Buffer& buffer,
+                                   const Arrays& inputs, Bytes got, Bytes expected) {
+  return buffer_difference(buffer, got, expected, instance.tolerance,
+                           history_of(instance, buffer, inputs.get<const std::byte>(buffer.name)));
 }
 
 std::string describe_changed_input(const Buffer& buffer) {
@@ -204,23 +118,24 @@ bool expects_every_output(const Instance& instance) {
          std::ranges::none_of(instance.buffers, lacks_file);
 }
 
-Reference reference_from_files(const Instance& instance, const std::optional<fs::path>& folder,
-                               const std::string& origin) {
+Reference reference_from_files(const Instance& instance, const Arrays& inputs,
+                               const std::optional<fs::path>& folder, const std::string& origin) {
   struct Expected {
     Buffer buffer;
-    std::vector<std::byte> contents;
+    Contents contents;
+    History history;
   };
   auto all = std::make_shared<std::vector<Expected>>();
   for (const auto& buffer : instance.buffers) {
     if (!is_read_back(buffer) || (!buffer.expect && !folder)) continue;
-    all->push_back(
-        {buffer, load(buffer.expect ? *buffer.expect : saved_path(*folder, buffer), buffer)});
+    all->push_back({buffer, load_expected(buffer, folder),
+                    history_of(instance, buffer, inputs.get<const std::byte>(buffer.name))});
   }
   const auto judge = [all, origin,
                       tolerance = instance.tolerance](const Arrays& outputs) -> Mismatch {
-    for (const auto& [buffer, contents] : *all) {
+    for (const auto& [buffer, contents, history] : *all) {
       const auto got = outputs.get<const std::byte>(buffer.name);
-      if (auto mismatch = compare_buffer(buffer, got, contents, tolerance))
+      if (auto mismatch = buffer_difference(buffer, got, contents, tolerance, history).mismatch)
         return fmt::format("against {}, {}", buffer.expect ? "the expect file" : origin, *mismatch);
     }
     return std::nullopt;
@@ -236,15 +151,19 @@ void save_outputs(const Instance& instance, const Arrays& outputs, const fs::pat
   }
 }
 
-bool is_mostly_nan(const Instance& instance, const fs::path& folder) {
-  return std::ranges::any_of(instance.buffers, [&](const Buffer& buffer) {
-    if (!is_read_back(buffer) || (!is_floating(buffer.type.scalar) && !buffer.struct_type))
-      return false;
-    const auto values = load(saved_path(folder, buffer), buffer);
-    if (!buffer.struct_type) return holds_mostly_nan(buffer.type.scalar, values);
-    return std::ranges::any_of(buffer.struct_type->fields, [&](const Field& field) {
-      return holds_mostly_nan(field.type.scalar, gather_field(*buffer.struct_type, field, values));
-    });
+std::vector<std::byte> load_output(const Buffer& buffer, const fs::path& folder) {
+  return load(saved_path(folder, buffer), buffer);
+}
+
+std::string weakness_of_check(const Instance& instance, const Arrays& expected) {
+  return find_weakness(
+      instance, [&](const Buffer& buffer) { return expected.get<const std::byte>(buffer.name); });
+}
+
+std::string weakness_of_check(const Instance& instance, const std::optional<fs::path>& folder) {
+  Contents latest;
+  return find_weakness(instance, [&](const Buffer& buffer) -> Bytes {
+    return latest = load_expected(buffer, folder);
   });
 }
 
@@ -252,9 +171,11 @@ Mismatch compare_saved_outputs(const Instance& instance, const fs::path& got,
                                const fs::path& expected) {
   for (const auto& buffer : instance.buffers) {
     if (!is_read_back(buffer)) continue;
-    auto mismatch = compare_buffer(buffer, load(saved_path(got, buffer), buffer),
-                                   load(saved_path(expected, buffer), buffer), instance.tolerance);
-    if (mismatch) return mismatch;
+    const Contents fill = fill_of(buffer);
+    auto difference =
+        buffer_difference(buffer, load_output(buffer, got), load_output(buffer, expected),
+                          instance.tolerance, history_of(instance, buffer, fill));
+    if (difference.mismatch) return difference.mismatch;
   }
   return std::nullopt;
 }
@@ -263,12 +184,12 @@ Mismatch blame_nan(const Instance& instance, const fs::path& suspect, const fs::
   Mismatch blame;
   for (const auto& buffer : instance.buffers) {
     if (!is_read_back(buffer)) continue;
-    const auto suspects = load(saved_path(suspect, buffer), buffer);
-    const auto others = load(saved_path(other, buffer), buffer);
+    const auto suspects = load_output(buffer, suspect);
+    const auto others = load_output(buffer, other);
     const auto difference = buffer_difference(buffer, others, suspects, instance.tolerance);
     if (!difference.mismatch) continue;
     if (!difference.only_where_nan_is_expected) return std::nullopt;
-    if (!blame) blame = compare_buffer(buffer, suspects, others, instance.tolerance);
+    if (!blame) blame = buffer_difference(buffer, suspects, others, instance.tolerance).mismatch;
   }
   return blame;
 }

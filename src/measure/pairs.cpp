@@ -69,13 +69,33 @@ BufferDifference output_difference(const Subject& a, const Subject& b) {
   BufferDifference whole;
   for (const Buffer& buffer : a.instance.buffers) {
     if (!is_read_back(buffer)) continue;
-    const auto part =
-        buffer_difference(buffer, b.data.outputs.get<const std::byte>(buffer.name),
-                          a.data.outputs.get<const std::byte>(buffer.name), a.instance.tolerance);
+    const auto part = output_difference(a.instance, buffer, a.data.inputs,
+                                        b.data.outputs.get<const std::byte>(buffer.name),
+                                        a.data.outputs.get<const std::byte>(buffer.name));
     whole.largest = std::max(whole.largest, part.largest);
     if (!whole.mismatch) whole.mismatch = part.mismatch;
   }
   return whole;
+}
+
+Mismatch variation_between_runs(const Subject& subject) {
+  constexpr int fewest_runs = 2;
+  constexpr int most_runs = 200;
+  constexpr double budget_s = 1;
+  const auto& buffers = subject.instance.buffers;
+  const Arrays& outputs = subject.data.outputs;
+  std::vector<std::vector<std::byte>> first;
+  for (const auto memory : outputs.memory) first.emplace_back(memory.begin(), memory.end());
+  const Stopwatch watch;
+  for (int run = 0; run < fewest_runs || (run < most_runs && watch.elapsed_s() < budget_s); ++run) {
+    validate(subject);
+    for (std::size_t i = 0; i < buffers.size(); ++i) {
+      const auto difference = output_difference(subject.instance, buffers[i], subject.data.inputs,
+                                                outputs.at(i), first[i]);
+      if (difference.mismatch) return difference.mismatch;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace clcompare

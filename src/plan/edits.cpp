@@ -9,6 +9,7 @@
 
 #include "clcompare/analysis/comparison.hpp"
 #include "clcompare/analysis/edit_verdict.hpp"
+#include "clcompare/job/data.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/plan/sizes.hpp"
 #include "plan/requests.hpp"
@@ -46,12 +47,24 @@ std::string describe_outputs(const Instance& instance) {
   return text.empty() ? "none" : text;
 }
 
-/// Files are not compared, since a copy of a job has copies of them.
+/// A copy of a job has copies of its files, so those are compared by what they hold.
+bool is_filled_alike(const Buffer& a, const Buffer& b) {
+  if (!a.fill || a.count != b.count) return false;
+  if (a.fill == b.fill) return true;
+  if (a.fill->kind != FillKind::file && b.fill->kind != FillKind::file) return false;
+  const auto contents_of = [](const Buffer& buffer) {
+    std::string contents(size_bytes(buffer), '\0');
+    fill_buffer(buffer, std::as_writable_bytes(std::span(contents)));
+    return contents;
+  };
+  return contents_of(a) == contents_of(b);
+}
+
 bool has_inputs_of(const Instance& a, const Instance& b) {
-  return std::ranges::all_of(b.buffers, [&](Buffer buffer) {
-    if (!buffer.fill || !buffer.shared || buffer.fill->kind == FillKind::file) return true;
+  return std::ranges::all_of(b.buffers, [&](const Buffer& buffer) {
+    if (!buffer.fill || !buffer.shared) return true;
     const auto own = std::ranges::find(a.buffers, buffer.name, &Buffer::name);
-    return own != a.buffers.end() && own->fill == buffer.fill && own->count == buffer.count;
+    return own != a.buffers.end() && is_filled_alike(*own, buffer);
   });
 }
 
@@ -101,6 +114,7 @@ EditComparison compare_pair(const ComparePlan& plan, Workers& workers, const Dev
                             const Measured& a, Measured& b) {
   const CaseKey& key = a.outcome.key;
   EditComparison comparison{key.device, key.workload, key.size, a.version.label, b.version.label};
+  comparison.has_fixed_size = !a.version.job.size.has_n || a.version.job.size.is_tied_to_data;
   for (const Measured* side : {&a, &std::as_const(b)}) {
     const Status status = side->outcome.status;
     if (status == Status::ok || status == Status::wrong) continue;
@@ -118,6 +132,12 @@ EditComparison compare_pair(const ComparePlan& plan, Workers& workers, const Dev
   const PairRequest request{a.request, b.request, pair_rule(plan, device),
                             is_timed(a.outcome) && is_timed(b.outcome), !share_reference};
   const PairOutcome outcome = workers.run_pair(device.id, request);
+  if (outcome.a_varies) {
+    comparison.verdict = EditVerdict::not_comparable;
+    comparison.reason = fmt::format("between two runs of {}, {}", a.version.label, outcome.reason);
+    if (is_timed(b.outcome)) record_failure(b.outcome, Status::skipped, comparison.reason);
+    return comparison;
+  }
   comparison.largest_difference = outcome.largest_difference;
 
   if (!request.are_valid) {
@@ -128,6 +148,8 @@ EditComparison compare_pair(const ComparePlan& plan, Workers& workers, const Dev
       comparison.verdict = EditVerdict::different_output;
     comparison.reason = is_timed(a.outcome) ? "" : describe_failure(a);
     if (is_b_wrong) comparison.reason += (are_both_wrong ? "; and " : "") + describe_failure(b);
+  } else if (!outcome.weakness.empty()) {
+    comparison.reason = "a match would prove nothing. " + outcome.weakness;
   } else if (outcome.status == Status::ok) {
     const MedianInterval speedup = speedup_of(outcome.times);
     comparison.verdict = judge_edit(device, speedup);

@@ -93,6 +93,7 @@ void Expectations::begin(const Job& job, const Task& task) {
   work_ = work;
   own_outputs_.clear();
   saved_.clear();
+  weakness_of_expect_files_.reset();
   folder_.reset();
   failed_reference_.reset();
 }
@@ -105,8 +106,8 @@ Expectations::Saved& Expectations::save(const Job& job, const std::string& key,
   const auto unfit = unfit_for_size(job, request.choice);
   Saved saved{*request.save_folder, request.choice,
               unfit ? *unfit : executor_.run(device, request)};
-  saved.mostly_nan = saved.outcome.status == Status::ok &&
-                     is_mostly_nan(instantiate(job, saved.choice), saved.folder);
+  if (saved.outcome.status == Status::ok)
+    saved.weakness = weakness_of_check(instantiate(job, saved.choice), saved.folder);
   return saved_[key] = std::move(saved);
 }
 
@@ -204,13 +205,16 @@ Case Expectations::run_against(const Saved& saved, const std::string& origin, co
                                Request request, Check check, const std::string& note) {
   request.expected_folder = saved.folder;
   request.expected_from = origin;
-  if (!saved.mostly_nan) return run_checked(device, request, check, note);
-  auto measured = run_checked(
-      device, request, Check::unchecked,
-      "Most of it is NaN, which wrong code would match as well: give the inputs other values.");
-  measured.tolerance =
-      "almost anything, as most of the output is NaN: give the inputs other values";
-  return measured;
+  if (saved.weakness.empty()) return run_checked(device, request, check, note);
+  return run_checked(device, request, Check::unchecked, saved.weakness);
+}
+
+Case Expectations::run_against_expect_files(const Instance& instance, const Device& device,
+                                            const Request& request) {
+  auto& weakness = weakness_of_expect_files_;
+  if (!weakness) weakness = weakness_of_check(instance, std::nullopt);
+  return run_checked(device, request, weakness->empty() ? Check::verified : Check::unchecked,
+                     *weakness);
 }
 
 Case Expectations::run_without_reference(const Job& job, const Device& device, const Task& task,
@@ -244,11 +248,8 @@ Case Expectations::run(const Job& job, const Device& device, const Task& task,
   if (job.built_in) return run_checked(device, request, Check::verified);
   if (const auto unfit = unfit_for_size(job, request.choice)) return *unfit;
   const auto instance = instantiate(job, request.choice);
-  if (expects_every_output(instance)) return run_checked(device, request, Check::verified);
-  if (std::ranges::none_of(instance.buffers, is_read_back)) {
-    return run_checked(device, request, Check::unchecked,
-                       "No buffer is read back: give one the access \"out\" or \"inout\".");
-  }
+  if (expects_every_output(instance) || std::ranges::none_of(instance.buffers, is_read_back))
+    return run_against_expect_files(instance, device, request);
   if (!job.has_native_function) return run_without_reference(job, device, task, request);
 
   Saved& native = native_outputs(job, task, request);
@@ -298,7 +299,7 @@ void Expectations::cross_check(const Job& job, const Task& task, const std::vect
       if (!mismatch && other != measured) ++agreeing;
     }
     if (2 * agreeing > witnesses.size()) {
-      if (!ours->mostly_nan) measured->check = Check::agreed;
+      if (ours->weakness.empty()) measured->check = Check::agreed;
     } else {
       record_failure(
           *measured, Status::wrong,

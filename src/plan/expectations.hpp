@@ -33,7 +33,7 @@ class Expectations {
     std::filesystem::path folder;
     Choice choice;
     Case outcome;
-    bool mostly_nan = false;
+    std::string weakness;  ///< why wrong code would match these outputs too, if it would
     /// A native function's: a kernel has matched it, or put it to the test.
     bool is_settled = false;
   };
@@ -49,6 +49,8 @@ class Expectations {
                    const std::string& note = "");
   Case run_against(const Saved& saved, const std::string& origin, const Device& device,
                    Request request, Check check, const std::string& note);
+  Case run_against_expect_files(const Instance& instance, const Device& device,
+                                const Request& request);
   Case run_without_reference(const Job& job, const Device& device, const Task& task,
                              const Request& request);
 
@@ -56,6 +58,7 @@ class Expectations {
   std::string work_;
   std::optional<TemporaryFolder> folder_;
   std::map<std::string, Saved> saved_;
+  std::optional<std::string> weakness_of_expect_files_;
   std::map<std::pair<std::string, std::int64_t>, const Saved*>
       own_outputs_;  ///< by device and size
   std::optional<Case> failed_reference_;

@@ -81,7 +81,12 @@ Answer answer_of_comparisons(const ResultIndex& index) {
     return std::ranges::count(result.comparisons, verdict, &EditComparison::verdict) > 0;
   };
   const std::string job = job_operand(result, {result.comparisons.front().workload, "default"});
-  if (any_is(EditVerdict::different_output) || any_is(EditVerdict::inconclusive)) {
+  if (any_is(EditVerdict::not_comparable)) {
+    answer.next_step =
+        "If only the order varies, as it does after atomic_inc, add a launch that sorts or sums "
+        "that buffer, and make the buffer \"scratch\". To look for a race instead, run:";
+    answer.next_command = "clcompare inspect " + job;
+  } else if (any_is(EditVerdict::different_output) || any_is(EditVerdict::inconclusive)) {
     answer.next_step = "Once the cause is mended, compare them again with:";
     answer.next_command = typed_command(result);
   } else if (any_is(EditVerdict::faster)) {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/statistics.hpp"
 #include "clcompare/core/units.hpp"
 
 namespace clcompare {
@@ -34,19 +35,44 @@ bool has_speedup(const EditComparison& comparison) {
          comparison.low > 0.0 && comparison.high > 0.0 && comparison.a_s && comparison.b_s;
 }
 
+bool has_interval(const EditComparison& comparison) {
+  return comparison.pairs >= samples_for_95_percent;
+}
+
+/// Empty if a few pairs all gave the same.
+std::string describe_range(const EditComparison& comparison) {
+  const std::string low = describe_speedup(comparison, *comparison.low);
+  const std::string high = describe_speedup(comparison, *comparison.high);
+  if (!has_interval(comparison))
+    return low == high ? "" : fmt::format("The pairs range from {} to {}.", low, high);
+  return fmt::format("From {} of runs, the true figure {} (95% confidence).",
+                     counted(comparison.pairs, "pair"),
+                     low == high ? "rounds to " + low : "lies between " + low + " and " + high);
+}
+
 std::string answer_for(const EditComparison& comparison, const std::string& place) {
   const std::string& a = comparison.a;
   const std::string& b = comparison.b;
   if (comparison.verdict == EditVerdict::different_output)
     return fmt::format("{} gives another output than {} {}, so no time is shown.", b, a, place);
+  if (comparison.verdict == EditVerdict::not_comparable) {
+    return fmt::format("{} cannot be compared with {}, whose output changes from run to run {}.", b,
+                       a, place);
+  }
   if (!has_speedup(comparison))
     return fmt::format("{} and {} could not be compared {}.", b, a, place);
   if (comparison.verdict == EditVerdict::same)
     return fmt::format("{} is as fast as {} {}.", b, a, place);
-  if (comparison.verdict == EditVerdict::inconclusive)
-    return fmt::format("The times scatter too widely to tell {} from {} {}.", b, a, place);
-  return fmt::format("{} is {} than {} {}.", b, describe_speedup(comparison, *comparison.speedup),
-                     a, place);
+  const std::string pairs = counted(comparison.pairs, "pair");
+  if (comparison.verdict == EditVerdict::inconclusive) {
+    return has_interval(comparison)
+               ? fmt::format("The times scatter too widely to tell {} from {} {}.", b, a, place)
+               : fmt::format("With only {} of runs, {} cannot be told from {} {}.", pairs, b, a,
+                             place);
+  }
+  const std::string change = describe_speedup(comparison, *comparison.speedup);
+  if (has_interval(comparison)) return fmt::format("{} is {} than {} {}.", b, change, a, place);
+  return fmt::format("{} is about {} than {} {}, from {} of runs.", b, change, a, place, pairs);
 }
 
 std::string describe_outputs(const EditComparison& comparison, const Case* b) {
@@ -95,13 +121,17 @@ void add_cause(ComparisonText& text, const std::string& opening, const std::stri
   text.log = trim(reason.substr(end));
 }
 
-std::string advice_for(const EditComparison& comparison) {
+std::string advice_for(const EditComparison& comparison, const Case* a) {
   if (comparison.verdict != EditVerdict::inconclusive) return "";
-  if (*comparison.a_s < 0.3e-3)
-    return "The cost of launching hides so short a kernel: choose a --size at which it takes about "
-           "a millisecond.";
+  const bool is_fixed = comparison.has_fixed_size || (a != nullptr && !a->has_n);
+  const std::string choose = is_fixed ? "make a job of a" : "choose a --size that gives a";
+  if (*comparison.a_s < 0.3e-3) {
+    return fmt::format("The cost of launching hides so short a kernel: {} launch of about 1 ms.",
+                       choose);
+  }
   if (*comparison.a_s > 30e-3)
-    return "Few runs of so long a kernel fit into the time: choose a smaller --size.";
+    return fmt::format("Few runs of so long a kernel fit into the time: {} shorter launch.",
+                       choose);
   return "Close other programs that use the device, and compare again.";
 }
 
@@ -124,19 +154,14 @@ ComparisonText describe_comparison(const ResultIndex& index, const EditCompariso
   text.details.push_back(fmt::format("The kernels take {} with {}, and {} with {}.",
                                      format_seconds(*comparison.a_s), comparison.a,
                                      format_seconds(*comparison.b_s), comparison.b));
-  const std::string low = describe_speedup(comparison, *comparison.low);
-  const std::string high = describe_speedup(comparison, *comparison.high);
-  text.details.push_back(
-      fmt::format("From {} of runs, the true figure {}{}.", counted(comparison.pairs, "pair"),
-                  low == high ? "rounds to " + low : "lies between " + low + " and " + high,
-                  comparison.pairs >= 6 ? " (95% confidence)" : ", though so few prove little"));
+  text.details.push_back(describe_range(comparison));
   text.details.push_back(describe_outputs(comparison, b));
   if (a != nullptr && b != nullptr) {
     text.details.push_back(describe_tunings(*a, *b));
     text.details.push_back(describe_launches(*a, *comparison.a_s));
     text.details.push_back(describe_launches(*b, *comparison.b_s));
   }
-  text.details.push_back(advice_for(comparison));
+  text.details.push_back(advice_for(comparison, a));
   for (const Case& reference : index.result().cases) {
     if (reference.key.device != native_id || reference.key.size != comparison.size) continue;
     add_cause(text, "Why the native function failed", reference.reason);

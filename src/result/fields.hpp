@@ -307,6 +307,7 @@ void visit_fields(auto& visitor, MaybeConst<EditComparison> auto& object) {
   FIELD(a_s);
   FIELD(b_s);
   FIELD(pairs);
+  FIELD(has_fixed_size);
 }
 
 void visit_fields(auto& visitor, MaybeConst<TimeSplit> auto& object) {

@@ -51,7 +51,8 @@ Reference make_reference(const Job& job, const Instance& instance, const HostDat
                          const Request& request) {
   if (job.built_in) return native::find_workload(job.name)->reference(instance, data.inputs);
   try {
-    return reference_from_files(instance, request.expected_folder, request.expected_from);
+    return reference_from_files(instance, data.inputs, request.expected_folder,
+                                request.expected_from);
   } catch (const InputError&) {
     if (!request.expected_folder) throw;
     throw CaseFailure(Status::unsupported, "its outputs have other lengths than with " +
@@ -184,12 +185,16 @@ PairOutcome CaseRunner::run_pair(const PairRequest& request) {
   const BufferDifference difference = output_difference(a, b);
   PairOutcome outcome;
   if (std::isfinite(difference.largest)) outcome.largest_difference = difference.largest;
-  if (difference.mismatch && request.must_match) {
-    outcome.status = Status::wrong;
-    outcome.reason = *difference.mismatch;
-  } else if (request.are_valid) {
-    outcome.times = time_in_pairs(a, b, request.rule);
+  const bool differs = difference.mismatch && request.must_match;
+  if (differs || !request.are_valid) {
+    const Mismatch variation = variation_between_runs(a);
+    outcome.a_varies = variation.has_value();
+    if (differs || variation) outcome.status = Status::wrong;
+    outcome.reason = variation.value_or(difference.mismatch.value_or(""));
+    return outcome;
   }
+  outcome.weakness = weakness_of_check(a.instance, a.data.outputs);
+  if (outcome.weakness.empty()) outcome.times = time_in_pairs(a, b, request.rule);
   return outcome;
 }
 

@@ -18,4 +18,12 @@ TEST_CASE("an edit is judged by the whole interval of its speed-up") {
   CHECK(judge(gpu, 0.99, 1.3) == EditVerdict::inconclusive);
   CHECK(judge(gpu, 2, 3, 0.75) == EditVerdict::inconclusive);
   CHECK(judge(made_up::opencl_cpu(), 1.015, 1.03) == EditVerdict::same);
+
+  SUBCASE("a few pairs settle only a change that is far beyond their scatter") {
+    CHECK(judge(gpu, 92, 102, 0.75) == EditVerdict::faster);
+    CHECK(judge(gpu, 0.4, 0.45, 0.75) == EditVerdict::slower);
+    CHECK(judge(gpu, 1.2, 1.21, 0.75) == EditVerdict::inconclusive);
+    CHECK(judge(gpu, 2, 2, 0) == EditVerdict::inconclusive);
+    CHECK(judge(gpu, 97, 97, 0) == EditVerdict::faster);
+  }
 }

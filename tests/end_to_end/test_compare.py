@@ -1,12 +1,30 @@
 """`compare`: every form of it, and what it says when outputs differ or a kernel fails."""
 
 import csv
+import json
+import struct
 
 from harness import SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest, only_case, words
+from test_schema import check_schema
 
 SAME_KERNEL = SCALE_KERNEL.replace("2.0f * x[i]", "x[i] + x[i]")
 OTHER_KERNEL = SCALE_KERNEL.replace("2.0f * x[i]", "2.0f * x[i] + (i == 700)")
 TIMED_VERDICTS = ("faster", "slower", "same", "inconclusive")
+
+# Right in any order. The loop makes each run long enough for all of PoCL's threads to take part.
+KEEP_KERNEL = """
+kernel void keep(global int* kept, global int* count) {
+  for (volatile int k = 0; k < 300; ++k);
+  kept[atomic_inc(count)] = get_global_id(0);
+}
+"""
+
+KEEP_JOB = """
+source = "keep.cl"
+buffers.kept = { type = "int", count = 65536, access = "out" }
+buffers.count = { type = "int", count = 1, access = "inout", fill.constant = 0 }
+launch = { kernel = "keep", args = ["kept", "count"], global = [65536], local = [64] }
+"""
 
 
 class CompareTest(CommandTest):
@@ -71,6 +89,37 @@ class Forms(CompareTest):
         self.assert_timed(*self.compare("scale.toml", copy), "scale.toml", "scale.CL")
         self.assertNotIn(str(self.folder), str(self.result))
 
+    def test_a_copied_tree_brings_its_own_headers(self):
+        source = '#include "factor.h"\n#include "one.h"\n' + SCALE_KERNEL.replace("2.0f", "FACTOR")
+        for tree, factor in (("old", "2 * ONE"), ("new", "3 * ONE")):
+            self.write(f"{tree}/kernels/scale.cl", source)
+            self.write(f"{tree}/include/factor.h", f"#define FACTOR {factor}\n")
+        self.write("old/include/one.h", "#define ONE 1\n")
+        job = self.write("old/scale.toml", 'options = "-I include"'
+                         + SCALE_JOB.replace("scale.cl", "kernels/scale.cl"))
+        (comparison,) = self.compare(job, "new/kernels/scale.cl", exit_code=1)
+        self.assertEqual(comparison["verdict"], "different-output")
+
+    def test_data_files_that_differ_get_a_warning(self):
+        for name, value in (("a", 1), ("copy", 1), ("other", -1)):
+            (self.folder / f"{name}.bin").write_bytes(struct.pack("f", value) * 1000)
+            self.write(f"{name}.toml", SCALE_JOB.replace("random = [1, 2]", f'file = "{name}.bin"'))
+        self.write("scale.cl", SCALE_KERNEL.replace("x[i]", "fabs(x[i])"))
+        process = self.run_clcompare("compare", "a.toml", "copy.toml", "other.toml", "--quick")
+        self.assertIn("other.toml does not have the inputs", words(process.stderr))
+        self.assertNotIn("copy.toml does not", words(process.stderr))
+
+    def test_advice_and_wording_fit_the_job_and_the_number_of_pairs(self):
+        (comparison,) = self.compare("scale.toml", "new.cl")
+        comparison.update(pairs=3, a_s=4.85, b_s=0.05, speedup=97, low=92, high=102)
+        for changes, phrase in (
+                ({"verdict": "faster"}, "new.cl is about 97x faster than .*, from 3 pairs of runs"),
+                ({"verdict": "inconclusive"}, "only 3 pairs .* choose a --size"),
+                ({"has_fixed_size": True}, "make a job of a shorter launch")):
+            comparison.update(changes)
+            saved = self.write("saved.json", json.dumps(self.result))
+            self.assertRegex(words(self.run_clcompare("report", saved).stdout), phrase)
+
     def test_an_edit_keeps_the_candidate_of_the_original(self):
         self.write("scale.toml", SCALE_JOB + "[tune]\nSLOW = [0, 1]\n")
         delay = "for (volatile int k = 0; k < 5000 * ({}); ++k);\n  if (i < n)"
@@ -117,6 +166,15 @@ class Failures(CompareTest):
         self.write("half.cl", SCALE_KERNEL.replace("i < n", "i < n / 2"))
         (comparison,) = self.compare("scale.toml", "half.cl", exit_code=1)
         self.assertEqual(comparison["verdict"], "different-output")
+
+    def test_an_output_that_changes_from_run_to_run_is_not_comparable(self):
+        self.write("keep.cl", KEEP_KERNEL)
+        self.write("keep.toml", KEEP_JOB)
+        (comparison,) = self.compare("keep.toml", "keep.cl", exit_code=1,
+                                     env={"POCL_MAX_PTHREAD_COUNT": "4", "POCL_AFFINITY": "0"})
+        self.assertEqual((comparison["verdict"], comparison["speedup"]), ("not-comparable", None))
+        self.assertIn('"kept"', comparison["reason"])
+        check_schema(self.result)
 
     def test_an_edit_that_does_not_compile_shows_the_log(self):
         self.write("broken.cl", SCALE_KERNEL.replace("x[i]", "z[i]"))

@@ -114,7 +114,7 @@ class ScaleJobs(CommandTest):
         for text in (SCALE_JOB + SCALE_NATIVE, SCALE_JOB):
             result = self.measure(self.write(job, text), *BRIEFLY, env=TWO_DEVICES)
             self.assertEqual({case["check"] for case in result["cases"]}, {"unchecked"})
-            self.assertIn("NaN", only_case(result, device="cpu0")["tolerance"])
+            self.assertIn("NaN", only_case(result, device="cpu0")["check_note"])
 
     def test_a_mismatch_names_the_expect_file_where_only_some_outputs_have_one(self):
         (self.folder / "y.bin").write_bytes(struct.pack("f", 2) * 1000)

@@ -10,9 +10,9 @@ namespace {
 template <typename Values>
 std::string mismatch_of(const Buffer& buffer, const Values& got, const Values& expected,
                         const Tolerance& tolerance = {}) {
-  return compare_buffer(buffer, std::as_bytes(std::span(got)), std::as_bytes(std::span(expected)),
-                        tolerance)
-      .value_or("");
+  return buffer_difference(buffer, std::as_bytes(std::span(got)),
+                           std::as_bytes(std::span(expected)), tolerance)
+      .mismatch.value_or("");
 }
 
 TEST_CASE("each field of a struct has the tolerance of its own type and scale") {

@@ -16,8 +16,9 @@ Mismatch compare(const char* type_name, const std::vector<Value>& got,
                  const std::vector<Value>& expected, const Tolerance& tolerance = {}) {
   const auto type = parse_element_type(type_name).value();
   const Buffer buffer{.name = "y", .type = type, .count = std::ssize(got) / stored_lanes(type)};
-  return compare_buffer(buffer, std::as_bytes(std::span(got)), std::as_bytes(std::span(expected)),
-                        tolerance);
+  return buffer_difference(buffer, std::as_bytes(std::span(got)),
+                           std::as_bytes(std::span(expected)), tolerance)
+      .mismatch;
 }
 
 std::vector<double> scattered(int count) {

@@ -3,21 +3,14 @@
 #include <filesystem>
 #include <optional>
 
-#include "clcompare/measure/reference.hpp"
+#include "clcompare/measure/difference.hpp"
 
 namespace clcompare {
 
-struct BufferDifference {
-  Mismatch mismatch;   ///< empty if every value is within the tolerance
-  double largest = 0;  ///< between two values; infinite if only one of them is a number
-  bool only_where_nan_is_expected = false;
-};
-
-// These compare one output with what was expected, element by element.
-BufferDifference buffer_difference(const Buffer& buffer, std::span<const std::byte> got,
-                                   std::span<const std::byte> expected, const Tolerance& tolerance);
-Mismatch compare_buffer(const Buffer& buffer, std::span<const std::byte> got,
-                        std::span<const std::byte> expected, const Tolerance& tolerance);
+/// Compares one of an instance's outputs with what was expected. `inputs` are its fills.
+BufferDifference output_difference(const Instance& instance, const Buffer& buffer,
+                                   const Arrays& inputs, std::span<const std::byte> got,
+                                   std::span<const std::byte> expected);
 
 /// Nothing restores an `in` buffer, so runs after one that changed it would do other work.
 std::string describe_changed_input(const Buffer& buffer);
@@ -26,8 +19,8 @@ std::string describe_changed_input(const Buffer& buffer);
 bool expects_every_output(const Instance& instance);
 
 /// Judges each output by its `expect` file, else by its copy in `folder`, else not at all.
-/// Messages name `origin` as what made the copies.
-Reference reference_from_files(const Instance& instance,
+/// Messages name `origin` as what made the copies. `inputs` must outlive the reference.
+Reference reference_from_files(const Instance& instance, const Arrays& inputs,
                                const std::optional<std::filesystem::path>& folder,
                                const std::string& origin);
 
@@ -35,8 +28,16 @@ Reference reference_from_files(const Instance& instance,
 void save_outputs(const Instance& instance, const Arrays& outputs,
                   const std::filesystem::path& folder);
 
-/// Whether most of a saved output is NaN. Wrong code would match that as well as right code.
-bool is_mostly_nan(const Instance& instance, const std::filesystem::path& folder);
+/// Reads one of those.
+std::vector<std::byte> load_output(const Buffer& buffer, const std::filesystem::path& folder);
+
+/// Tries the check itself. Says why wrong code would match these outputs too, and what to do about
+/// it, or is empty if the check can fail.
+std::string weakness_of_check(const Instance& instance, const Arrays& expected);
+
+/// The same for the outputs that reference_from_files would read. Each must have a file.
+std::string weakness_of_check(const Instance& instance,
+                              const std::optional<std::filesystem::path>& folder);
 
 /// Compares two folders that save_outputs wrote.
 Mismatch compare_saved_outputs(const Instance& instance, const std::filesystem::path& got,

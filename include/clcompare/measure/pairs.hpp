@@ -39,4 +39,8 @@ PairedTimes time_in_pairs(const Subject& a, const Subject& b, const PairRule& ru
 /// How the outputs of B's last run differ from A's, by A's tolerance.
 BufferDifference output_difference(const Subject& a, const Subject& b);
 
+/// Runs a subject again for about a second, and says how an output differs from that of its last
+/// run before, as soon as one does.
+Mismatch variation_between_runs(const Subject& subject);
+
 }  // namespace clcompare

@@ -137,9 +137,10 @@ struct Prediction {
   std::vector<std::string> arithmetic;  ///< the sums behind the parts, a line each
 };
 
-enum class EditVerdict { faster, slower, same, inconclusive, different_output };
+enum class EditVerdict { faster, slower, same, inconclusive, different_output, not_comparable };
 constexpr auto spellings(EditVerdict /*tag*/) {
-  return std::array{"faster", "slower", "same", "inconclusive", "different-output"};
+  return std::array{"faster",       "slower",           "same",
+                    "inconclusive", "different-output", "not-comparable"};
 }
 
 /// What `compare` found: how version B of a kernel does against version A, on one device.
@@ -160,6 +161,7 @@ struct EditComparison {
   std::optional<double> a_s;  ///< the median time of the kernels
   std::optional<double> b_s;
   std::int64_t pairs = 0;
+  bool has_fixed_size = false;  ///< --size would change nothing
 };
 
 /// Everything that a run found. Each report is a function of this alone.

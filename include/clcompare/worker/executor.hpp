@@ -46,6 +46,8 @@ struct PairOutcome {
   Status status = Status::ok;  ///< `wrong` if the outputs differ
   std::string reason;
   std::optional<double> largest_difference;
+  bool a_varies = false;  ///< two runs of A differ from each other, as `reason` then says
+  std::string weakness;   ///< why a match with A's output proves nothing. Then there are no times
   PairedTimes times;
 };
 
