@@ -202,7 +202,7 @@ void CaptureFolder::write_jobs(const std::vector<KindTotal>& kinds, Workers& wor
           fmt::format("a launch by {}, which took {} on {}", outcome.trace.program,
                       format_seconds(launch.note.device_s), device.name);
       const fs::path job_file = job_folder / "job.toml";
-      write_file_atomically(job_file, make_job(launch, captured, description, job_folder));
+      write_file_atomically(job_file, make_job(workers, launch, captured, description, job_folder));
       require_loadable(job_file);
       make_files_private(job_folder);
       kernel->job = as_posted(folder_) / kernel->name / "job.toml";

@@ -8,11 +8,16 @@
 #include "clcompare/draft/job_text.hpp"
 #include "clcompare/job/images.hpp"
 #include "clcompare/result/json.hpp"
+#include "trace/capture/overwritten.hpp"
 
 namespace clcompare {
 namespace {
 
 namespace fs = std::filesystem;
+
+bool is_memory(const layer::ArgumentNote& note) {
+  return note.kind == layer::ArgumentKind::buffer || note.kind == layer::ArgumentKind::image;
+}
 
 std::string image_keys(const layer::ArgumentNote& note, const std::string& name) {
   const auto format = std::ranges::find(image_formats, note.channel_type, &ImageFormatFacts::code);
@@ -37,34 +42,103 @@ std::pair<std::string, std::int64_t> element_of(const CapturedParameter& paramet
                         : std::pair<std::string, std::int64_t>("uchar", 1);
 }
 
-std::string buffer_table(const StagedLaunch& launch, std::size_t index,
-                         const CapturedParameter& parameter, const fs::path& job_folder) {
-  const layer::ArgumentNote& note = launch.arguments[index];
-  const std::string& name = parameter.name;
-  std::string text = fmt::format("\n[buffers.{}]\n", name);
-  std::int64_t bytes = note.bytes;
+/// A buffer or an image of the launch.
+struct CapturedBuffer {
+  std::size_t argument = 0;  ///< the first that passes it
+  std::string name;
+  std::string shape_keys;
+  std::int64_t size_bytes = 0;
+  bool has_changed = false;
+  bool may_be_read = false;
+  bool may_be_written = false;
+  bool is_known_written = false;  ///< the code has a write to it
+  Access access = Access::in;
+  bool has_fill = true;
+};
+
+void note_use(const CapturedParameter& parameter, CapturedBuffer& buffer) {
+  const auto& use = parameter.use;
+  const bool is_output_image = parameter.kind == ParameterKind::image && !parameter.is_const;
+  buffer.may_be_read |= !use || use->is_read;
+  buffer.is_known_written |= is_output_image || (!parameter.is_const && use && use->is_written);
+  buffer.may_be_written |= buffer.is_known_written || (!parameter.is_const && !use);
+}
+
+CapturedBuffer describe_buffer(const StagedLaunch& launch, const CapturedKernel& kernel,
+                               std::size_t argument) {
+  const layer::ArgumentNote& note = launch.arguments[argument];
+  const CapturedParameter& parameter = kernel.parameters[argument];
+  CapturedBuffer buffer{.argument = argument,
+                        .name = parameter.name,
+                        .size_bytes = note.bytes,
+                        .has_changed = launch.has_changed(argument)};
   if (note.kind == layer::ArgumentKind::image) {
-    text += image_keys(note, name);
+    buffer.shape_keys = image_keys(note, buffer.name);
   } else {
     const auto [type, element_bytes] = element_of(parameter);
-    const std::int64_t count = (bytes + element_bytes - 1) / element_bytes;
-    bytes = count * element_bytes;
-    text += fmt::format("type = \"{}\"\ncount = {}\n", type, count);
+    const std::int64_t count = (note.bytes + element_bytes - 1) / element_bytes;
+    buffer.size_bytes = count * element_bytes;
+    buffer.shape_keys = fmt::format("type = \"{}\"\ncount = {}\n", type, count);
   }
+  for (std::size_t i = argument; i < launch.arguments.size(); ++i) {
+    if (is_memory(launch.arguments[i]) && launch.arguments[i].same_as == argument)
+      note_use(kernel.parameters[i], buffer);
+  }
+  // The launch may have written the very values that were there, as a repeated one does.
+  if (buffer.has_changed || buffer.may_be_written) buffer.access = Access::inout;
+  return buffer;
+}
+
+void copy_data(const StagedLaunch& launch, const CapturedBuffer& buffer,
+               const fs::path& job_folder) {
   const auto keep = [&](const char* ending, const std::string& file_name) {
-    fs::copy_file(launch.file_of(index, ending), job_folder / file_name);
-    fs::resize_file(job_folder / file_name, bytes);
-    return file_name;
+    fs::copy_file(launch.file_of(buffer.argument, ending), job_folder / file_name);
+    fs::resize_file(job_folder / file_name, buffer.size_bytes);
   };
-  // A kernel need not write all of an output, so that starts as the program had it.
-  const bool has_changed = launch.has_changed(index);
-  const bool is_output = has_changed || (!parameter.is_const && !launch.has_changed_any());
-  const std::string before = keep("before", name + ".bin");
-  text += fmt::format("access = \"{}\"\nfill = {{ file = \"{}\" }}\n", is_output ? "inout" : "in",
-                      before);
-  if (!is_output) return text;
-  return text + fmt::format("expect = \"{}\"\n",
-                            has_changed ? keep("after", name + ".expected.bin") : before);
+  keep("before", buffer.name + ".bin");
+  if (buffer.access != Access::in)
+    keep(buffer.has_changed ? "after" : "before", buffer.name + ".expected.bin");
+}
+
+/// A kernel need not write all of an output, so that has a fill too.
+std::string buffer_table(const CapturedBuffer& buffer) {
+  std::string text = fmt::format("\n[buffers.{}]\n{}access = \"{}\"\n", buffer.name,
+                                 buffer.shape_keys, name_of(buffer.access));
+  if (buffer.has_fill) text += fmt::format("fill = {{ file = \"{}.bin\" }}\n", buffer.name);
+  if (buffer.access != Access::in)
+    text += fmt::format("expect = \"{}.expected.bin\"\n", buffer.name);
+  return text;
+}
+
+/// The sets of outputs to try with poison in them. A kernel that reads poison may go anywhere in
+/// memory, which on a CPU costs only a worker.
+std::vector<std::vector<std::size_t>> outputs_to_poison(const std::vector<CapturedBuffer>& buffers,
+                                                        const Device& device) {
+  std::vector<std::vector<std::size_t>> sets(1);
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    if (buffers[i].access == Access::in) continue;
+    if (!buffers[i].may_be_read) {
+      sets.front().push_back(i);
+    } else if (!buffers[i].has_changed && device.type == DeviceType::cpu) {
+      sets.push_back({i});
+    }
+  }
+  if (sets.front().empty()) sets.erase(sets.begin());
+  return sets;
+}
+
+std::string guesses_key(const std::vector<CapturedBuffer>& buffers, const Device& device) {
+  std::vector<std::string> guesses;
+  for (const CapturedBuffer& buffer : buffers) {
+    const bool was_tried = device.type == DeviceType::cpu;
+    if (buffer.access != Access::inout || buffer.has_changed ||
+        (was_tried && !buffer.is_known_written))
+      continue;
+    guesses.push_back(
+        fmt::format("that an edit keeps any writes to {}, which the captured launch left as it was",
+                    buffer.name));
+  }
+  return guesses.empty() ? "" : "guesses = " + toml_list(guesses) + "\n";
 }
 
 std::string range_keys(const layer::Ranges& ranges) {
@@ -79,36 +153,54 @@ std::string range_keys(const layer::Ranges& ranges) {
   return text;
 }
 
+std::string launch_table(const StagedLaunch& launch, const CapturedKernel& kernel) {
+  std::vector<std::string> arguments;
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    const layer::ArgumentNote& note = launch.arguments[i];
+    arguments.push_back(is_memory(note) ? kernel.parameters.at(note.same_as).name
+                                        : value_argument(launch, i, kernel.parameters[i]));
+  }
+  return fmt::format("\n[[launch]]\nkernel = {}\nargs = {}\n{}", toml_string(kernel.name),
+                     toml_list(arguments), range_keys(launch.note.ranges));
+}
+
 }  // namespace
 
-std::string make_job(const StagedLaunch& launch, const CapturedKernel& kernel,
+std::string make_job(Workers& workers, const StagedLaunch& launch, const CapturedKernel& kernel,
                      const std::string& description, const fs::path& job_folder) {
   if (launch.arguments.size() != kernel.parameters.size())
     throw InputError("in the copy of its source it has other parameters");
-  std::string text = fmt::format(
+  std::string opening = fmt::format(
       "# One launch, with the program's own data. Each `expect` is what the program got.\n"
       "format = 1\nname = {}\ndescription = {}\nsource = {}\n",
       toml_string(kernel.name), toml_string(description), toml_string(kernel.source.file_name));
   if (!kernel.source.options.empty())
-    text += "options = " + toml_string(kernel.source.options) + "\n";
-  if (!launch.has_changed_any())
-    text +=
-        "guesses = [\"the captured launch changed no buffer, so a kernel that does nothing would "
-        "pass too\"]\n";
-  text += struct_tables(kernel.structs);
+    opening += "options = " + toml_string(kernel.source.options) + "\n";
+  const std::string ending = launch_table(launch, kernel);
+  const auto text_with = [&](const std::vector<CapturedBuffer>& buffers) {
+    std::string text =
+        opening + guesses_key(buffers, kernel.device) + struct_tables(kernel.structs);
+    for (const CapturedBuffer& buffer : buffers) text += buffer_table(buffer);
+    return text + ending;
+  };
 
-  std::vector<std::string> arguments;
+  std::vector<CapturedBuffer> buffers;
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-    const layer::ArgumentNote& note = launch.arguments[i];
-    const bool is_memory =
-        note.kind == layer::ArgumentKind::buffer || note.kind == layer::ArgumentKind::image;
-    if (is_memory && note.same_as == i)
-      text += buffer_table(launch, i, kernel.parameters[i], job_folder);
-    arguments.push_back(is_memory ? kernel.parameters.at(note.same_as).name
-                                  : value_argument(launch, i, kernel.parameters[i]));
+    if (is_memory(launch.arguments[i]) && launch.arguments[i].same_as == i)
+      copy_data(launch, buffers.emplace_back(describe_buffer(launch, kernel, i)), job_folder);
   }
-  return text + fmt::format("\n[[launch]]\nkernel = {}\nargs = {}\n{}", toml_string(kernel.name),
-                            toml_list(arguments), range_keys(launch.note.ranges));
+  for (const auto& outputs : outputs_to_poison(buffers, kernel.device)) {
+    auto trial = buffers;
+    for (const std::size_t i : outputs) {
+      trial[i].access = Access::out;
+      trial[i].has_fill = false;
+    }
+    if (!poison_what_is_overwritten(workers, kernel.device.id, text_with(trial), job_folder,
+                                    launch.note.device_s))
+      continue;
+    for (const std::size_t i : outputs) buffers[i].access = Access::out;
+  }
+  return text_with(buffers);
 }
 
 }  // namespace clcompare

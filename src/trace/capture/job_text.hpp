@@ -4,9 +4,10 @@
 
 namespace clcompare {
 
-/// Copies a launch's data into the job's folder, and gives the job file's text. Throws an
-/// InputError that says what a job cannot hold.
-std::string make_job(const StagedLaunch& launch, const CapturedKernel& kernel,
+/// Copies a launch's data into the job's folder, and gives the job file's text. It replays the
+/// launch to learn which outputs are overwritten. Throws an InputError that says what a job cannot
+/// hold.
+std::string make_job(Workers& workers, const StagedLaunch& launch, const CapturedKernel& kernel,
                      const std::string& description, const std::filesystem::path& job_folder);
 
 /// An argument that is neither a buffer nor an image, as `args` has it: "int(4)".

@@ -21,18 +21,23 @@ std::vector<Signature> signatures_in_any_version(Workers& workers, const std::st
   return signatures_in_any_version(workers, device, program);
 }
 
-/// Only the simulator's front end knows a struct's fields. Without it, a struct is its bytes.
-void add_structs(Workers& workers, const Program& program, CapturedKernel& kernel) try {
+/// Only the simulator's front end knows a struct's fields, and which buffers the code reads and
+/// writes. Without it, a struct is its bytes.
+void add_reading(Workers& workers, const Program& program, CapturedKernel& kernel) try {
   for (const KernelReading& reading : workers.read_kernels(program)) {
     if (reading.signature.kernel != kernel.name || reading.uses.size() != kernel.parameters.size())
       continue;
     for (std::size_t i = 0; i < reading.uses.size(); ++i) {
+      const ParameterUse& use = reading.uses[i];
+      // It may have lost sight of a pointer that it never saw used.
+      if (use.is_read || use.is_written) kernel.parameters[i].use = use;
+      if (kernel.parameters[i].type) continue;
       std::vector<StructType> types;
-      for (const StructDeclaration& declared : reading.uses[i].structs)
+      for (const StructDeclaration& declared : use.structs)
         types.push_back(lay_out_struct(declared.name, declared.fields, types));
       if (types.empty() || types.back().size_bytes != kernel.parameters[i].size_bytes) continue;
       kernel.parameters[i].struct_type = types.back();
-      std::ranges::copy(reading.uses[i].structs, std::back_inserter(kernel.structs));
+      std::ranges::copy(use.structs, std::back_inserter(kernel.structs));
     }
   }
 } catch (const CaseFailure&) {
@@ -50,12 +55,9 @@ CapturedKernel read_captured_kernel(Workers& workers, const std::string& device,
   const auto signature = std::ranges::find(signatures, name, &Signature::kernel);
   if (signature == signatures.end()) throw InputError("the copy of its source has no such kernel");
   source.options = program.options;
-  CapturedKernel kernel{name, std::move(source)};
+  CapturedKernel kernel{name, std::move(source), workers.open(device)};
   for (const Parameter& parameter : signature->parameters) kernel.parameters.push_back({parameter});
-  const auto may_be_struct = [](const Parameter& parameter) {
-    return !parameter.type && parameter.size_bytes > 0;
-  };
-  if (std::ranges::any_of(kernel.parameters, may_be_struct)) add_structs(workers, program, kernel);
+  add_reading(workers, program, kernel);
   return kernel;
 }
 

@@ -8,11 +8,13 @@ namespace clcompare {
 
 struct CapturedParameter : Parameter {
   std::optional<StructType> struct_type;
+  std::optional<ParameterUse> use;  ///< what the code does with it, if the simulator can tell
 };
 
 struct CapturedKernel {
   std::string name;
   CopiedSource source;
+  Device device;  ///< that ran it
   std::vector<CapturedParameter> parameters;
   std::vector<StructDeclaration> structs;  ///< each after those that it holds
 };

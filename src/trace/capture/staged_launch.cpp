@@ -13,11 +13,10 @@ bool StagedLaunch::has_changed(std::size_t argument) const {
   return std::filesystem::exists(file_of(argument, "after"));
 }
 
-bool StagedLaunch::has_changed_any() const {
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (has_changed(i)) return true;
-  }
-  return false;
+int StagedLaunch::changed_buffers() const {
+  int count = 0;
+  for (std::size_t i = 0; i < arguments.size(); ++i) count += has_changed(i) ? 1 : 0;
+  return count;
 }
 
 std::string StagedLaunch::read(const std::filesystem::path& file) const {
@@ -40,12 +39,12 @@ std::vector<StagedLaunch> read_staged_launches(const std::filesystem::path& stag
 }
 
 const StagedLaunch* most_typical(const std::vector<StagedLaunch>& staged, const KindTotal& kind) {
-  // A launch that changed nothing checks nothing. Of those that took about the usual time, a late
-  // one has the likelier data.
+  // A buffer that a launch left as it was checks little. Of the launches that took about the usual
+  // time, a late one has the likelier data.
   const auto faults_of = [&](const StagedLaunch& launch) {
     const double distance =
         std::abs(std::log((launch.note.device_s + 1e-6) / (kind.durations.median_s + 1e-6)));
-    return std::tuple(!launch.problem.empty(), !launch.has_changed_any(),
+    return std::tuple(!launch.problem.empty(), -launch.changed_buffers(),
                       std::max(distance, std::log(1.5)), -launch.note.ordinal);
   };
   const StagedLaunch* best = nullptr;

@@ -15,7 +15,7 @@ struct StagedLaunch {
   /// `ending` is "value", "before" or "after".
   std::filesystem::path file_of(std::size_t argument, const std::string& ending) const;
   bool has_changed(std::size_t argument) const;
-  bool has_changed_any() const;
+  int changed_buffers() const;
   std::string read(const std::filesystem::path& file) const;
 };
 
