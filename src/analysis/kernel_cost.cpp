@@ -73,6 +73,8 @@ struct Model {
   double cache_bytes;        ///< of the cache that all compute units share
   double resident_items;     ///< the work-items that are under way at one time
   bool data_stays_in_cache;  ///< from one run to the next
+  bool serialises_constants;
+  bool has_banks;  ///< Mali keeps local memory in its ordinary cache
 };
 
 double& at(Load& load, Resource resource) { return load.at(static_cast<std::size_t>(resource)); }
@@ -89,6 +91,16 @@ double miss_share(double cache_bytes, double array_bytes) {
   return array_bytes > cache_bytes ? 1 - cache_bytes / array_bytes : 0;
 }
 
+/// The passes through a compute unit's own memory.
+double passes_of(const Model& model, const ArrayUse& use) {
+  const Counts& counts = use.counts;
+  if (use.space == MemorySpace::constant && !model.serialises_constants)
+    return std::min(counts.global_passes, std::max(counts.global_requests, counts.segments / 4));
+  if (use.space == MemorySpace::local && !model.has_banks)
+    return std::min(counts.local_passes, counts.ideal_local_passes);
+  return counts.global_passes + counts.local_passes;
+}
+
 void add_gpu_array(const Model& model, const ArrayUse& use, Load& load) {
   const Roofs& roofs = model.roofs;
   const Counts& counts = use.counts;
@@ -96,7 +108,7 @@ void add_gpu_array(const Model& model, const ArrayUse& use, Load& load) {
   const double cached_segment_s = segment_bytes * flops_for_a_cached_byte / *roofs.f32_flops_per_s;
   const double segment_s = segment_bytes / *roofs.memory_bytes_per_s;
   const auto array_bytes = static_cast<double>(use.array_bytes);
-  at(load, Resource::near_memory) += (counts.global_passes + counts.local_passes) * pass_s;
+  at(load, Resource::near_memory) += passes_of(model, use) * pass_s;
   if (use.space == MemorySpace::private_array) {
     const double beyond_near = std::max(use.kind == UseKind::read ? 0 : private_writes_passed_on,
                                         miss_share(near_private_bytes, array_bytes));
@@ -172,9 +184,13 @@ KernelCost cost_under(const Roofs& roofs, const Device& device, const Inspection
   const auto caches = cache_roofs(roofs);
   const auto cache_bytes =
       static_cast<double>(caches.empty() ? usual_cache_bytes : caches.back().size_bytes);
-  const Model model{roofs, static_cast<double>(inspection.sample.lanes), cache_bytes,
+  const Model model{roofs,
+                    static_cast<double>(inspection.sample.lanes),
+                    cache_bytes,
                     items_in_a_unit * static_cast<double>(core_count(device)),
-                    static_cast<double>(inspection.working_set_bytes) <= cache_bytes};
+                    static_cast<double>(inspection.working_set_bytes) <= cache_bytes,
+                    serialises_constants(device),
+                    !is_mali(device)};
   KernelCost cost;
   std::vector<Load> loads;
   for (const InspectedLine& line : inspection.lines) {
@@ -203,6 +219,10 @@ Device typical_gpu() {
           .roofs = {.memory_bytes_per_s = flops_per_s / usual_flops_for_a_byte,
                     .f32_flops_per_s = flops_per_s,
                     .f64_flops_per_s = flops_per_s / 32}};
+}
+
+bool serialises_constants(const Device& device) {
+  return device.platform.starts_with("NVIDIA") || device.name == typical_gpu().name;
 }
 
 KernelCost cost_of(const Device& device, const Inspection& inspection) {

@@ -100,8 +100,6 @@ struct Suspect {
 std::vector<Suspect> suspects_in(const WeighedKernel& weighed, double all_kernels_s) {
   const InspectedKernel& kernel = weighed.kernel;
   std::vector<const LineRule*> rules(line_rules.begin(), line_rules.end());
-  // Mali keeps local memory in its ordinary cache.
-  if (is_mali(kernel.device)) std::erase(rules, &bank_conflicts_rule);
   std::erase_if(rules, [&](const LineRule* rule) {
     return (runs_on_host(kernel.device) && !rule->holds_on_cpu) ||
            (weighed.measured_s && rule->yields_to_experiments);

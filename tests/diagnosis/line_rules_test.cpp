@@ -92,3 +92,43 @@ TEST_CASE("Mali has no banks to collide in, and other GPUs are told what the mod
   result.devices[0].name = "Mali-G610 r0p0";
   CHECK_FALSE(has_conflicts());
 }
+
+TEST_CASE("lookups in a __constant table are blamed only where they take turns") {
+  const Counts counts{.global_requests = requests,
+                      .segments = 20 * requests,
+                      .ideal_segments = 4 * requests,
+                      .global_passes = 30 * requests};
+  const ArrayUse table{.array = "table",
+                       .space = MemorySpace::constant,
+                       .element_bytes = 4,
+                       .array_bytes = 1024,
+                       .from_data = true,
+                       .counts = counts};
+  Result result = inspected(made_up::gpu(), 0.04, {{"k.cl", 3, counts, {table}}});
+  const auto is_blamed_on = [&](const char* platform) {
+    result.devices[0].platform = platform;
+    return std::ranges::count(find_causes(result), FindingCode::uncoalesced, &Finding::code) > 0;
+  };
+  CHECK(is_blamed_on("NVIDIA CUDA"));
+  CHECK_FALSE(is_blamed_on("AMD Accelerated Parallel Processing"));
+  CHECK_FALSE(is_blamed_on("Intel(R) OpenCL Graphics"));
+}
+
+TEST_CASE("Mali is never told to copy shared data into __local memory") {
+  const Counts counts{.global_requests = requests,
+                      .segments = 4 * requests,
+                      .ideal_segments = 4 * requests,
+                      .global_passes = requests,
+                      .needed_bytes = 4096,
+                      .global_accesses = 32 * requests};
+  const ArrayUse shared{.array = "x", .element_bytes = 4, .stride_bytes = 4, .counts = counts};
+  Result result = inspected(made_up::gpu(), 1.3e-3, {{"k.cl", 3, counts, {shared}}});
+  const auto advises_tile = [&] {
+    return std::ranges::any_of(find_causes(result), [](const Finding& finding) {
+      return made_up::contains(finding.advice, "__local");
+    });
+  };
+  CHECK(advises_tile());
+  result.devices[0].name = "Mali-G610 r0p0";
+  CHECK_FALSE(advises_tile());
+}

@@ -5,6 +5,7 @@ import json
 
 from harness import (BRIEFLY, ROOT, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest,
                      cases, only_case, words)
+from small_jobs import JOB, OPENING, total
 from test_schema import check_schema
 from traced import codes, program
 
@@ -72,6 +73,19 @@ class Arc(ProfileTest):
 
 class Rocm(ProfileTest):
     profile = "rocm"
+
+    def test_the_halves_of_a_wavefront_of_64_do_not_collide_in_local_memory(self):
+        self.write("tile.toml", JOB.format(n=1024, x_count="n", local=64))
+        self.write("small.cl", OPENING + """
+            __local float tile[64];
+            tile[lane % 32 * 2 + lane / 32] = x[i];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            y[i] = tile[lane];
+        }""")
+        (inspection,) = self.measure_with("explain", "tile.toml", *BRIEFLY,
+                                          simd_width=64)["inspections"]
+        # Each half writes every other word, in two passes, and reads in one.
+        self.assertEqual(total(inspection, "local_passes"), 1024 // 32 * (2 + 1))
 
     def test_a_run_that_would_spill_into_host_memory_is_skipped(self):
         full = {"memory_bytes": 1024 * MEBI, "taken_bytes": 984 * MEBI}

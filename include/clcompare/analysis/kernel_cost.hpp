@@ -31,6 +31,10 @@ struct KernelCost {
   std::vector<LineCost> lines;  ///< as in the inspection
 };
 
+/// Whether lanes that read different places of __constant memory must take turns. Of real GPUs
+/// that holds only for NVIDIA's. The typical GPU is taken to be one.
+bool serialises_constants(const Device& device);
+
 /// It reads a line's accesses to memory from its `arrays`, so that those alone need to be changed
 /// to see what a fix would gain.
 KernelCost cost_of(const Device& device, const Inspection& inspection);

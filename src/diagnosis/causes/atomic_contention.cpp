@@ -60,9 +60,8 @@ Explanation explain_queue(const InspectedKernel& kernel, const InspectedLine& li
       format_count(counts.atomics),
       format_share(std::min(1.0, counts.atomic_queue / counts.atomic_turns)));
   text.advice = fmt::format(
-      "Sum first in a private variable, or in __local memory for the whole work-group, and "
-      "then add that to `{}` with one atomic operation.",
-      use.array);
+      "Sum first in a private variable, {}and then add that to `{}` with one atomic operation.",
+      is_mali(kernel.device) ? "" : "or in __local memory for the whole work-group, ", use.array);
   return text;
 }
 

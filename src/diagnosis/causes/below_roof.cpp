@@ -79,7 +79,7 @@ std::string where_to_look(const Examined& subject) {
   }
   if (subject.placement->kernel_bound == Bound::compute) {
     return "Look at work-items of one group that branch or loop differently, at data that is read "
-           "again where a tile in __local memory or registers would do, and at divisions and "
+           "again where it could be kept at hand, and at divisions and "
            "functions that cost more than the one operation that they count as.";
   }
   return "Look at whether neighbouring work-items touch neighbouring addresses (get_global_id(0) "

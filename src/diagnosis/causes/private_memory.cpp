@@ -46,8 +46,8 @@ Explanation explain_private_memory(const InspectedKernel& kernel, const Inspecte
                       size, traffic),
           fmt::format("Make every index of `{}` a constant, with loops of a fixed, short length (a "
                       "macro, not an "
-                      "argument). Or do without the array, or keep it in __local memory.",
-                      use.array)};
+                      "argument). Or do without the array{}.",
+                      use.array, is_mali(kernel.device) ? "" : ", or keep it in __local memory")};
 }
 
 }  // namespace

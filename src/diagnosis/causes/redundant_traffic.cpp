@@ -23,14 +23,15 @@ double avoidable_share(const ArrayUse& use) {
   return std::max(0.0, 1 - use.counts.needed_bytes / asked_bytes);
 }
 
-void keep_data(const InspectedKernel& /*kernel*/, InspectedLine& line) {
+void keep_data(const InspectedKernel& kernel, InspectedLine& line) {
   for (ArrayUse& use : line.arrays) {
     const double share = avoidable_share(use);
     if (share <= 0) continue;
     Counts& counts = use.counts;
     // What a work-item has used itself it can keep in a register, which is free.
-    const double from_tile =
-        tile_share * std::max(0.0, share - counts.item_repeats / counts.global_accesses);
+    // On Mali a tile is no faster than the array itself.
+    const double from_tile = (is_mali(kernel.device) ? 1 : tile_share) *
+                             std::max(0.0, share - counts.item_repeats / counts.global_accesses);
     const double left = 1 - share + from_tile;
     line.counts.instructions =
         std::max(0.0, line.counts.instructions -
@@ -60,7 +61,8 @@ Explanation explain_repeats(const InspectedKernel& kernel, const InspectedLine& 
   });
   const Counts& counts = use.counts;
   const bool reads = use.kind == UseKind::read;
-  const bool by_item = 2 * counts.item_repeats >= avoidable_share(use) * counts.global_accesses;
+  const bool by_item = is_mali(kernel.device) ||
+                       2 * counts.item_repeats >= avoidable_share(use) * counts.global_accesses;
   const char* verb = reads ? "reads" : "writes";
   Explanation text{fmt::format("`{}` {} the same elements of `{}` again and again.",
                                kernel.inspection.kernel, verb, use.array),

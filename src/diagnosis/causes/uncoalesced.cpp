@@ -10,27 +10,31 @@
 namespace clcompare {
 namespace {
 
-/// Lookups in a small table, or wherever a buffer's contents point, have no better order.
-bool could_be_ordered(const ArrayUse& use) {
-  constexpr std::int64_t table_bytes = 256 * kibi;
-  if (use.kind == UseKind::atomic) return false;
-  if (use.space == MemorySpace::constant) return true;
-  // Lanes that sit a request out leave gaps, but not because of the order.
-  if (use.stride_bytes == use.element_bytes && use.counts.line_jumps == 0) return false;
-  return use.space == MemorySpace::global && !is_scattered(use) &&
-         (use.stride_bytes || use.walks || use.array_bytes > table_bytes);
+bool takes_turns(const InspectedKernel& kernel, const ArrayUse& use) {
+  return use.space == MemorySpace::constant && serialises_constants(kernel.device);
 }
 
-void order_accesses(const InspectedKernel& /*kernel*/, InspectedLine& line) {
+/// Lookups in a small table, or wherever a buffer's contents point, have no better order.
+bool could_be_ordered(const InspectedKernel& kernel, const ArrayUse& use) {
+  constexpr std::int64_t table_bytes = 256 * kibi;
+  if (use.kind == UseKind::atomic) return false;
+  if (takes_turns(kernel, use)) return true;
+  // Lanes that sit a request out leave gaps, but not because of the order.
+  if (use.stride_bytes == use.element_bytes && use.counts.line_jumps == 0) return false;
+  return (use.space == MemorySpace::global || use.space == MemorySpace::constant) &&
+         !is_scattered(use) && (use.stride_bytes || use.walks || use.array_bytes > table_bytes);
+}
+
+void order_accesses(const InspectedKernel& kernel, InspectedLine& line) {
   for (ArrayUse& use : line.arrays) {
-    if (!could_be_ordered(use)) continue;
+    if (!could_be_ordered(kernel, use)) continue;
     Counts& counts = use.counts;
     counts.line_jumps = 0;
     // A row that starts in the middle of a segment takes one more, and nothing can be done about
     // it.
     const double segments =
         std::min(counts.segments, counts.ideal_segments + counts.global_requests);
-    if (segments == counts.segments && use.space != MemorySpace::constant) continue;
+    if (segments == counts.segments && !takes_turns(kernel, use)) continue;
     counts.segments = segments;
     counts.global_passes =
         std::min(counts.global_passes, std::max(counts.global_requests, segments / 4));
@@ -39,7 +43,7 @@ void order_accesses(const InspectedKernel& /*kernel*/, InspectedLine& line) {
   }
 }
 
-std::string advice_for_order(const ArrayUse& use, const Sample& sample) {
+std::string advice_for_order(const InspectedKernel& kernel, const ArrayUse& use) {
   constexpr std::int64_t largest_record_bytes = 128;
   const std::int64_t stride = use.stride_bytes.value_or(0);
   if (stride > 0 && stride <= largest_record_bytes) {
@@ -57,14 +61,17 @@ std::string advice_for_order(const ArrayUse& use, const Sample& sample) {
         "get_local_size(0)). Or store the data transposed, and use {0}[k * count + id].",
         use.array);
   }
-  if (sample.global.size() > 1) {
+  if (kernel.inspection.sample.global.size() > 1) {
     return fmt::format(
         "Make get_global_id(0) the part of the index of `{0}` that is not multiplied, as in {0}[y "
         "* width "
         "+ x] with x = get_global_id(0). If another array needs the opposite order, as in a "
         "transpose, "
-        "pass the data through a tile in __local memory.",
-        use.array);
+        "{1}.",
+        use.array,
+        is_mali(kernel.device)
+            ? "let each work-item move a small block with vector loads and stores"
+            : "pass the data through a tile in __local memory");
   }
   return fmt::format(
       "Change the layout of `{0}`, or which work-item takes which element, so that work-items i "
@@ -73,11 +80,13 @@ std::string advice_for_order(const ArrayUse& use, const Sample& sample) {
       use.array);
 }
 
-Explanation explain_jumps(const std::string& kernel, const InspectedLine& line) {
-  const ArrayUse& use = worst_use(
-      line, [](const ArrayUse& one) { return could_be_ordered(one) ? one.counts.line_jumps : -1; });
+Explanation explain_jumps(const InspectedKernel& kernel, const InspectedLine& line) {
+  const ArrayUse& use = worst_use(line, [&](const ArrayUse& one) {
+    return could_be_ordered(kernel, one) ? one.counts.line_jumps : -1;
+  });
   return {
-      fmt::format("`{}` jumps about in `{}`, so the CPU's caches cannot help.", kernel, use.array),
+      fmt::format("`{}` jumps about in `{}`, so the CPU's caches cannot help.",
+                  kernel.inspection.kernel, use.array),
       fmt::format(
           "{} of the accesses land in another cache line than the one before. A CPU fetches "
           "64 bytes for each, and uses {}.",
@@ -90,23 +99,25 @@ Explanation explain_jumps(const std::string& kernel, const InspectedLine& line) 
 
 Explanation explain_order(const InspectedKernel& kernel, const InspectedLine& line) {
   const Inspection& inspection = kernel.inspection;
-  if (runs_on_host(kernel.device)) return explain_jumps(inspection.kernel, line);
-  const ArrayUse& use = worst_use(line, [](const ArrayUse& one) {
+  if (runs_on_host(kernel.device)) return explain_jumps(kernel, line);
+  const ArrayUse& use = worst_use(line, [&](const ArrayUse& one) {
     const Counts& own = one.counts;
-    return could_be_ordered(one) ? own.global_passes - own.global_requests +
-                                       std::max(0.0, own.fetched_segments - own.ideal_segments)
-                                 : -1;
+    return could_be_ordered(kernel, one)
+               ? own.global_passes - own.global_requests +
+                     std::max(0.0, own.fetched_segments - own.ideal_segments)
+               : -1;
   });
   const Counts& counts = use.counts;
-  if (use.space == MemorySpace::constant) {
-    return {fmt::format("The work-items of `{}` read different places of `{}`, and __constant "
-                        "memory serves one at a time.",
-                        inspection.kernel, use.array),
-            fmt::format("A read by {} neighbouring work-items takes {} passes, where 1 would do.",
-                        inspection.sample.lanes,
-                        format_count(counts.global_passes / counts.global_requests)),
-            fmt::format("Declare `{}` as __global const, or copy it to __local memory first.",
-                        use.array)};
+  if (takes_turns(kernel, use)) {
+    return {
+        fmt::format("The work-items of `{}` read different places of `{}`, and NVIDIA's __constant "
+                    "memory serves one at a time.",
+                    inspection.kernel, use.array),
+        fmt::format("A read by {} neighbouring work-items takes {} passes, where 1 would do.",
+                    inspection.sample.lanes,
+                    format_count(counts.global_passes / counts.global_requests)),
+        fmt::format("Declare `{}` as __global const, or copy it to __local memory first.",
+                    use.array)};
   }
   const bool reads = use.kind == UseKind::read;
   return {fmt::format("`{}` {} `{}` in scattered pieces.", inspection.kernel,
@@ -119,7 +130,7 @@ Explanation explain_order(const InspectedKernel& kernel, const InspectedLine& li
                       reads ? "read" : "write", inspection.sample.lanes,
                       format_count(counts.segments / counts.global_requests),
                       format_count(counts.ideal_segments / counts.global_requests)),
-          advice_for_order(use, inspection.sample)};
+          advice_for_order(kernel, use)};
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ void SegmentCounter::count(const MemoryRequest& request, Counts& counts) {
       bank_passes(words),
       std::ceil(blocks_of(request.touches, cache_line_bytes).size() / lines_in_a_pass));
   if (request.space == MemorySpace::constant) {
-    // Constant memory serves one address at a time.
+    // As on NVIDIA's GPUs, which serve one address at a time. The model undoes that for others.
     counts.global_passes =
         std::ceil(4.0 * words.size() / std::max(4U, request.touches[0].size_bytes));
   }
