@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -12,20 +13,60 @@
 namespace clcompare {
 namespace {
 
-auto identity_of(const Inspection& inspection) {
+/// A warp issues an instruction that needs the one before about this often, however wide the GPU.
+constexpr double serial_instruction_s = 2.5e-9;
+
+/// A launch takes at least this long, which hides the path of a short kernel.
+constexpr double least_launch_s = 5e-6;
+
+auto job_of(const Inspection& inspection) {
   const CaseKey& key = inspection.key;
-  return std::tuple(key.workload, key.variant, key.size, key.precision, inspection.kernel);
+  return std::tuple(key.workload, key.variant, key.size, key.precision);
 }
 
-/// Lines move with every edit, so a fault is known by its kind and its array.
+auto identity_of(const Inspection& inspection) {
+  return std::pair(job_of(inspection), inspection.kernel);
+}
+
+/// Lines move with every edit, so faults are told apart only by their kind and their array.
 const KernelFault* new_fault(const Inspection* before, const Inspection& after) {
-  for (const KernelFault& fault : after.faults) {
-    const auto is_same = [&](const KernelFault& old) {
-      return old.kind == fault.kind && old.array == fault.array;
+  for (const KernelFault& fault : after.faults | std::views::reverse) {
+    const auto is_same = [&](const KernelFault& other) {
+      return other.kind == fault.kind && other.array == fault.array;
     };
-    if (before == nullptr || std::ranges::none_of(before->faults, is_same)) return &fault;
+    const auto known = before == nullptr ? 0 : std::ranges::count_if(before->faults, is_same);
+    if (std::ranges::count_if(after.faults, is_same) > known) return &fault;
   }
   return nullptr;
+}
+
+/// A kernel's time by the model, which spreads all work evenly over the GPU, and the time for which
+/// a launch's slowest warp keeps the GPU waiting beyond that.
+struct CountedTime {
+  double spread_s = 0;
+  double waiting_s = 0;
+  double launches_s = 0;
+
+  double whole_s() const { return spread_s + waiting_s + launches_s; }
+};
+
+CountedTime counted_time(const Device& device, const Inspection& inspection) {
+  const double spread_s = cost_of(device, inspection).seconds;
+  const double launches_s = least_launch_s * static_cast<double>(inspection.sample.of_launches);
+  const double serial_s = serial_instruction_s * inspection.sample.serial_instructions;
+  return {spread_s, std::max(0.0, serial_s - spread_s - launches_s), launches_s};
+}
+
+bool is_beyond(double ratio, double threshold) {
+  return ratio > 1 + threshold || ratio * (1 + threshold) < 1;
+}
+
+/// The wait decides where it changes the time much. Elsewhere the work does, so that a small job
+/// shows what a large one would feel.
+double ratio_of(const CountedTime& before, const CountedTime& after, double threshold) {
+  const double with_wait = after.whole_s() / before.whole_s();
+  if (before.waiting_s + after.waiting_s > 0 && is_beyond(with_wait, threshold)) return with_wait;
+  return before.spread_s > 0 ? after.spread_s / before.spread_s : with_wait;
 }
 
 std::string describe_growth(const CountChange& change, const Inspection& after,
@@ -52,14 +93,55 @@ std::string describe_growth(const CountChange& change, const Inspection& after,
 
 void compare_counts(const Device& device, const Inspection& before, const Inspection& after,
                     double threshold, Change& change) {
-  const KernelCost cost = cost_of(device, after);
-  const double before_s = cost_of(device, before).seconds;
-  const double ratio = before_s > 0 ? cost.seconds / before_s : 1;
+  const CountedTime old_time = counted_time(device, before);
+  CountedTime new_time = counted_time(device, after);
+  if (!before.search) new_time.waiting_s = 0;  // The first release did not count it.
+  const double ratio = ratio_of(old_time, new_time, threshold);
   change.counts = {ratio, total_counts(before), total_counts(after)};
-  if (ratio * (1 + threshold) < 1) change.verdict = ChangeVerdict::faster;
-  if (ratio <= 1 + threshold) return;
-  change.verdict = ChangeVerdict::slower;
-  change.reason = describe_growth(*change.counts, after, cost);
+  if (ratio > 1 + threshold) {
+    change.verdict = ChangeVerdict::slower;
+    change.reason = describe_growth(*change.counts, after, cost_of(device, after));
+    if (new_time.waiting_s > old_time.waiting_s)
+      change.reason = fmt::format(
+          "its slowest work-items run {:.0f} instructions where they ran {:.0f}, and {}",
+          after.sample.serial_instructions, before.sample.serial_instructions, change.reason);
+  } else if (after.sample.unreached_loops > before.sample.unreached_loops) {
+    change.verdict = ChangeVerdict::inconclusive;
+    change.lost_its_time = true;
+    change.reason = "it has a new loop that the sample never entered, and other work-items might";
+  } else if (is_beyond(ratio, threshold)) {
+    change.verdict = ChangeVerdict::faster;
+  }
+}
+
+/// A kernel that is new to a job has nothing to be compared with, so it answers for the job's sum.
+void judge_addition(const Device& device, const Result& old_result, const Result& new_result,
+                    const Inspection& added, double threshold, Change& change) {
+  bool are_whole = true;
+  const auto time_of_job = [&](const Result& result) {
+    CountedTime sum;
+    for (const Inspection& inspection : result.inspections) {
+      if (job_of(inspection) != job_of(added)) continue;
+      const CountedTime time = counted_time(device, inspection);
+      for (const auto part :
+           {&CountedTime::spread_s, &CountedTime::waiting_s, &CountedTime::launches_s})
+        sum.*part += time.*part;
+      are_whole = are_whole && is_whole(inspection);
+    }
+    return sum;
+  };
+  if (std::ranges::count(old_result.inspections, job_of(added), job_of) == 0) return;
+  const CountedTime before = time_of_job(old_result);
+  const CountedTime after = time_of_job(new_result);
+  if (!are_whole) {
+    change.verdict = ChangeVerdict::inconclusive;
+    change.lost_its_time = true;
+    change.reason = "it is new, and not all of its job's work could be counted";
+    return;
+  }
+  change.counts = {ratio_of(before, after, threshold), {}, total_counts(added)};
+  change.reason = "it is new, and the figure is that of all the kernels of its job";
+  if (change.counts->ratio > 1 + threshold) change.verdict = ChangeVerdict::slower;
 }
 
 Change change_of(const Device& device, const Inspection* before, const Inspection& after,
@@ -94,8 +176,11 @@ std::vector<Change> diff_counts(const Result& old_result, const Result& new_resu
   std::vector<Change> changes;
   for (const Inspection& after : new_result.inspections) {
     const auto match = unmatched.extract(identity_of(after));
-    changes.push_back(change_of(new_index.device(after.key.device),
-                                match ? match.mapped() : nullptr, after, threshold));
+    const Device& device = new_index.device(after.key.device);
+    Change& change =
+        changes.emplace_back(change_of(device, match ? match.mapped() : nullptr, after, threshold));
+    if (change.verdict == ChangeVerdict::added)
+      judge_addition(device, old_result, new_result, after, threshold, change);
   }
   for (const auto& [identity, before] : unmatched) {
     changes.push_back({.key = before->key,

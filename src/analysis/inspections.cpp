@@ -37,7 +37,10 @@ void merge(Inspection& whole, const Inspection& launch, double weight) {
     sample.global = launch.sample.global;
     sample.local = launch.sample.local;
     sample.lanes = launch.sample.lanes;
+    sample.unreached_loops = launch.sample.unreached_loops;
   }
+  sample.unreached_loops = std::min(sample.unreached_loops, launch.sample.unreached_loops);
+  sample.serial_instructions += weight * launch.sample.serial_instructions;
   if (sample.data_from.empty()) sample.data_from = launch.sample.data_from;
   sample.groups += launch.sample.groups;
   sample.instructions += launch.sample.instructions;
@@ -45,16 +48,28 @@ void merge(Inspection& whole, const Inspection& launch, double weight) {
     sample.*flag = sample.*flag || launch.sample.*flag;
   for (const InspectedLine& line : launch.lines)
     merge_line(line_like(whole.lines, line), line, weight);
-  for (const SourceLine& line : launch.source) line_like(whole.source, line).text = line.text;
-  for (const KernelFault& fault : launch.faults) {
+  const Counts total = total_counts(whole);
+  whole.flops = total.flops;
+  whole.bytes = total.needed_bytes;
+}
+
+void merge_faults(Inspection& whole, const Inspection& part) {
+  for (const SourceLine& line : part.source) line_like(whole.source, line).text = line.text;
+  for (const KernelFault& fault : part.faults) {
     const auto is_same = [&](const KernelFault& known) {
       return known.kind == fault.kind && known.file == fault.file && known.lines == fault.lines;
     };
     if (std::ranges::none_of(whole.faults, is_same)) whole.faults.push_back(fault);
   }
-  const Counts total = total_counts(whole);
-  whole.flops = total.flops;
-  whole.bytes = total.needed_bytes;
+  if (!part.search) return;
+  FaultSearch& search = whole.search ? *whole.search : whole.search.emplace();
+  search.groups += part.search->groups;
+  search.has_gaps |= part.search->has_gaps;
+}
+
+bool is_searched_whole(const Inspection& inspection) {
+  const auto& search = inspection.search;
+  return search && search->groups >= inspection.sample.of_groups && !search->has_gaps;
 }
 
 Counts total_counts(const Inspection& inspection) {

@@ -37,7 +37,8 @@ bool is_of_the_kernel(const Finding& finding) {
 
 bool is_error(const Finding& finding) {
   return finding.code == FindingCode::out_of_bounds || finding.code == FindingCode::data_race ||
-         finding.code == FindingCode::split_barrier || finding.code == FindingCode::failed_call;
+         finding.code == FindingCode::split_barrier ||
+         finding.code == FindingCode::unawaited_copy || finding.code == FindingCode::failed_call;
 }
 
 void add_findings_inside(const TracedProgram& program, const TracedKernel& kernel,

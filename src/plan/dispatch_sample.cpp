@@ -56,6 +56,18 @@ std::vector<SampledDispatch> sample_dispatches(const Instance& instance,
   return sample;
 }
 
+std::vector<std::size_t> unsampled_ends(const Instance& instance,
+                                        const std::vector<std::size_t>& all,
+                                        const std::vector<SampledDispatch>& sample) {
+  std::vector<std::size_t> ends{all.front(), all.back()};
+  std::erase_if(ends, [&](std::size_t end) {
+    return std::ranges::any_of(sample, [&](const SampledDispatch& sampled) {
+      return differs_only_in_buffers(instance.dispatches[end], instance.dispatches[sampled.index]);
+    });
+  });
+  return ends;
+}
+
 std::vector<std::size_t> written_before(const Instance& instance, std::size_t dispatch,
                                         const std::vector<std::size_t>& arguments) {
   std::vector<std::size_t> buffers;

@@ -21,6 +21,11 @@ std::vector<SampledDispatch> sample_dispatches(const Instance& instance,
                                                const std::vector<std::size_t>& all,
                                                bool is_steered_by_outputs);
 
+/// The first and the last of them, where overruns are, unless the sample has them or their like.
+std::vector<std::size_t> unsampled_ends(const Instance& instance,
+                                        const std::vector<std::size_t>& all,
+                                        const std::vector<SampledDispatch>& sample);
+
 /// The buffers among a dispatch's `arguments` that an earlier dispatch may have written.
 std::vector<std::size_t> written_before(const Instance& instance, std::size_t dispatch,
                                         const std::vector<std::size_t>& arguments);

@@ -70,6 +70,10 @@ InspectionSetup setup_without_gpu(const RunPlan& plan, const Job& job, const Tas
 /// Costly kernels get most of the budget. The others need a sample too, for the job's work.
 std::int64_t budget_by_time(const RunPlan& plan, const Case& measured, const std::string& kernel) {
   if (!is_selected(plan, kernel)) return 0;
+  // The fault behind a wrong run may be in any kernel, however quick.
+  if (may_have_fault(measured))
+    return (plan.quick ? quick_instructions : inspect_instructions) /
+           std::max<std::int64_t>(1, std::ssize(measured.launches));
   const double share =
       share_of_time(measured, kernel).value_or(1.0 / std::max<double>(1, measured.launches.size()));
   return 1 + static_cast<std::int64_t>(share *
@@ -99,6 +103,7 @@ InspectionSetup setup_for_case(const RunPlan& plan, const Job& job, const Device
       .candidate = candidate_with(job, task_to_repeat(plan, measured), measured.tuning).value_or(0),
       .lanes = has_warps ? static_cast<int>(std::min<std::int64_t>(launch->simd_width, 64)) : 32,
       .passes = measured.passes,
+      .expects_fault = may_have_fault(measured),
       .budget_for =
           [&](const std::string& kernel) { return budget_by_time(plan, measured, kernel); },
       .data_device =
@@ -169,7 +174,9 @@ void inspect_plan(const RunPlan& plan, Workers& workers, Result& result, const O
 }
 
 std::vector<Inspection> inspect_task(const Job& job, const Task& task, Workers& workers) {
-  return inspect_kernels(job, task, setup_without_gpu({}, job, task, workers), workers);
+  InspectionSetup setup = setup_without_gpu({}, job, task, workers);
+  setup.wants_faults = false;
+  return inspect_kernels(job, task, setup, workers);
 }
 
 std::vector<Inspection> inspect_cases(const RunPlan& plan, Workers& workers, Bench& bench,

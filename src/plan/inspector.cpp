@@ -11,6 +11,7 @@
 #include "clcompare/measure/failure.hpp"
 #include "plan/dispatch_sample.hpp"
 #include "plan/requests.hpp"
+#include "plan/small_sizes.hpp"
 
 namespace clcompare {
 namespace {
@@ -20,6 +21,9 @@ constexpr double data_budget_s = 8;
 
 /// A sample smaller than this would not get through one work-group.
 constexpr std::int64_t least_budget = 200'000;
+
+/// The run at a small size gets this share of what all kernels get.
+constexpr std::int64_t small_run_divisor = 8;
 
 /// No GPU has larger groups, and the simulator holds a whole group in memory.
 constexpr double most_group_items = 8192;
@@ -43,7 +47,8 @@ void require_runnable_groups(const Dispatch& dispatch) {
 class KernelInspector {
  public:
   KernelInspector(const Job& job, const Task& task, const InspectionSetup& setup, Workers& workers)
-      : setup_(setup),
+      : job_(job),
+        setup_(setup),
         workers_(workers),
         request_(trial_request(job, {.type = DeviceType::gpu}, task, setup.candidate)),
         instance_(instantiate(job, request_.choice)) {
@@ -60,9 +65,11 @@ class KernelInspector {
     Inspection whole{.kernel = kernel};
     try {
       const auto samples = plan_samples(kernel, whole.sample);
+      const auto counted = std::ranges::count(samples, true, &Planned::is_counted);
       for (const Planned& planned : samples) {
-        const std::int64_t share = std::max(least_budget, budget / std::ssize(samples));
-        merge(whole, simulate(planned, share), planned.dispatch.weight);
+        const Inspection launch = simulate(planned, std::max(least_budget, budget / counted));
+        if (planned.is_counted) merge(whole, launch, planned.dispatch.weight);
+        merge_faults(whole, launch);
       }
     } catch (const CaseFailure& failure) {
       if (failure.status == Status::skipped) throw NoSimulatorError(failure.what());
@@ -74,10 +81,32 @@ class KernelInspector {
     return whole;
   }
 
+  /// A sample misses what two distant groups do to each other. A whole run does not.
+  void search_at_small_size(std::vector<Inspection>& inspections, std::int64_t budget) {
+    const auto sizes = small_sizes(job_, request_.choice);
+    std::vector<Inspection> launches;
+    try {
+      if (!sizes.empty()) launches = workers_.simulate_small({request_, sizes, budget});
+    } catch (const CaseFailure&) {
+      return;  // The inspections then claim no such run.
+    }
+    for (Inspection& launch : launches) {
+      const auto whole = std::ranges::find(inspections, launch.kernel, &Inspection::kernel);
+      if (whole == inspections.end() || !whole->search) continue;
+      whole->search->small_size = launch.key.size;
+      ++whole->search->small_launches;
+      whole->search->of_small_launches = launch.sample.of_launches;
+      for (KernelFault& fault : launch.faults) fault.size = launch.key.size;
+      launch.search.reset();
+      merge_faults(*whole, launch);
+    }
+  }
+
  private:
   struct Planned {
     SampledDispatch dispatch;
     std::vector<std::size_t> needs;  ///< the buffers that must hold what earlier launches wrote
+    bool is_counted = true;          ///< else it is only searched for faults
   };
 
   /// Only a real run tells when a loop with `until` ends.
@@ -103,8 +132,11 @@ class KernelInspector {
       const auto needs_of = [&](std::size_t index) {
         return written_before(instance_, index, steering.value_or(std::vector<std::size_t>()));
       };
-      for (const auto& dispatch : sample_dispatches(instance_, all, !needs_of(all.back()).empty()))
-        planned.push_back({dispatch, needs_of(dispatch.index)});
+      const auto sampled = sample_dispatches(instance_, all, !needs_of(all.back()).empty());
+      for (const auto& dispatch : sampled) planned.push_back({dispatch, needs_of(dispatch.index)});
+      if (!setup_.wants_faults) continue;
+      for (const std::size_t index : unsampled_ends(instance_, all, sampled))
+        planned.push_back({{index}, needs_of(index), false});
     }
     sample.of_groups = std::llround(std::min(groups, 1e18));
     return planned;
@@ -122,13 +154,13 @@ class KernelInspector {
 
   Inspection simulate(const Planned& planned, std::int64_t budget) {
     const std::size_t index = planned.dispatch.index;
-    SimulationRequest simulation{{request_, index, planned.needs},
-                                 group_of(instance_.dispatches[index]),
-                                 setup_.lanes,
-                                 budget};
+    SimulationRequest simulation{{request_, index, planned.needs}, setup_.lanes, budget};
+    simulation.wants_counts = planned.is_counted;
+    simulation.wants_faults = setup_.wants_faults;
+    simulation.expects_fault = setup_.expects_fault;
     const TemporaryFolder folder;
     simulation.state.request.save_folder = folder.path();
-    if (!planned.needs.empty() && !fetch_data(simulation.state)) {
+    if (!planned.needs.empty() && !(planned.is_counted && fetch_data(simulation.state))) {
       simulation.state.buffers.clear();
       simulation.lacks_data = true;
     }
@@ -148,6 +180,7 @@ class KernelInspector {
     return is_saved;
   }
 
+  const Job& job_;
   const InspectionSetup& setup_;
   Workers& workers_;
   Request request_;
@@ -172,14 +205,21 @@ std::vector<Inspection> inspect_kernels(const Job& job, const Task& task,
                                         const InspectionSetup& setup, Workers& workers) {
   KernelInspector inspector(job, task, setup, workers);
   std::vector<Inspection> inspections;
+  std::int64_t all_budgets = 0;
   for (const std::string& kernel : kernels_of(inspector.instance())) {
     const std::int64_t budget = setup.budget_for(kernel);
     if (budget == 0) continue;
+    all_budgets += budget;
     if (setup.announce) setup.announce(kernel);
     inspections.push_back(inspector.inspect(kernel, budget));
     inspections.back().has_n = job.size.has_n;
     inspections.back().guesses = job.guesses;
   }
+  const auto is_unsettled = [](const Inspection& one) {
+    return one.search && one.faults.empty() && !is_searched_whole(one);
+  };
+  if (std::ranges::any_of(inspections, is_unsettled))
+    inspector.search_at_small_size(inspections, all_budgets / small_run_divisor);
   return inspections;
 }
 

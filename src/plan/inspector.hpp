@@ -10,6 +10,8 @@ struct InspectionSetup {
   std::size_t candidate = 0;
   int lanes = 32;
   std::optional<std::int64_t> passes;  ///< of a loop with `until`, if a run has shown them
+  bool wants_faults = true;
+  bool expects_fault = false;  ///< a run of it went wrong
 
   /// How many instructions to simulate for a kernel. 0 leaves it out.
   std::function<std::int64_t(const std::string& kernel)> budget_for;

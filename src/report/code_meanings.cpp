@@ -30,6 +30,7 @@ std::string meaning_of(const OpenEnum<FindingCode>& code) {
       {out_of_bounds, "An access lies outside its array"},
       {data_race, "Work-items race for the same element"},
       {split_barrier, "Some work-items miss a barrier"},
+      {unawaited_copy, "A copy is never waited for"},
       {repeated_build, "The same kernels are built again and again"},
       {repeated_allocation, "Buffers are made again and again"},
       {redundant_transfer, "The device is sent data that it has already"},

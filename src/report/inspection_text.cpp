@@ -29,7 +29,24 @@ std::string with_spaces_for_tabs(const std::string& text) {
   return spaced;
 }
 
-std::string describe_sample(const Sample& sample) {
+std::string describe_search(const Inspection& inspection) {
+  const FaultSearch& search = *inspection.search;
+  if (is_searched_whole(inspection)) return "It looked for overruns and races in all of the work.";
+  std::string text =
+      fmt::format("It looked for overruns and races in {}{}", search.has_gaps ? "parts of " : "",
+                  counted(search.groups, "work-group"));
+  if (search.small_size) {
+    text += ", and in the whole of ";
+    if (search.small_launches < search.of_small_launches)
+      text +=
+          fmt::format("{} of the {} launches of ", search.small_launches, search.of_small_launches);
+    text += "a run at n = " + format_size(*search.small_size);
+  }
+  return text + ". One in the rest would go unseen.";
+}
+
+std::string describe_sample(const Inspection& inspection) {
+  const Sample& sample = inspection.sample;
   const bool is_all = sample.groups >= sample.of_groups;
   std::string text =
       fmt::format("The simulator ran {} of {} work-items",
@@ -40,6 +57,9 @@ std::string describe_sample(const Sample& sample) {
   if (sample.of_launches > 1)
     text += fmt::format(", in {} of the {} launches", sample.launches, sample.of_launches);
   if (sample.skips_iterations) text += ", and only parts of long loops";
+  if (sample.unreached_loops > 0)
+    text += fmt::format(", and never entered {}", counted(sample.unreached_loops, "loop"));
+  if (inspection.search) return text + ". " + describe_search(inspection);
   return text + (is_all && !sample.skips_iterations
                      ? "."
                      : ". An overrun or a race in the rest would go unseen.");
@@ -117,7 +137,7 @@ Listing listing_of(const ResultIndex& index, const Inspection& inspection) {
       inspection.sample.is_cut_short ? "at least " : "", inspection.flops,
       format_bytes(inspection.bytes)));
   if (const auto narrow = describe_narrow_launch(inspection)) listing.notes.push_back(*narrow);
-  listing.notes.push_back(describe_sample(inspection.sample));
+  listing.notes.push_back(describe_sample(inspection));
   if (const std::string& source = inspection.sample.data_from; !source.empty())
     listing.notes.push_back(
         fmt::format("Its data is what the earlier launches left when they ran on {}.", source));

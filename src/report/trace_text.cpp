@@ -140,7 +140,13 @@ void add_next_step(const Result& result, const Trace& trace, TraceText& text) {
     return !kernel.capture_problem.empty();
   };
   const TracedKernel* kernel = kernel_to_edit(result, trace);
-  if (kernel != nullptr && kernel == failed_replay(result, trace)) {
+  const auto has_fault = [&](const Inspection& one) {
+    return one.kernel == kernel->name && !one.faults.empty();
+  };
+  if (kernel != nullptr && std::ranges::any_of(result.inspections, has_fault)) {
+    text.next_step = "To see the first case of the fault, run:";
+    text.next_command = "clcompare inspect " + as_shell_word(kernel->job);
+  } else if (kernel != nullptr && kernel == failed_replay(result, trace)) {
     if (gave_other_output(result, *kernel)) {
       text.next_step =
           "An output that follows the order of atomic operations differs from run to run, and so "

@@ -242,6 +242,15 @@ void visit_fields(auto& visitor, MaybeConst<KernelFault> auto& object) {
   FIELD(lines);
   FIELD(array);
   FIELD(example);
+  FIELD(size);
+}
+
+void visit_fields(auto& visitor, MaybeConst<FaultSearch> auto& object) {
+  FIELD(groups);
+  FIELD(has_gaps);
+  FIELD(small_size);
+  FIELD(small_launches);
+  FIELD(of_small_launches);
 }
 
 void visit_fields(auto& visitor, MaybeConst<Sample> auto& object) {
@@ -257,6 +266,8 @@ void visit_fields(auto& visitor, MaybeConst<Sample> auto& object) {
   FIELD(is_cut_short);
   FIELD(lacks_data);
   FIELD(data_from);
+  FIELD(serial_instructions);
+  FIELD(unreached_loops);
 }
 
 void visit_fields(auto& visitor, MaybeConst<SourceLine> auto& object) {
@@ -277,6 +288,7 @@ void visit_fields(auto& visitor, MaybeConst<Inspection> auto& object) {
   FIELD(working_set_bytes);
   FIELD(lines);
   FIELD(faults);
+  FIELD(search);
   FIELD(source);
 }
 

@@ -14,6 +14,9 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "simulate/data_flow.hpp"
+#include "simulate/unsupported.hpp"
+
 namespace clcompare::simulate {
 namespace {
 
@@ -27,9 +30,11 @@ constexpr const char* passes =
     "simplifycfg,"
     "loop-simplify)";
 
-// An optimiser deletes an access that it can see to be out of bounds. These leave it in place.
-constexpr const char* checking_passes =
-    "always-inline,globaldce,function(mem2reg,simplifycfg,loop-mssa(loop-rotate,licm),loop-"
+// As written: the first passes turn variables into values. The others spare the simulator some
+// arithmetic, and run while the accesses to memory are pinned.
+constexpr const char* inlining_passes = "always-inline,globaldce,function(mem2reg)";
+constexpr const char* pinned_passes =
+    "function(early-cse,sccp,instsimplify,simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg,loop-"
     "simplify)";
 
 // For reading: each loop stays as it is written, and each variable becomes a value.
@@ -44,7 +49,8 @@ void set_unrolling_once() {
 
 /// Other options tune a driver's compiler, and Oclgrind refuses those that it does not know.
 std::string front_end_options(const std::string& options) {
-  std::string kept = "-I . -O2 -disable-llvm-passes -w -D__asm__=asm -D__asm=asm";
+  std::string kept =
+      "-I . -O2 -disable-llvm-passes -w -D__asm__=asm -D__asm=asm" + options_to_hide_extensions();
   std::istringstream words(options);
   for (std::string word; words >> word;) {
     const bool is_tuning = word.starts_with("-cl-") && !word.starts_with("-cl-std=");
@@ -140,6 +146,31 @@ std::unique_ptr<llvm::Module> parse_module(const std::vector<unsigned char>& bit
   return std::unique_ptr<llvm::Module>(llvm::unwrap(parsed));
 }
 
+void run_passes(llvm::Module& module, const char* pipeline) {
+  const Owned<LLVMOpaquePassBuilderOptions> options(LLVMCreatePassBuilderOptions(),
+                                                    LLVMDisposePassBuilderOptions);
+  if (LLVMErrorRef error = LLVMRunPasses(llvm::wrap(&module), pipeline, nullptr, options.get())) {
+    const Owned<char> message(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage);
+    throw std::runtime_error(message.get());
+  }
+}
+
+/// An optimiser moves a read out of its branch, or deletes an access past the end, if it knows the
+/// array's size. It leaves a volatile access alone. Reads through an argument stay free, so that a
+/// loop's bound is read once.
+void pin_accesses(llvm::Function& kernel, bool pins) {
+  const auto is_argument = [](const llvm::Value* array) {
+    return llvm::isa<llvm::Argument>(array);
+  };
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) store->setVolatile(pins);
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+    if (load != nullptr &&
+        !(pins && llvm::all_of(arrays_behind(load->getPointerOperand()), is_argument)))
+      load->setVolatile(pins);
+  }
+}
+
 std::unique_ptr<llvm::Module> after_passes(const std::vector<unsigned char>& bitcode,
                                            const std::string& name, const char* pipeline,
                                            llvm::LLVMContext& context) {
@@ -150,26 +181,24 @@ std::unique_ptr<llvm::Module> after_passes(const std::vector<unsigned char>& bit
     throw std::runtime_error("the source has no kernel of that name");
 
   prepare_for_passes(*module, *kernel);
-  const Owned<LLVMOpaquePassBuilderOptions> options(LLVMCreatePassBuilderOptions(),
-                                                    LLVMDisposePassBuilderOptions);
-  if (LLVMErrorRef error =
-          LLVMRunPasses(llvm::wrap(module.get()), pipeline, nullptr, options.get())) {
-    const Owned<char> message(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage);
-    throw std::runtime_error(message.get());
-  }
+  run_passes(*module, pipeline);
   return module;
 }
 
-Owned<LLVMOpaqueMemoryBuffer> optimised(const std::vector<unsigned char>& bitcode,
-                                        const std::string& name, const char* pipeline) {
-  llvm::LLVMContext context;
-  const auto module = after_passes(bitcode, name, pipeline, context);
-  make_runnable(*module->getFunction(name));
-  return {LLVMWriteBitcodeToMemoryBuffer(llvm::wrap(module.get())), LLVMDisposeMemoryBuffer};
+std::unique_ptr<llvm::Module> optimised(const std::vector<unsigned char>& bitcode,
+                                        const std::string& name, Optimisation optimisation,
+                                        llvm::LLVMContext& context) {
+  if (optimisation == Optimisation::like_a_gpu) return after_passes(bitcode, name, passes, context);
+  auto module = after_passes(bitcode, name, inlining_passes, context);
+  pin_accesses(*module->getFunction(name), true);
+  run_passes(*module, pinned_passes);
+  pin_accesses(*module->getFunction(name), false);
+  return module;
 }
 
 /// Oclgrind says why it cannot make a kernel only on standard error, after a line of its own.
-std::unique_ptr<oclgrind::Kernel> make_kernel(oclgrind::Program& program, const std::string& name) {
+std::unique_ptr<oclgrind::Kernel> make_kernel(oclgrind::Program& program, const std::string& name,
+                                              const std::optional<std::string>& feature) {
   std::stringstream complaint;
   auto* const terminal = std::cerr.rdbuf(complaint.rdbuf());
   std::unique_ptr<oclgrind::Kernel> kernel(program.createKernel(name));
@@ -177,10 +206,7 @@ std::unique_ptr<oclgrind::Kernel> make_kernel(oclgrind::Program& program, const 
   if (kernel) return kernel;
   std::string reason;
   for (int line = 0; line < 3; ++line) std::getline(complaint, reason);
-  const std::string undefined = "Undefined external function: ";
-  throw std::runtime_error(reason.starts_with(undefined)
-                               ? "it lacks the function " + reason.substr(undefined.size())
-                               : reason);
+  throw std::runtime_error(feature.value_or(reason_from(reason)));
 }
 
 }  // namespace
@@ -200,15 +226,19 @@ void for_each_kernel(const std::string& source, const std::string& options,
 
 CompiledKernel compile(const std::string& source, const std::string& options,
                        const std::string& kernel, Optimisation optimisation) {
-  const auto bitcode =
-      optimised(unoptimised_bitcode(source, options), kernel,
-                optimisation == Optimisation::like_a_gpu ? passes : checking_passes);
+  llvm::LLVMContext context;
+  const auto module =
+      optimised(unoptimised_bitcode(source, options), kernel, optimisation, context);
+  llvm::Function& function = *module->getFunction(kernel);
+  make_runnable(function);
+  const Owned<LLVMOpaqueMemoryBuffer> bitcode(
+      LLVMWriteBitcodeToMemoryBuffer(llvm::wrap(module.get())), LLVMDisposeMemoryBuffer);
   CompiledKernel compiled{std::make_unique<oclgrind::Context>()};
   compiled.program.reset(oclgrind::Program::createFromBitcode(
       compiled.context.get(),
       reinterpret_cast<const unsigned char*>(LLVMGetBufferStart(bitcode.get())),
       LLVMGetBufferSize(bitcode.get())));
-  compiled.kernel = make_kernel(*compiled.program, kernel);
+  compiled.kernel = make_kernel(*compiled.program, kernel, unsupported_feature(function));
   return compiled;
 }
 

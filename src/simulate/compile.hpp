@@ -9,7 +9,7 @@
 
 namespace clcompare::simulate {
 
-enum class Optimisation { like_a_gpu, keep_arrays };
+enum class Optimisation { like_a_gpu, as_written };
 
 /// A kernel as one function.
 struct CompiledKernel {

@@ -11,12 +11,6 @@
 namespace clcompare::simulate {
 namespace {
 
-llvm::SmallVector<const llvm::Value*> arrays_behind(const llvm::Value* pointer) {
-  llvm::SmallVector<const llvm::Value*> arrays;
-  if (pointer != nullptr) llvm::getUnderlyingObjects(pointer, arrays, nullptr, 0);
-  return arrays;
-}
-
 struct PrivateArray {
   bool has_unknown_index = false;
   bool is_written = false;  ///< a table that is only copied from constants needs no copy
@@ -109,6 +103,29 @@ const llvm::Value* pointer_of(const llvm::Instruction& instruction, bool writes)
   const auto pointer = llvm::find_if(
       call->args(), [](const llvm::Use& argument) { return argument->getType()->isPointerTy(); });
   return pointer == call->arg_end() ? nullptr : pointer->get();
+}
+
+llvm::SmallVector<const llvm::Value*> arrays_behind(const llvm::Value* pointer) {
+  llvm::SmallVector<const llvm::Value*> arrays;
+  if (pointer != nullptr) llvm::getUnderlyingObjects(pointer, arrays, nullptr, 0);
+  return arrays;
+}
+
+ArgumentSet written_arguments(const llvm::Function& kernel) {
+  ArgumentSet written;
+  for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    const llvm::Value* pointer = pointer_of(instruction, true);
+    const std::string_view name = builtin_name(instruction);
+    if (pointer == nullptr || name.starts_with("vload") || name == "prefetch") continue;
+    for (const llvm::Value* array : arrays_behind(pointer)) {
+      if (const auto* argument = llvm::dyn_cast<llvm::Argument>(array)) {
+        written.set(argument->getArgNo());
+      } else if (!llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(array)) {
+        written.set();  // The pointer came out of memory, so it may be any of them.
+      }
+    }
+  }
+  return written;
 }
 
 std::string array_name(const llvm::Value& pointer) {

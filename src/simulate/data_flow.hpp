@@ -29,6 +29,12 @@ class DataFlow {
 /// The pointer through which an instruction reads, or writes. Null if it has none.
 const llvm::Value* pointer_of(const llvm::Instruction& instruction, bool writes);
 
+/// The arrays that a pointer may lead into. None for null.
+llvm::SmallVector<const llvm::Value*> arrays_behind(const llvm::Value* pointer);
+
+/// The arguments through which a kernel may write.
+ArgumentSet written_arguments(const llvm::Function& kernel);
+
 /// The name in the source of the array that a pointer leads into.
 std::string array_name(const llvm::Value& pointer);
 

@@ -5,7 +5,6 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "simulate/data_flow.hpp"
 #include "simulate/oclgrind.hpp"
 
 namespace clcompare::simulate {
@@ -61,11 +60,24 @@ const llvm::Instruction& speaker_for(const llvm::Instruction& instruction) {
   return condition != nullptr && place_of(*condition, 0) ? *condition : instruction;
 }
 
+GroupRole role_of(std::string_view name) {
+  if (name == "barrier" || name == "work_group_barrier") return GroupRole::barrier;
+  if (name.ends_with("mem_fence")) return GroupRole::fence;
+  if (name.starts_with("async_")) return GroupRole::copy;
+  return name == "wait_group_events" ? GroupRole::wait : GroupRole::none;
+}
+
+/// Whether all work-items of a group meet at its end.
+bool is_meeting(const Stretch& stretch) {
+  return stretch.memory &&
+         (stretch.memory->role == GroupRole::barrier || stretch.memory->role == GroupRole::wait);
+}
+
 MemoryStep read_memory_step(const llvm::Instruction& instruction, const DataFlow& flow) {
   const std::string_view name = builtin_name(instruction);
   MemoryStep step{.from_data = flow.steering(instruction).any(),
                   .is_image = name.find("_image") != std::string_view::npos,
-                  .is_group_copy = name.starts_with("async_")};
+                  .role = role_of(name)};
   for (const bool writes : {false, true}) {
     const llvm::Value* pointer = pointer_of(instruction, writes);
     if (pointer == nullptr) continue;
@@ -107,7 +119,7 @@ CodeLoop read_loop(const llvm::Loop& loop, const KernelCode& code) {
   for (std::size_t i = read.first;
        i < code.stretches.size() && loop.contains(code.stretches[i].last); ++i) {
     read.last = i;
-    read.has_barrier |= code.stretches[i].steps.back().operation.counts.barriers > 0;
+    read.has_barrier |= is_meeting(code.stretches[i]);
   }
   const llvm::BasicBlock* exiting = loop.getExitingBlock();
   const llvm::BasicBlock* latch = loop.getLoopLatch();
@@ -139,6 +151,7 @@ KernelCode read_code(const llvm::Function& kernel, const MathsOptions& options) 
   add_in_post_order(&kernel.getEntryBlock(), loops, seen, order);
 
   KernelCode code;
+  code.written = written_arguments(kernel);
   Place place = place_in(*kernel.getSubprogram(), kernel.getSubprogram()->getLine());
   code.function_starts.insert(place);
   for (const llvm::BasicBlock* block : llvm::reverse(order)) {
@@ -156,10 +169,9 @@ KernelCode read_code(const llvm::Function& kernel, const MathsOptions& options) 
       }
       stretch.steps.push_back({place, classify(instruction, loops.getLoopFor(block), options)});
       stretch.cost += rough_cost(stretch.steps.back().operation.counts);
-      code.has_barrier |= stretch.steps.back().operation.counts.barriers > 0 ||
-                          builtin_name(instruction) == "wait_group_events";
       if (!instruction.isTerminator() && !instruction.mayReadOrWriteMemory()) continue;
       if (!instruction.isTerminator()) stretch.memory = read_memory_step(instruction, flow);
+      code.has_barrier |= is_meeting(stretch);
       stretch.last = &instruction;
       stretch.spilled_words = std::max(0, registers.lookup(block) - registers_for_values);
       code.stretches.push_back(std::exchange(stretch, {}));

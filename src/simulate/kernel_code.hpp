@@ -8,6 +8,8 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include "clcompare/result/inspection.hpp"
+#include "simulate/data_flow.hpp"
 #include "simulate/operations.hpp"
 
 namespace clcompare::simulate {
@@ -23,18 +25,32 @@ struct CodeStep {
   Operation operation;
 };
 
+/// What a call does for its whole work-group. A copy is an async_work_group_copy or its like, and a
+/// wait is for those.
+enum class GroupRole { none, barrier, fence, copy, wait };
+
 /// What the code alone says of an instruction that touches memory.
 struct MemoryStep {
   std::string read_array;
   std::string written_array;
   bool from_data = false;
   bool is_image = false;
-  bool is_group_copy = false;  ///< async_work_group_copy and its like
+  GroupRole role = GroupRole::none;
   bool is_constant = false;
   bool is_in_private_memory = false;
   bool is_merged = false;  ///< an atomic operation that compilers do once for a whole warp
   int piece_bytes = 16;    ///< the most that one request takes from each lane
+
+  // For the search for faults.
+  bool is_sure = false;  ///< shortened loops change neither whether it runs nor its address
+  bool is_in_loop_with_barrier = false;
+  bool is_peek = false;            ///< as in VisitKind
+  std::vector<bool> unused_bytes;  ///< of a vector that is read for some of its components
 };
+
+inline const std::string& array_of(const MemoryStep& step, UseKind kind) {
+  return kind == UseKind::write ? step.written_array : step.read_array;
+}
 
 /// Instructions that always run together. Only the last may branch, wait or touch memory.
 struct Stretch {
@@ -67,6 +83,7 @@ struct KernelCode {
   llvm::DenseMap<const llvm::BasicBlock*, std::size_t> first_stretch;
   std::vector<CodeLoop> loops;
   std::set<Place> function_starts;
+  ArgumentSet written;
   bool has_barrier = false;
 };
 

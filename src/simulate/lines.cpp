@@ -69,15 +69,14 @@ Inspection sum_by_line(const SampledLaunch& sampled, const KernelCode& code,
   cap_at_array_sizes(uses, &Counts::memory_segments, segment_bytes);
   for (const auto& [place, use] : uses) lines[place].arrays.push_back(use);
 
-  Inspection inspection{.sample = sampled.sample, .faults = watch.faults};
+  Inspection inspection{.sample = sampled.sample};
+  if (watch.finder) inspection.faults = watch.finder->faults;
   for (auto& [place, line] : lines) {
     line.file = place.file;
     line.line = place.line;
     for (const ArrayUse& use : line.arrays) add(line.counts, use.counts);
     inspection.lines.push_back(std::move(line));
   }
-  for (const Place& start : code.function_starts)
-    inspection.source.push_back({start.file, start.line});
   return inspection;
 }
 

@@ -4,12 +4,16 @@
 #include <bit>
 #include <cmath>
 
+#include "simulate/group_calls.hpp"
 #include "simulate/long_loops.hpp"
 
 namespace clcompare::simulate {
 namespace {
 
 using oclgrind::WorkItem;
+
+/// What it costs to set up a work-item, in instructions.
+constexpr double item_cost = 20;
 
 /// What is left to skip for one lane, once it has run its share of the middle of a loop.
 struct SecondJump {
@@ -38,6 +42,7 @@ struct Warp {
   std::vector<LoopRun> loops;         ///< outermost first
   double weight = 1;
   double work = 0;  ///< the instructions that it has run
+  double cost = 0;  ///< of those and the skipped ones
 };
 
 class GroupRunner {
@@ -48,39 +53,52 @@ class GroupRunner {
         watch_(watch),
         limits_(limits),
         runner_{.group = index, .lanes = lanes},
-        extra_work_before_(watch.extra_work),
+        calls_(code, watch),
+        extra_work_before_(watch.work()),
         kept_iterations_(code.loops.size()) {
     run_.tally.stretches.resize(code.stretches.size());
   }
 
   GroupRun run(oclgrind::WorkGroup& group) {
     std::vector<Warp> warps = warps_of(group);
-    // With no barrier, any warps will do as a sample. Each group starts at another.
-    if (!code_.has_barrier)
-      std::rotate(warps.begin(), warps.begin() + runner_.group % std::ssize(warps), warps.end());
+    // With no barrier, any warps will do as a sample. For counts each group starts at another.
+    // A search starts with the last and the first, where overruns are.
+    const std::size_t start =
+        watch_.counts_costs() ? runner_.group % warps.size() : warps.size() - 1;
+    if (!code_.has_barrier) std::rotate(warps.begin(), warps.begin() + start, warps.end());
     std::size_t ended = 0;
     while (true) {
       for (ended = 0; ended < warps.size(); ++ended) {
-        if (!code_.has_barrier && ended > 0 && work() > 2 * limits_.allowance) break;
+        if (!code_.has_barrier) {
+          if (!limits_.runs_all_warps && ended > 0 && work() > 2 * limits_.allowance) break;
+          if (watch_.finder) watch_.finder->follows_skip = false;
+        }
         while (run_stretch(warps[ended])) {
           if (work() > limits_.most) return finish(1, false);
         }
       }
-      if (!group.hasBarrier()) return finish(1.0 * ended / warps.size(), true);
-      check_barrier(warps);
-      group.clearBarrier();
-      watch_.count_group_copy(runner_, last_group_copy_, run_.tally.uses);
-      ++runner_.barriers_passed;
+      if (!group.hasBarrier()) break;
+      if (watch_.finder) check_barrier(warps);
+      calls_.pass_meeting(group);
+      watch_.count_copies(runner_, run_.tally.uses);
     }
+    calls_.end_group();
+    return finish(1.0 * ended / warps.size(), true);
   }
 
  private:
   double work() const {
-    return run_.work + static_cast<double>(watch_.extra_work - extra_work_before_);
+    return run_.work + static_cast<double>(watch_.work() - extra_work_before_);
   }
 
   GroupRun finish(double share_run, bool has_ended) {
-    GroupRun whole{{}, share_run, work(), run_.whole_work / share_run, run_.has_skipped, has_ended};
+    GroupRun whole{{},
+                   share_run,
+                   work(),
+                   run_.whole_work / share_run,
+                   run_.slowest_warp,
+                   run_.has_skipped,
+                   has_ended};
     add(whole.tally, run_.tally, 1 / share_run);
     return whole;
   }
@@ -113,7 +131,7 @@ class GroupRunner {
       return code_.stretches[stretch].steps.back().place.line;
     };
     const std::size_t together = std::ranges::count(waits, line_of(waits.front()), line_of);
-    if (together < items) watch_.add_split_barrier(waits.front(), together, items);
+    if (together < items) watch_.finder->add_split_barrier(waits.front(), together, items);
   }
 
   /// Finds the earliest stretch that a lane waits to run, and the lanes that do.
@@ -136,12 +154,13 @@ class GroupRunner {
     const Stretch& stretch = code_.stretches[index];
     enter_and_leave_loops(warp, index);
     for (const int lane : busy_) {
-      watch_.lane = lane;
+      watch_.actor = {runner_.group, warp.index, lane, index};
       WorkItem& item = *warp.items[lane];
       for (std::size_t step = 0; step < stretch.steps.size(); ++step) item.step();
       warp.next[lane] =
           stretch.memory ? index + 1 : code_.first_stretch.lookup(item.getCurrentBlock());
     }
+    if (stretch.memory) calls_.note(index, warp.index, *warp.items[busy_.front()]);
     count(warp, index);
     if (!stretch.memory) note_parting(warp, index);
     if (!warp.loops.empty() && code_.loops[warp.loops.back().loop].last == index)
@@ -154,6 +173,8 @@ class GroupRunner {
     const auto steps = static_cast<double>(stretch.steps.size());
     const auto lanes = static_cast<double>(busy_.size());
     warp.work += steps;
+    warp.cost += warp.weight * stretch.cost;
+    run_.slowest_warp = std::max(run_.slowest_warp, warp.cost);
     run_.work += steps * lanes;
     run_.whole_work += warp.weight * steps * lanes;
     auto& tallies = run_.tally.stretches;
@@ -167,7 +188,6 @@ class GroupRunner {
     }
     runner_.warp = warp.index;
     runner_.weight = warp.weight;
-    if (stretch.memory && stretch.memory->is_group_copy) last_group_copy_ = index;
     if (stretch.memory) watch_.count(runner_, index, run_.tally.uses);
   }
 
@@ -242,7 +262,8 @@ class GroupRunner {
       skip_iterations(loop, *warp.items[lane], first_jump);
       stay.second_jumps[lane] = {own, skipped - first_jump};
     }
-    run_.has_skipped = watch_.has_made_up_data = true;
+    run_.has_skipped = true;
+    if (watch_.finder) watch_.finder->follows_skip = true;
   }
 
   void jump_to_end(Warp& warp) const {
@@ -259,10 +280,10 @@ class GroupRunner {
   MemoryWatch& watch_;
   GroupLimits limits_;
   Runner runner_;
+  GroupCalls calls_;
   std::int64_t extra_work_before_;
   std::vector<double> kept_iterations_;  ///< for each loop, by the last decision
   double warp_allowance_ = 0;
-  std::size_t last_group_copy_ = 0;
   std::vector<int> busy_;  ///< the lanes that run the current stretch, ascending
   GroupRun run_;
 };
@@ -279,10 +300,14 @@ void add(Tally& sum, const Tally& more, double weight) {
   for (std::size_t i = 0; i < more.uses.size(); ++i) add(sum.uses[i], more.uses[i], weight);
 }
 
-GroupRun run_in_lockstep(oclgrind::WorkGroup& group, std::int64_t index, int lanes,
+GroupRun run_in_lockstep(const oclgrind::KernelInvocation& launch, std::int64_t index, int lanes,
                          const KernelCode& code, MemoryWatch& watch, const GroupLimits& limits) {
   watch.begin_group();
-  return GroupRunner(index, lanes, code, watch, limits).run(group);
+  oclgrind::WorkGroup group(&launch, oclgrind::Size3(index, launch.getNumGroups()));
+  GroupRun run = GroupRunner(index, lanes, code, watch, limits).run(group);
+  const oclgrind::Size3 size = launch.getLocalSize();
+  run.work += item_cost * static_cast<double>(size.x * size.y * size.z);
+  return run;
 }
 
 }  // namespace clcompare::simulate

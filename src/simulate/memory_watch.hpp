@@ -1,18 +1,23 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <tuple>
 
-#include "clcompare/simulate/simulator.hpp"
 #include "simulate/counters/counters.hpp"
-#include "simulate/oclgrind.hpp"
-#include "simulate/races.hpp"
+#include "simulate/faults/fault_finder.hpp"
 
 namespace clcompare::simulate {
 
-/// Gathers the accesses that Oclgrind reports for single work-items into the requests of warps,
-/// has those counted, and notes the faults among them.
+/// An async_work_group_copy or its like. Oclgrind makes it when the group waits for its event.
+struct GroupCopy {
+  std::uint64_t event = 0;
+  std::size_t stretch = 0;
+  std::uint64_t elements = 0;
+};
+
+/// Takes the accesses that Oclgrind reports for single work-items. As the simulation's goal asks,
+/// it has them checked for faults, or gathers them into the requests of warps and has those
+/// counted.
 class MemoryWatch {
  public:
   struct PlacedUse {
@@ -24,54 +29,52 @@ class MemoryWatch {
   MemoryWatch(const Simulation& simulation, const KernelCode& code,
               std::map<std::size_t, std::size_t> buffer_at);
 
-  void begin_group();
+  bool counts_costs() const {
+    return simulation_.goal == SimulationGoal::counts || simulation_.goal == SimulationGoal::trial;
+  }
 
-  /// `stored` is the new value of a write.
-  void note(const oclgrind::Memory& memory, UseKind kind, std::uint64_t address,
-            std::size_t size_bytes, const std::uint8_t* stored);
+  void begin_group();
+  void note(const Access& access);
 
   /// Counts what was noted since the last call, adding to `counts` for each use.
   void count(const Runner& runner, std::size_t stretch, std::vector<Counts>& counts);
 
-  /// The same for the copies that a group makes as a whole, when it waits for them.
-  void count_group_copy(const Runner& runner, std::size_t stretch, std::vector<Counts>& counts);
+  /// The accesses from now until count_copies are those of these copies, in this order.
+  void expect_copies(std::vector<GroupCopy> copies);
+  void count_copies(const Runner& runner, std::vector<Counts>& counts);
 
-  void add_split_barrier(std::size_t stretch, std::size_t waiting, std::size_t items);
+  /// What data, complaints and records have cost so far, in instructions.
+  std::int64_t work() const { return extra_work + (finder ? finder->work() : 0); }
 
-  int lane = 0;  ///< the one that runs now
-  bool has_made_up_data =
-      false;                    ///< after skipped iterations, faults that hang on data mean nothing
-  std::int64_t extra_work = 0;  ///< what data and complaints have cost so far, in instructions
+  Actor actor;
+  std::int64_t extra_work = 0;
   SegmentCounter segments;
   AtomicCounter atomics;
   PatternCounter patterns;
   std::vector<PlacedUse> uses;
-  std::vector<KernelFault> faults;
+  std::optional<FaultFinder> finder;
 
  private:
   struct Noted {
     Touch touch;
     const oclgrind::Memory* memory;
     UseKind kind;
-    bool is_valid;
+    std::size_t stretch;
   };
 
+  void follow_copies();
   std::size_t use_of(std::size_t stretch, MemorySpace space, const Noted& noted);
-  void tell_watcher(const MemoryStep& step, const Noted& noted) const;
-  void count_request(const MemoryRequest& request, const Noted& first, Counts& sum);
-  void add_overrun(const Runner& runner, std::size_t stretch, const Noted& noted);
-  void add_race(const DataRace& race, const MemoryRequest& request, const oclgrind::Memory& memory);
-  std::string name_item(std::int64_t group, int item) const;
+  void tell_watcher(const MemoryStep& step, const Access& access) const;
+  void count_request(const MemoryRequest& request, Counts& sum);
 
   const Simulation& simulation_;
   const KernelCode& code_;
   std::map<std::size_t, std::size_t> buffer_at_;
-  std::set<std::size_t> only_read_;  ///< allocations that no race can be about
   std::vector<Noted> noted_;
+  std::vector<GroupCopy> copies_;    ///< still to be made, the next one last
+  std::uint64_t copy_accesses_ = 0;  ///< that the next one has made
   std::map<std::tuple<std::size_t, MemorySpace, UseKind>, std::size_t> use_at_;
-  std::set<std::tuple<FaultKind, Place, Place>> known_faults_;
   RepeatCounter repeats_;
-  RaceFinder races_;
 };
 
 }  // namespace clcompare::simulate

@@ -4,8 +4,11 @@
 
 #include "simulate/arguments.hpp"
 #include "simulate/data_flow.hpp"
+#include "simulate/faults/access_facts.hpp"
+#include "simulate/faults/search.hpp"
 #include "simulate/lines.hpp"
 #include "simulate/reading/reading.hpp"
+#include "simulate/unsupported.hpp"
 
 namespace clcompare::simulate {
 namespace {
@@ -21,9 +24,9 @@ class SamplingPlugin : public oclgrind::Plugin {
                  const KernelCode& code, MemoryWatch& watch)
       : Plugin(&context), simulation_(simulation), code_(code), watch_(watch) {}
 
-  const SampledLaunch& outcome() const {
+  const Inspection& outcome() const {
     if (failure_) std::rethrow_exception(failure_);
-    return sampled_;
+    return inspection_;
   }
 
   bool isThreadSafe() const override { return false; }
@@ -33,9 +36,14 @@ class SamplingPlugin : public oclgrind::Plugin {
     // Oclgrind reports accesses only while it has a current work-item, and any will do.
     const_cast<oclgrind::KernelInvocation*>(launch_)->switchWorkItem({0, 0, 0});
     try {
-      sampled_ = sample_groups(*launch_, simulation_, code_, watch_);
+      inspection_ =
+          watch_.counts_costs()
+              ? sum_by_line(sample_groups(*launch_, simulation_, code_, watch_), code_, watch_)
+              : search_groups(*launch_, simulation_, code_, watch_);
     } catch (const oclgrind::FatalError& error) {
-      failure_ = std::make_exception_ptr(std::runtime_error(error.what()));
+      const auto feature = unsupported_feature(*launch_->getKernel()->getFunction());
+      failure_ =
+          std::make_exception_ptr(std::runtime_error(feature.value_or(reason_from(error.what()))));
     } catch (const std::exception&) {
       failure_ = std::current_exception();
     }
@@ -44,15 +52,15 @@ class SamplingPlugin : public oclgrind::Plugin {
 
   void memoryLoad(const oclgrind::Memory* memory, const oclgrind::WorkItem* /*item*/,
                   size_t address, size_t size) override {
-    watch_.note(*memory, UseKind::read, address, size, nullptr);
+    watch_.note({*memory, UseKind::read, address, size, nullptr});
   }
   void memoryStore(const oclgrind::Memory* memory, const oclgrind::WorkItem* /*item*/,
                    size_t address, size_t size, const uint8_t* data) override {
-    watch_.note(*memory, UseKind::write, address, size, data);
+    watch_.note({*memory, UseKind::write, address, size, data});
   }
   void memoryAtomicLoad(const oclgrind::Memory* memory, const oclgrind::WorkItem* /*item*/,
                         oclgrind::AtomicOp /*operation*/, size_t address, size_t size) override {
-    watch_.note(*memory, UseKind::atomic, address, size, nullptr);
+    watch_.note({*memory, UseKind::atomic, address, size, nullptr});
   }
   void log(oclgrind::MessageType /*type*/, const char* /*message*/) override {
     watch_.extra_work += complaint_cost;
@@ -63,7 +71,7 @@ class SamplingPlugin : public oclgrind::Plugin {
   const KernelCode& code_;
   MemoryWatch& watch_;
   const oclgrind::KernelInvocation* launch_ = nullptr;
-  SampledLaunch sampled_;
+  Inspection inspection_;
   std::exception_ptr failure_;
 };
 
@@ -92,14 +100,34 @@ std::vector<std::size_t> steering_arguments(const std::string& source, const std
   return indices;
 }
 
-Inspection run_sample(const Simulation& simulation, const CompiledKernel& compiled) {
-  const Program& program = program_of(simulation.instance, simulation.dispatch);
+/// The arguments whose contents the simulator may have wrong: what the launch itself writes, under
+/// any name, and with data missing all but the job's inputs.
+ArgumentSet unreliable_arguments(const Simulation& simulation, const KernelCode& code) {
+  const auto& arguments = simulation.dispatch.arguments;
+  ArgumentSet unreliable = code.written;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const auto* buffer = std::get_if<BufferArgument>(&arguments[i]);
+    if (buffer == nullptr) continue;
+    if (simulation.lacks_data && !is_only_read(simulation.instance.buffers[buffer->storage]))
+      unreliable.set(i);
+    for (std::size_t other = 0; other < arguments.size(); ++other) {
+      if (code.written[other] && arguments[other] == arguments[i]) unreliable.set(i);
+    }
+  }
+  return unreliable;
+}
+
+Inspection simulate_launch(const Simulation& simulation) {
   const Dispatch& dispatch = simulation.dispatch;
-  const KernelCode code =
-      read_code(*compiled.kernel->getFunction(), maths_options(program.options));
+  const Program& program = program_of(simulation.instance, dispatch);
+  const bool finds_faults = simulation.goal != SimulationGoal::counts;
+  const CompiledKernel compiled = compile(
+      simulation.source, program.options, simulation.instance.launches[dispatch.launch].kernel,
+      finds_faults ? Optimisation::as_written : Optimisation::like_a_gpu);
   const BoundArguments bound = bind_arguments(simulation, compiled);
+  KernelCode code = read_code(*compiled.kernel->getFunction(), maths_options(program.options));
+  if (finds_faults) add_access_facts(code, unreliable_arguments(simulation, code));
   MemoryWatch watch(simulation, code, bound.buffer_at);
-  watch.has_made_up_data = simulation.lacks_data;
 
   oclgrind::Context& context = *compiled.context;
   SamplingPlugin plugin(context, simulation, code, watch);
@@ -108,36 +136,9 @@ Inspection run_sample(const Simulation& simulation, const CompiledKernel& compil
                                   to_size3(dispatch.offset, 0), to_size3(dispatch.global),
                                   to_size3(simulation.local));
   context.unregisterPlugin(&plugin);
-  return sum_by_line(plugin.outcome(), code, watch);
-}
-
-std::set<std::string> private_arrays(const CompiledKernel& compiled) {
-  std::set<std::string> names;
-  for (const llvm::Instruction& instruction : llvm::instructions(*compiled.kernel->getFunction())) {
-    const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (variable != nullptr && variable->getAllocatedType()->isArrayTy())
-      names.insert(array_name(*variable));
-  }
-  return names;
-}
-
-Inspection simulate_launch(const Simulation& simulation) {
-  const auto compiled = [&](Optimisation optimisation) {
-    return compile(simulation.source, program_of(simulation.instance, simulation.dispatch).options,
-                   simulation.instance.launches[simulation.dispatch.launch].kernel, optimisation);
-  };
-  Inspection inspection = run_sample(simulation, compiled(Optimisation::like_a_gpu));
-  const CompiledKernel plain = compiled(Optimisation::keep_arrays);
-  const auto arrays = private_arrays(plain);
-  if (arrays.empty()) return inspection;
-
-  Simulation again = simulation;
-  again.budget /= 8;
-  again.watch = nullptr;
-  again.lacks_data = true;  // The first sample has changed it.
-  for (const KernelFault& fault : run_sample(again, plain).faults) {
-    if (arrays.contains(fault.array)) inspection.faults.push_back(fault);
-  }
+  Inspection inspection = plugin.outcome();
+  for (const Place& start : code.function_starts)
+    inspection.source.push_back({start.file, start.line});
   return inspection;
 }
 

@@ -18,7 +18,6 @@ struct Touch {
   std::uint64_t address = 0;
   std::uint32_t size_bytes = 0;
   int lane = 0;
-  bool changes_memory = false;  ///< it writes another value than was there
 };
 
 /// Who runs now.
@@ -26,7 +25,6 @@ struct Runner {
   std::int64_t group = 0;  ///< its index in the launch
   int warp = 0;
   int lanes = 32;
-  std::int64_t barriers_passed = 0;
   double weight = 1;  ///< how many iterations this one stands for
 };
 

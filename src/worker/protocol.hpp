@@ -30,7 +30,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplingRule, warm_up_s, tightness, budget_s,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, job, replaced_source, copy_root, choice, transfer,
                                    purpose, rule, expected_folder, expected_from, save_folder)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StateRequest, request, dispatch, buffers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimulationRequest, state, local, lanes, budget, lacks_data)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimulationRequest, state, lanes, budget, lacks_data,
+                                   wants_counts, wants_faults, expects_fault)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SmallRunRequest, request, sizes, budget)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRule, tightness, least_s, budget_s, ceiling_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRequest, a, b, rule, are_valid, must_match)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairedTimes, a_s, b_s)

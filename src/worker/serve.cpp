@@ -56,6 +56,7 @@ Json answer(const Json& message, std::optional<CaseRunner>& runner) {
   if (verb == "pair") return runner.value().run_pair(message.at("request"));
   if (verb == "steering") return find_steering_arguments(message.at("request"));
   if (verb == "simulate") return run_simulation(message.at("request"));
+  if (verb == "small") return run_at_small_size(message.at("request"));
   if (verb == "read") return read_kernels(message.at("program"));
   if (verb == "draft") return draft_with_trials(message.at("request"), beat);
   if (verb == "state") {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <numeric>
 #include <sstream>
 
 #include "clcompare/core/host.hpp"
@@ -78,6 +79,9 @@ void add_source_text(const Program& program, Inspection& inspection) {
   };
   std::ranges::for_each(inspection.source, include);
   std::ranges::for_each(inspection.lines, include);
+  for (const KernelFault& fault : inspection.faults) {
+    for (const std::int64_t line : fault.lines) include(SourceLine{fault.file, line});
+  }
   inspection.source.clear();
   for (const auto& [file, range] : ranges) {
     std::istringstream text(text_of_file(program, file));
@@ -100,6 +104,59 @@ void drop_folders(Inspection& inspection) {
   std::ranges::for_each(inspection.faults, shorten);
 }
 
+Simulation simulation_of(const Instance& instance, const Dispatch& dispatch, SparseBuffers& buffers,
+                         SimulationGoal goal, std::int64_t budget) {
+  return {.instance = instance,
+          .dispatch = dispatch,
+          .source = full_source(program_of(instance, dispatch)),
+          .local = group_of(dispatch),
+          .budget = budget,
+          .memory = buffers.memory(),
+          .supply = std::bind_front(&SparseBuffers::supply, &buffers),
+          .goal = goal};
+}
+
+/// The first dispatches of a job, up to where the host would take part in its loop.
+std::span<const Dispatch> first_dispatches(const Instance& instance) {
+  constexpr std::size_t most = 32;
+  const bool has_loop = instance.loop && instance.loop->bounds.size() > 1;
+  const std::size_t count = has_loop ? instance.loop->bounds[1] : instance.dispatches.size();
+  return std::span(instance.dispatches).first(std::min(most, count));
+}
+
+/// Runs them one after another on the same buffers, and takes what that costs from `budget`. Gives
+/// nothing if they do not fit it. It ends before a launch that cannot be run at this size.
+std::optional<std::vector<Inspection>> search_whole(const Simulator& simulator,
+                                                    const Instance& instance,
+                                                    std::int64_t& budget) {
+  SparseBuffers buffers(instance.buffers);
+  std::vector<Inspection> launches;
+  const auto dispatches = first_dispatches(instance);
+  for (const Dispatch& dispatch : dispatches) {
+    enter_folder_of(program_of(instance, dispatch));
+    const auto passes_left =
+        std::ranges::count(dispatches.subspan(launches.size()), dispatch.launch, &Dispatch::launch);
+    try {
+      launches.push_back(simulator.simulate(simulation_of(
+          instance, dispatch, buffers, SimulationGoal::faults_in_whole, budget / passes_left)));
+    } catch (const std::runtime_error&) {
+      break;
+    }
+    Inspection& launch = launches.back();
+    budget -= launch.sample.instructions;
+    if (launch.search->groups < launch.sample.of_groups) return std::nullopt;
+    launch.kernel = instance.launches[dispatch.launch].kernel;
+    launch.key.size = instance.n;
+    launch.sample.of_launches = std::ranges::count_if(
+        instance.dispatches,
+        [&](const Dispatch& one) { return instance.launches[one.launch].kernel == launch.kernel; });
+    if (launch.faults.empty()) launch.source.clear();
+    add_source_text(program_of(instance, dispatch), launch);
+    drop_folders(launch);
+  }
+  return launches;
+}
+
 }  // namespace
 
 std::vector<std::size_t> find_steering_arguments(const StateRequest& state) {
@@ -120,15 +177,52 @@ Inspection run_simulation(const SimulationRequest& request) {
       buffers[index].fill = {.kind = FillKind::file,
                              .file = *state.request.save_folder / (buffers[index].name + ".npy")};
     }
-    SparseBuffers sparse(std::move(buffers));
-    Inspection inspection =
-        simulator.simulate({instance, dispatch, full_source(program_of(instance, dispatch)),
-                            request.local, request.lanes, request.budget, request.lacks_data,
-                            sparse.memory(), std::bind_front(&SparseBuffers::supply, &sparse)});
+    const auto simulate = [&](SimulationGoal goal, std::int64_t budget) {
+      SparseBuffers sparse(buffers);
+      Simulation simulation = simulation_of(instance, dispatch, sparse, goal, budget);
+      simulation.lanes = request.lanes;
+      simulation.lacks_data = request.lacks_data;
+      return simulator.simulate(simulation);
+    };
+    Inspection inspection;
+    if (request.wants_counts) inspection = simulate(SimulationGoal::counts, request.budget);
+    if (request.wants_faults) {
+      // Work-items that never end need not use up a second budget.
+      Inspection searched =
+          simulate(request.expects_fault ? SimulationGoal::expected_fault : SimulationGoal::faults,
+                   request.budget / (inspection.sample.is_cut_short ? 4 : 1));
+      inspection.faults = std::move(searched.faults);
+      inspection.search = searched.search;
+      std::ranges::move(searched.source, std::back_inserter(inspection.source));
+    }
     add_source_text(program_of(instance, dispatch), inspection);
     drop_folders(inspection);
     return inspection;
   });
+}
+
+std::vector<Inspection> run_at_small_size(const SmallRunRequest& request) {
+  constexpr double least_item_instructions = 40;
+  const Job job = load_job_of(request.request);
+  const Simulator& simulator = load_simulator();
+  Choice choice = request.request.choice;
+  std::int64_t for_all_tries = 3 * request.budget;
+  for (const std::int64_t& size : request.sizes) {
+    choice.n = size;
+    const Instance instance = instantiate(job, choice);
+    double items = 0;
+    for (const Dispatch& dispatch : first_dispatches(instance))
+      items += std::reduce(dispatch.global.begin(), dispatch.global.end(), 1.0, std::multiplies());
+    // Before it gives up, it spends more.
+    const bool is_last_chance = &request.sizes.back() - &size < 2;
+    const std::int64_t budget =
+        is_last_chance ? 4 * request.budget : std::min(request.budget, for_all_tries);
+    if (least_item_instructions * items > static_cast<double>(budget)) continue;
+    std::int64_t left = budget;
+    if (auto launches = search_whole(simulator, instance, left)) return *launches;
+    for_all_tries -= budget - left;
+  }
+  return {};
 }
 
 std::vector<KernelReading> read_kernels(const Program& program) {
@@ -151,10 +245,11 @@ DraftedJob draft_with_trials(const DraftRequest& request, const Heartbeat& heart
                      std::vector<Inspection> launches;
                      bool lacks_data = false;
                      for (const Dispatch& dispatch : instance.dispatches) {
-                       launches.push_back(simulator.simulate(
-                           {instance, dispatch, full_source(program_of(instance, dispatch)),
-                            group_of(dispatch), 32, budget, lacks_data, sparse.memory(),
-                            std::bind_front(&SparseBuffers::supply, &sparse), std::cref(watch)}));
+                       Simulation simulation =
+                           simulation_of(instance, dispatch, sparse, SimulationGoal::trial, budget);
+                       simulation.lacks_data = lacks_data;
+                       simulation.watch = std::cref(watch);
+                       launches.push_back(simulator.simulate(simulation));
                        drop_folders(launches.back());
                        lacks_data |= launches.back().sample.skips_iterations;
                      }

@@ -14,6 +14,9 @@ std::vector<std::size_t> find_steering_arguments(const StateRequest& state);
 /// The inspection has the text of the functions that ran.
 Inspection run_simulation(const SimulationRequest& request);
 
+/// One for each launch that ran whole, with its kernel, size, faults and their text.
+std::vector<Inspection> run_at_small_size(const SmallRunRequest& request);
+
 /// A program that does not compile is `build-failed`, with the compiler's log.
 std::vector<KernelReading> read_kernels(const Program& program);
 

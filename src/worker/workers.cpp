@@ -213,6 +213,13 @@ Inspection Workers::simulate(SimulationRequest simulation) {
       .ask({{"do", "simulate"}, {"request", simulation}}, timeout_s_);
 }
 
+std::vector<Inspection> Workers::simulate_small(SmallRunRequest run) {
+  rest_all();
+  run.request = with_copied_sources(run.request);
+  return WorkerProcess(simulator_environment())
+      .ask({{"do", "small"}, {"request", run}}, timeout_s_);
+}
+
 std::vector<KernelReading> Workers::read_kernels(const Program& program) {
   rest_all();
   return WorkerProcess(simulator_environment())

@@ -30,6 +30,10 @@ OPENING = """__kernel void small(__global const float* x, __global float* y, int
 FIRST_LINE = 3  # of a body
 
 
+def named(result):
+    return [(finding["code"], finding["lines"]) for finding in result["findings"]]
+
+
 def total(inspection, count):
     return sum(line["counts"].get(count, 0) for line in inspection["lines"])
 

@@ -72,6 +72,17 @@ class Capture(TraceTest):
         self.assertIn("failed before it gave an output", words(report))
         self.assertNotRegex(words(report), "did not give the program's output|atomic operations")
 
+    def test_a_replay_that_differs_is_searched_for_an_overrun(self):
+        # The address makes the replay differ, whatever lies beyond the end of `x`.
+        self.write("kernel.cl", """
+            kernel void add(global int *x, global int *y, int step) {
+              size_t i = get_global_id(0);
+              y[i] = (size_t)x / 64 + x[i == 30000 ? get_global_size(0) : i];
+            }""")
+        result, _ = self.trace(program("behaviours"), "file", "", verb="explain", options=BRIEFLY,
+                               exit_code=1)
+        self.assertEqual((codes(result)[0], result["findings"][0]["lines"]), ("out-of-bounds", [4]))
+
     def test_explain_names_the_line_and_ends_in_compare(self):
         self.write("kernel.cl", COSTLY_KERNEL)
         self.write("capture/mine.txt", "mine")

@@ -68,6 +68,11 @@ class Counts(SmallJobTest):
                 self.assertTrue(inspection["sample"]["skips_iterations"])
                 self.assertAlmostEqual(inspection["flops"] / (n * iterations), 1, delta=0.02)
 
+    def test_rare_work_items_are_counted_by_their_number(self):
+        inspection = self.counts("float v = x[i];", "if (i % 8192 == 5000)",
+                                 "for (int k = 0; k < n; ++k) v += 1;", "y[i] = v;", n=2**18)
+        self.assertAlmostEqual(inspection["flops"] / (2**5 * 2**18), 1, delta=0.02)
+
     def test_a_job_far_larger_than_memory_is_sampled(self):
         inspection = self.counts("y[get_global_id(0)] += 2 * x[get_global_id(0)];",
                                  n=2**30, x_count="n * 64")

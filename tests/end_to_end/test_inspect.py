@@ -5,15 +5,10 @@ import shutil
 import tomllib
 
 from harness import BINARY, BRIEFLY, ROOT, SANITIZED, only_case, words
-from small_jobs import FIRST_LINE, SmallJobTest
+from small_jobs import FIRST_LINE, SmallJobTest, named
 
 STRIDED = "y[i] = x[i * 32];"
-TILE = ("__local float tile[64];", "tile[lane] = x[i];")
-BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
-
-
-def named(result):
-    return [(finding["code"], finding["lines"]) for finding in result["findings"]]
+HALVES = '_Pragma("OPENCL EXTENSION cl_khr_fp16 : enable") y[i] = (half)x[i] + (half)1;'
 
 
 class Causes(SmallJobTest):
@@ -47,54 +42,6 @@ class Causes(SmallJobTest):
 
 
 class Faults(SmallJobTest):
-    def test_overruns_are_named_with_their_line(self):
-        for body, example in (
-                (["y[i] = x[i + 1];"], "Work-item 65535 reads element 65536 of `x`"),
-                (["y[i - 1] = x[i];"], "Work-item 0 writes element -1 of `y`"),
-                (["__local float tile[63];", "tile[lane] = 1;", BARRIER + "y[i] = tile[0];"],
-                 "writes element 63 of `tile`"),
-                (["float own[4] = {0};", "own[i % 5] = 1;", "y[i] = own[n % 3];"], "of `own`"),
-                (["for (int k = 0; k <= n; ++k) y[i] += x[k];"], "reads element 65536 of `x`")):
-            with self.subTest(body):
-                result = self.inspect(*body, n=2**16, x_count="n", exit_code=1)
-                line = FIRST_LINE + (len(body) > 1)
-                self.assertEqual(named(result)[0], ("out-of-bounds", [line]))
-                self.assertIn(example, result["findings"][0]["evidence"])
-
-    def test_races_are_named_with_their_lines(self):
-        for body, lines, words_of in (
-                ([*TILE, "y[i] = tile[63 - lane];"], [1, 2], "no barrier between"),
-                (["y[0] += x[i];"], [0], "element 0 of `y`"),
-                (["if (lane == 0) y[0] += x[i];"], [0], "different work-groups")):
-            with self.subTest(body):
-                result = self.inspect(*body, exit_code=1)
-                self.assertEqual(named(result)[0], ("data-race", [FIRST_LINE + k for k in lines]))
-                self.assertIn(words_of, result["findings"][0]["evidence"])
-
-    def test_an_overrun_that_an_optimiser_would_delete_is_found(self):
-        result = self.inspect("float own[4];", "for (int k = 0; k <= 4; ++k) own[k] = x[k];",
-                              "y[i] = own[3];", exit_code=1)
-        self.assertEqual(named(result)[0], ("out-of-bounds", [FIRST_LINE + 1]))
-
-    def test_a_copy_by_the_whole_group_is_counted_and_checked(self):
-        def copy(count):
-            return (TILE[0], f"event_t e = async_work_group_copy(tile, x + i - lane, {count}, 0);",
-                    "wait_group_events(1, &e);", "y[i] = tile[63 - lane];")
-        self.assertEqual(self.counts(*copy(64))["bytes"], 2 * 4 * 1024)
-        self.assertEqual(named(self.inspect(*copy(65), exit_code=1))[0],
-                         ("out-of-bounds", [FIRST_LINE + 1]))
-
-    def test_a_barrier_that_some_work_items_miss_is_named(self):
-        result = self.inspect("if (i > 1000) return;", *TILE, BARRIER, "y[i] = tile[0];",
-                              exit_code=1)
-        self.assertEqual(named(result)[0], ("split-barrier", [FIRST_LINE + 3]))
-
-    def test_what_is_no_race_is_not_called_one(self):
-        for body in ([*TILE, BARRIER, "y[i] = tile[63 - lane];"], ["if (x[i] > 0.5f) y[0] = 1;"],
-                     ["((__global char*)y)[i] = i;"], ["atomic_inc((__global int*)y);"]):
-            with self.subTest(body):
-                self.assertEqual(self.counts(*body)["faults"], [])
-
     def test_a_run_that_fails_points_to_inspect_and_explain_names_the_line(self):
         job = self.write_job("y[i + 1] = x[i];")
         process = self.run_clcompare(job.name, *BRIEFLY, exit_code=1)
@@ -107,11 +54,19 @@ class Limits(SmallJobTest):
     def test_a_kernel_that_cannot_be_simulated_says_why(self):
         for line, reason in (('asm volatile("membar.gl;");', "inline assembly"),
                              ("y[i] = sub_group_reduce_add(x[i]);", "sub_group_reduce_add"),
+                             (HALVES, "arithmetic on `half`"),
                              ("float huge[1 << 28]; huge[i] = 1; y[i] = huge[n];", "1 GiB")):
             with self.subTest(line):
                 if "huge" in line and SANITIZED:
                     continue  # The sanitizers allow no limit on memory.
                 self.assertIn(reason, self.counts(line, exit_code=1)["problem"])
+
+    def test_a_portable_kernel_takes_its_general_path(self):
+        inspection = self.counts(
+            "#if defined(cl_intel_subgroups) || defined(cl_amd_media_ops) || defined(cl_khr_fp16)",
+            "y[i] = sub_group_reduce_add(x[i]);", "#elif defined(cl_khr_fp64)", "y[i] += x[i];",
+            "#endif")
+        self.assertEqual(inspection["flops"], 1024)
 
     def test_an_endless_loop_is_cut_short(self):
         job = self.write_job("while (x[i] < 2) y[i] += 1;")
@@ -219,3 +174,41 @@ class OtherCommands(SmallJobTest):
         self.assertIn("costliest line is now small.cl:4", words(text))
         mixed = self.run_clcompare("diff", "old.json", ROOT / "results/h200.json", exit_code=2)
         self.assertIn("two of one kind", mixed.stderr)
+
+
+class Gate(SmallJobTest):
+    """Each edit is of a kernel that doubles a million values."""
+
+    def save(self, name, *body, more=""):
+        job = self.write_job("float v = x[i];", *body, "y[i] = 2 * v;", n=2**20, x_count="n",
+                             more=more)
+        with open(self.folder / "small.cl", "a") as source:
+            source.write("__kernel void negate(__global float* y) { y[get_global_id(0)] *= -1; }")
+        self.run_clcompare("inspect", job, "--json", name)
+
+    def verdicts_on(self, *body, more="", exit_code=1):
+        self.save("new.json", *body, more=more)
+        diff = self.measure("diff", "old.json", "new.json", "--strict", exit_code=exit_code)
+        return [change["verdict"] for change in diff["changes"]]
+
+    def setUp(self):
+        super().setUp()
+        self.save("old.json")
+
+    def test_a_long_loop_in_few_work_items_is_slower(self):
+        for loop in ("if (i % 8192 == 5000) for (int k = 0; k < 100000; ++k)",
+                     "for (int k = 0; k < (i == 777777 ? 100000 : 0); ++k)",
+                     "if (x[i] > 0.99999f) for (int k = 0; k < 100000; ++k)",
+                     "if (i == 0) for (int k = 0; k < n / 16; ++k)"):
+            with self.subTest(loop):
+                self.assertEqual(self.verdicts_on(loop + " v = v * 0.99f + 0.1f;"), ["slower"])
+
+    def test_a_new_loop_that_nothing_reached_passes_only_if_nothing_can(self):
+        loop = "for (int k = 0; k < n; ++k) v = v * v + 1;"
+        self.assertEqual(self.verdicts_on("if (n < 5) " + loop, exit_code=0), ["same"])
+        self.assertEqual(self.verdicts_on("if (rotate(i, 3) == 987656) " + loop), ["inconclusive"])
+
+    def test_an_added_kernel_answers_for_the_cost_of_its_job(self):
+        launch = '[[launch]]\nkernel = "negate"\nargs = ["y"]\nglobal = [{}]\n'
+        self.assertEqual(self.verdicts_on(more=launch.format('"n"')), ["slower", "same"])
+        self.assertEqual(self.verdicts_on(more=launch.format(64), exit_code=0), ["same", "added"])

@@ -7,8 +7,14 @@
 
 namespace clcompare {
 
-/// Adds the sample of one launch to a kernel's inspection, as `weight` launches.
+/// Adds the counts of one launch to a kernel's inspection, as `weight` launches.
 void merge(Inspection& whole, const Inspection& launch, double weight);
+
+/// Adds a launch's search, the faults that are new, and the source's text.
+void merge_faults(Inspection& whole, const Inspection& part);
+
+/// Whether faults were looked for in all of a kernel's work, at its own size.
+bool is_searched_whole(const Inspection& inspection);
 
 Counts total_counts(const Inspection& inspection);
 

@@ -22,7 +22,7 @@ void check_kernel_names(const RunPlan& plan);
 /// never opened. Throws a NoSimulatorError.
 void inspect_plan(const RunPlan& plan, Workers& workers, Result& result, const Observer& observer);
 
-/// The inspections of all the kernels of a task, with no GPU. Throws a NoSimulatorError.
+/// The counts of all the kernels of a task, with no GPU. Throws a NoSimulatorError.
 std::vector<Inspection> inspect_task(const Job& job, const Task& task, Workers& workers);
 
 /// Inspects the kernels of the cases that are worth explaining, counts the work of those whose job

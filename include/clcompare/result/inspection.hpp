@@ -39,9 +39,9 @@ struct InspectedLine {
   std::vector<std::string> functions;  ///< its costly functions and operators, such as pow and %
 };
 
-enum class FaultKind { out_of_bounds, data_race, split_barrier };
+enum class FaultKind { out_of_bounds, data_race, split_barrier, unawaited_copy };
 constexpr auto spellings(FaultKind /*tag*/) {
-  return std::array{"out-of-bounds", "data-race", "split-barrier"};
+  return std::array{"out-of-bounds", "data-race", "split-barrier", "unawaited-copy"};
 }
 
 struct KernelFault {
@@ -49,7 +49,17 @@ struct KernelFault {
   std::string file;
   std::vector<std::int64_t> lines;
   std::string array;
-  std::string example;  ///< the first case of it, in a sentence
+  std::string example;               ///< the first case of it, in a sentence
+  std::optional<std::int64_t> size;  ///< the small n at which it showed, if it did only there
+};
+
+/// The part of a kernel's work in which faults were looked for.
+struct FaultSearch {
+  std::int64_t groups = 0;  ///< that ran to their end
+  bool has_gaps = false;    ///< in those: loops were shortened, or their data could not be had
+  std::optional<std::int64_t> small_size;  ///< the n at which launches were also run whole
+  std::int64_t small_launches = 0;
+  std::int64_t of_small_launches = 0;
 };
 
 /// The part of a kernel's work that the simulator ran.
@@ -60,12 +70,14 @@ struct Sample {
   std::int64_t of_groups = 0;        ///< in all launches
   std::vector<std::int64_t> global;  ///< of the first launch that was sampled
   std::vector<std::int64_t> local;
-  std::int64_t lanes = 32;        ///< in a warp
-  std::int64_t instructions = 0;  ///< that single work-items ran
-  bool skips_iterations = false;  ///< parts of a long loop were counted, and not run
-  bool is_cut_short = false;      ///< no work-item ended, so the counts are too low
-  bool lacks_data = false;        ///< what earlier launches wrote steers it, and could not be had
-  std::string data_from;          ///< the name of the device that ran those launches, if one did
+  std::int64_t lanes = 32;         ///< in a warp
+  std::int64_t instructions = 0;   ///< that single work-items ran
+  bool skips_iterations = false;   ///< parts of a long loop were counted, and not run
+  bool is_cut_short = false;       ///< no work-item ended, so the counts are too low
+  bool lacks_data = false;         ///< what earlier launches wrote steers it, and could not be had
+  std::string data_from;           ///< the name of the device that ran those launches, if one did
+  double serial_instructions = 0;  ///< of the slowest warp of each launch, summed over all launches
+  std::int64_t unreached_loops = 0;  ///< that the sample never entered, and other work-items might
 };
 
 struct SourceLine {
@@ -87,7 +99,8 @@ struct Inspection {
   std::int64_t working_set_bytes = 0;  ///< of the whole job
   std::vector<InspectedLine> lines;    ///< by file, then by line
   std::vector<KernelFault> faults;
-  std::vector<SourceLine> source;  ///< from `explain`, only the lines that findings name
+  std::optional<FaultSearch> search;  ///< in the first release's files, it was the sample
+  std::vector<SourceLine> source;     ///< from `explain`, only the lines that findings name
 };
 
 }  // namespace clcompare

@@ -72,6 +72,7 @@ enum class FindingCode {
   out_of_bounds,
   data_race,
   split_barrier,
+  unawaited_copy,
   repeated_build,
   repeated_allocation,
   redundant_transfer,
@@ -83,14 +84,14 @@ enum class FindingCode {
 };
 constexpr auto spellings(FindingCode /*tag*/) {
   return std::array{
-      "too-small",           "transfer-bound",     "pageable-memory",   "startup-cost",
-      "small-work-group",    "low-parallelism",    "fp64-penalty",      "memory-bound",
-      "compute-bound",       "slower-device",      "below-roof",        "implausible-timing",
-      "many-launches",       "uncoalesced",        "redundant-traffic", "divergence",
-      "atomic-contention",   "bank-conflicts",     "private-memory",    "expensive-maths",
-      "out-of-bounds",       "data-race",          "split-barrier",     "repeated-build",
-      "repeated-allocation", "redundant-transfer", "small-transfers",   "blocking-waits",
-      "host-bound",          "cpu-device",         "failed-call"};
+      "too-small",         "transfer-bound",      "pageable-memory",    "startup-cost",
+      "small-work-group",  "low-parallelism",     "fp64-penalty",       "memory-bound",
+      "compute-bound",     "slower-device",       "below-roof",         "implausible-timing",
+      "many-launches",     "uncoalesced",         "redundant-traffic",  "divergence",
+      "atomic-contention", "bank-conflicts",      "private-memory",     "expensive-maths",
+      "out-of-bounds",     "data-race",           "split-barrier",      "unawaited-copy",
+      "repeated-build",    "repeated-allocation", "redundant-transfer", "small-transfers",
+      "blocking-waits",    "host-bound",          "cpu-device",         "failed-call"};
 }
 
 /// A `rerun` is the same work measured again with a change. A `ratio` divides two other measured

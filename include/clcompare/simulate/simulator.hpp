@@ -19,6 +19,16 @@ namespace clcompare {
 using AccessWatcher = std::function<void(const std::string& array, UseKind kind,
                                          std::int64_t offset, std::int64_t size_bytes)>;
 
+/// Counts come from code that is optimised as for a GPU. An optimiser moves and deletes accesses,
+/// so every other goal runs the code as it is written.
+enum class SimulationGoal {
+  counts,
+  faults,  ///< in the groups that are likeliest to have one, or in all if they fit the budget
+  expected_fault,   ///< the same, and then in others until one shows or the budget is spent
+  faults_in_whole,  ///< in all groups and iterations; it gives up as soon as they cannot fit
+  trial,            ///< counts and faults of one sample, for a draft
+};
+
 /// One launch to sample.
 struct Simulation {
   const Instance& instance;
@@ -34,6 +44,7 @@ struct Simulation {
 
   /// Puts the data in place before it is first touched. Gives how many pieces it had to make.
   std::function<int(std::size_t buffer, std::size_t offset, std::size_t size_bytes)> supply;
+  SimulationGoal goal = SimulationGoal::counts;
   AccessWatcher watch;  ///< may be empty
 };
 
@@ -44,8 +55,8 @@ struct Simulator {
                                                  const std::string& options,
                                                  const std::string& kernel);
 
-  /// Gives the sample, the lines and the faults. The source holds no text yet, and only the first
-  /// line of each function.
+  /// Gives the sample, and the lines or the search and its faults. The source holds no text yet,
+  /// and only the first line of each function.
   Inspection (*simulate)(const Simulation& simulation);
 
   /// In the order of the source. The error holds the compiler's log.

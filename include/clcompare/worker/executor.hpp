@@ -61,10 +61,20 @@ struct StateRequest {
 /// Asks the simulator for a sample of one dispatch. The fields are those of a Simulation.
 struct SimulationRequest {
   StateRequest state;  ///< these buffers hold what a device has saved, and the others their fills
-  std::vector<std::int64_t> local;
   int lanes = 32;
   std::int64_t budget = 0;
   bool lacks_data = false;
+  bool wants_counts = true;
+  bool wants_faults = true;
+  bool expects_fault = false;  ///< a run went wrong, so the search spends its whole budget
+};
+
+/// Asks the simulator to look for faults in a whole job, at the first of `sizes` that fits the
+/// budget.
+struct SmallRunRequest {
+  Request request;
+  std::vector<std::int64_t> sizes;
+  std::int64_t budget = 0;
 };
 
 /// Requests that share one program on one OpenCL device.

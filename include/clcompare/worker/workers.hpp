@@ -66,6 +66,7 @@ class Workers : public Executor {
   // They throw a CaseFailure that says why it could not, which is `skipped` if it is not installed.
   std::vector<std::size_t> steering_arguments(StateRequest state);
   Inspection simulate(SimulationRequest simulation);
+  std::vector<Inspection> simulate_small(SmallRunRequest run);
   std::vector<KernelReading> read_kernels(const Program& program);
   DraftedJob draft(const DraftRequest& request);
 

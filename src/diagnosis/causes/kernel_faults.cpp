@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/core/units.hpp"
 #include "diagnosis/line_rules.hpp"
 
 namespace clcompare {
@@ -14,6 +15,8 @@ std::vector<Cause> faults_in(const Inspection& inspection) {
                                              .kernel = inspection.kernel,
                                              .file = fault.file,
                                              .lines = fault.lines});
+    if (fault.size)
+      cause.evidence += fmt::format(" That is in a whole run at n = {}.", format_size(*fault.size));
     if (fault.kind == FaultKind::out_of_bounds) {
       cause.code = FindingCode::out_of_bounds;
       cause.message =
@@ -31,6 +34,14 @@ std::vector<Cause> faults_in(const Inspection& inspection) {
       cause.advice =
           "Every work-item of a group must reach each barrier. Move it out of the branch, and let "
           "those with nothing to do skip their work, and not return early.";
+    } else if (fault.kind == FaultKind::unawaited_copy) {
+      cause.code = FindingCode::unawaited_copy;
+      cause.message =
+          fmt::format("`{}` never waits for its copy to `{}`, so the data may not arrive.",
+                      inspection.kernel, fault.array);
+      cause.advice =
+          "Keep the event that the copy returns, and let every work-item pass it to "
+          "wait_group_events before the kernel ends.";
     } else {
       cause.code = FindingCode::data_race;
       cause.message = fmt::format(
@@ -38,7 +49,8 @@ std::vector<Cause> faults_in(const Inspection& inspection) {
           inspection.kernel, fault.array);
       cause.advice =
           "Write to a second buffer, give each work-item its own element, or use an atomic "
-          "function. For two work-items of one group, a barrier() between the accesses will do.";
+          "function. For two work-items of one group, a barrier() between the accesses will do, if "
+          "it has the fence flag of that memory.";
     }
   }
   return causes;
