@@ -49,7 +49,8 @@ constexpr double private_writes_passed_on = 0.5;
 /// between the largest of them and their sum.
 constexpr double overlap_power = 3;
 
-/// Gives the device every roof that the model reads.
+}  // namespace
+
 Roofs with_usual_roofs(const Device& device) {
   const bool is_cpu = runs_on_host(device);
   Roofs roofs = device.roofs;
@@ -66,6 +67,8 @@ Roofs with_usual_roofs(const Device& device) {
     fill(roofs.*ratio.roof, f32 * (is_cpu ? ratio.on_cpu : ratio.on_gpu));
   return roofs;
 }
+
+namespace {
 
 struct Model {
   Roofs roofs;

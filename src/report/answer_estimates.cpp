@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/analysis/predict.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "report/answer.hpp"
@@ -33,21 +34,43 @@ std::string describe_link(const Device& device, const Device& host) {
       format_bandwidth(*link), against(1 / *link, 1 / *host.roofs.memory_bytes_per_s));
 }
 
+/// "2.1 ms to 5.0 ms"
+std::string describe_span(double least_s, std::optional<double> high_s) {
+  if (!high_s) return "at least " + format_seconds(least_s);
+  return format_seconds(least_s) + " to " + format_seconds(*high_s);
+}
+
+std::string describe_predicted_host(const Result& result) {
+  const auto host = std::ranges::find(result.devices, native_id, &Device::id);
+  if (host == result.devices.end() || host->compute_units == 0)
+    return "plain CPU code on the host that you described";
+  return fmt::format("plain CPU code on the recorded machine ({}, {})", host->name,
+                     counted(host->compute_units, "core"));
+}
+
 std::string describe_prediction(const Result& result, const Prediction& own,
                                 const Prediction& host) {
   const auto device = std::ranges::find(result.devices, own.device, &Device::id);
   const bool is_named = device != result.devices.end() && !device->name.empty();
-  std::string text = fmt::format(
-      "At best, {} would be {} plain CPU code: {} against {}, with the copies. With the data "
-      "already there it would be {} the CPU",
-      is_named ? fmt::format("{} ({})", own.device, device->name) : "the device",
-      against(own.total_s, host.total_s), format_seconds(own.total_s), format_seconds(host.total_s),
-      against(own.kernel_s, host.total_s));
-  if (own.total_s > host.total_s && own.kernel_s < host.total_s) {
-    text += fmt::format(", and it would win if the data stayed there for {} runs",
-                        runs_to_repay(own.total_s - own.kernel_s, host.total_s - own.kernel_s));
-  }
-  return text + ".";
+  const std::string name =
+      is_named ? fmt::format("{} ({})", own.device, device->name) : "the device";
+  const PredictedWinner winner = predicted_winner(own, host, Scenario::round_trip);
+  const PredictedWinner resident = predicted_winner(own, host, Scenario::resident);
+  const auto outcome = [](PredictedWinner of) {
+    return of == PredictedWinner::device ? "win against" : "lose to";
+  };
+  const std::string verdict =
+      winner == PredictedWinner::unsettled
+          ? fmt::format("These figures do not settle whether {} or {} would win", name,
+                        describe_predicted_host(result))
+          : fmt::format("With the copies, {} would {} {}", name, outcome(winner),
+                        describe_predicted_host(result));
+  return fmt::format(
+      "{}: the device would take {}, and the CPU {}. With the data already there it would take {}, "
+      "and {} the CPU.",
+      verdict, describe_span(own.total_s, own.high_s), describe_span(host.total_s, host.high_s),
+      describe_span(own.kernel_s, own.kernel_high_s),
+      resident == PredictedWinner::unsettled ? "might or might not beat" : outcome(resident));
 }
 
 }  // namespace
@@ -102,8 +125,9 @@ Answer answer_of_predictions(const Result& result) {
   answer.headline = answer.paragraphs.front();
   answer.paragraphs.erase(answer.paragraphs.begin());
   answer.paragraphs.emplace_back(
-      "Nothing was run. For every side this assumes kernels that reach the device's limits, copies "
-      "at the link's full speed, and no start-up.");
+      "These are estimates, and nothing was timed. The first time of a range is the least that the "
+      "hardware allows, and the second a cautious one for ordinary code. Both assume copies from "
+      "pinned memory, CPU code that uses all cores, and no start-up.");
   return answer;
 }
 

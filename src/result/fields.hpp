@@ -300,6 +300,8 @@ void visit_fields(auto& visitor, MaybeConst<Prediction> auto& object) {
   FIELD(kernel_s);
   FIELD(readback_s);
   FIELD(total_s);
+  FIELD(high_s);
+  FIELD(kernel_high_s);
   FIELD(guesses);
   FIELD(arithmetic);
 }

@@ -13,6 +13,9 @@ namespace clcompare {
 /// The GPU that weighs the counts where no real one is given.
 Device typical_gpu();
 
+/// The device's roofs, with a usual figure for each that the model reads and that was not measured.
+Roofs with_usual_roofs(const Device& device);
+
 /// The parts of a device that work side by side.
 enum class Resource { arithmetic, functions, near_memory, shared_cache, memory, atomics };
 inline constexpr std::size_t resource_count = 6;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "clcompare/result/result.hpp"
 
@@ -20,8 +21,26 @@ struct Demand {
   double bytes = 0;  ///< that the kernels read and write
   double flops = 0;
   double working_set_bytes = 0;
+  std::int64_t launches = 1;
   std::int64_t waits = 1;  ///< for kernels to end: once, or after each pass of a loop with `until`
+
+  std::vector<Inspection> kernels;  ///< a user's, as the simulator counted them
+  bool has_unknown_work = false;    ///< a user's kernels could not be counted, and may do anything
+  std::vector<std::string> guesses;
 };
+
+/// Rates that replace recorded roofs, or describe hardware of which there is no record.
+struct GivenRates {
+  std::optional<double> memory_bytes_per_s;
+  std::optional<double> flops_per_s;
+  std::optional<double> link_bytes_per_s;
+  std::optional<double> latency_s;
+};
+
+/// The recorded devices with the given rates, and the host last. Those of `device` describe the
+/// recorded GPUs, or a new device where there is none.
+std::vector<Device> hardware_with(std::vector<Device> recorded, const GivenRates& device,
+                                  const GivenRates& host, Precision precision);
 
 /// A roof without which there can be no prediction.
 enum class MissingRoof { link, memory, compute };
@@ -29,8 +48,18 @@ enum class MissingRoof { link, memory, compute };
 /// Either of the kernel's two roofs gives a best case, so one of them may be absent.
 std::optional<MissingRoof> missing_roof(const Device& device, const Demand& demand);
 
-/// The least time that the device's roofs allow. Native code copies and launches nothing.
-/// No roof may be missing.
+/// The least time that the device's roofs allow, and if enough is known a cautious time too. Native
+/// code copies and launches nothing. No roof may be missing.
 Prediction predict(const Device& device, const Demand& demand);
+
+/// Adds a prediction for each of the result's devices, or a warning of what it lacks. Throws an
+/// InputError unless that leaves the host and a device to compare.
+void add_predictions(const Demand& demand, Result& result);
+
+enum class PredictedWinner { device, host, unsettled };
+
+/// A side wins only if its cautious time is below the other's least.
+PredictedWinner predicted_winner(const Prediction& device, const Prediction& host,
+                                 Scenario scenario);
 
 }  // namespace clcompare

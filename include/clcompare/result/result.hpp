@@ -133,7 +133,9 @@ struct Prediction {
   double to_device_s = 0;
   double kernel_s = 0;
   double readback_s = 0;
-  double total_s = 0;
+  double total_s = 0;                   ///< like its parts, the least that the roofs allow
+  std::optional<double> high_s;         ///< a cautious figure for it, where enough is known
+  std::optional<double> kernel_high_s;  ///< the kernels' part of that
   std::vector<std::string> guesses;     ///< the job's
   std::vector<std::string> arithmetic;  ///< the sums behind the parts, a line each
 };
