@@ -49,6 +49,10 @@ std::string describe(const std::map<std::string, std::string>& settings) {
 void warn_of_runs(Diff& diff, const Result& before, const Result& after) {
   if (!before.complete) diff.warnings.emplace_back("The old result is incomplete.");
   if (!after.complete) diff.warnings.emplace_back("The new result is incomplete.");
+  if (before.trace || after.trace) {
+    diff.warnings.emplace_back(
+        "Only the replayed kernels are compared. The program's own time and its calls are not.");
+  }
   std::ranges::move(describe_guesses(after), std::back_inserter(diff.warnings));
   for (const Result* result : {&before, &after}) {
     const auto unfinished = std::ranges::find_if(result->cases, &Case::reached_most_passes);
@@ -115,22 +119,33 @@ void warn_of_pairs(Diff& diff, const std::vector<CasePair>& pairs) {
   warn("The source differs for ", edited);
   warn("The new output is unchecked, and may be wrong, for ", unchecked);
   warn("Other programs were busy on the cores during ", contended);
-  if (pairs.empty()) {
-    diff.warnings.emplace_back(
-        "No time was compared: no case is ok in both results, on the same device.");
-  }
 }
 
 /// A workload that is skipped in every run would otherwise pass the gate for ever, in silence.
-void warn_of_untimed(Diff& diff, const Result& after) {
+void list_untimed(Diff& diff, const Result& after) {
   std::set<std::string> untimed;
   for (const Case& measured : after.cases) untimed.insert(measured.key.workload);
   for (const Case& measured : after.cases) {
-    if (is_timed(measured) || is_failure(measured.status)) untimed.erase(measured.key.workload);
+    if (is_timed(measured)) untimed.erase(measured.key.workload);
   }
+  diff.untimed_workloads.assign(untimed.begin(), untimed.end());
   if (untimed.empty()) return;
-  diff.warnings.push_back(
-      fmt::format("The new run skipped every case of {}.", join({untimed.begin(), untimed.end()})));
+  diff.warnings.push_back(fmt::format("In the new run, every case of {} was skipped or failed.",
+                                      join(diff.untimed_workloads)));
+}
+
+void require_cases(const Result& result, const char* which) {
+  if (!result.cases.empty() || has_inspections_alone(result)) return;
+  if (result.trace) {
+    throw InputError(fmt::format(
+        "the {} result is the trace of a program, which diff cannot compare; capture its kernels "
+        "with `clcompare trace --capture DIR -- PROGRAM`, and measure or inspect those jobs",
+        which));
+  }
+  throw InputError(fmt::format(
+      "the {} result holds no measured case, so there is nothing to compare; diff takes two "
+      "results of a run, or two of `inspect`",
+      which));
 }
 
 std::string outcome_of(const Case& measured) {
@@ -168,10 +183,14 @@ ChangeVerdict judge(const TimeChange& time, double threshold) {
   return by_median > 0 ? ChangeVerdict::slower : ChangeVerdict::faster;
 }
 
-/// A thread that shares its core waits for whole time slices, so no bound on the harm holds.
-bool was_much_busier(const Case& busy, const Case& other) {
-  return busy.contention >= harmful_contention &&
-         busy.contention > 2 * other.contention.value_or(0);
+/// Whether other programs can have made `busy` take `factor` times as long as `other`.
+bool load_explains(const Case& busy, const Case& other, double factor) {
+  // With a share s of the cores gone, work takes 1 / (1 - s) times as long. It can take that
+  // factor again where threads wait for one that has lost its core, and runs drift besides.
+  constexpr double drift = 1.5;
+  const double share = busy.contention.value_or(0);
+  return share >= harmful_contention && share > 2 * other.contention.value_or(0) &&
+         factor * std::pow(1 - share, 2) <= drift;
 }
 
 /// The kernel speaks for a case, unless only the round trip is slower.
@@ -188,7 +207,9 @@ Change timed_change(const CasePair& pair, const TimeChange& kernel, const TimeCh
   const bool is_slower = change.verdict == ChangeVerdict::slower;
   const Case& slow = is_slower ? *pair.after : *pair.before;
   const Case& fast = is_slower ? *pair.before : *pair.after;
-  if ((is_slower || change.verdict == ChangeVerdict::faster) && was_much_busier(slow, fast)) {
+  // A median can take in whole time slices of another program, which the fastest sample escapes.
+  const double factor = is_slower ? time.fastest_ratio : 1 / time.fastest_ratio;
+  if ((is_slower || change.verdict == ChangeVerdict::faster) && load_explains(slow, fast, factor)) {
     change.verdict = ChangeVerdict::inconclusive;
     change.blames_load = true;
     change.reason = fmt::format(
@@ -220,16 +241,23 @@ double parse_threshold(std::string_view text) {
   return has_sign || value >= 2 ? value / 100 : value;
 }
 
+bool has_compared_anything(const Diff& diff) {
+  return std::ranges::any_of(diff.changes,
+                             [](const Change& change) { return change.time || change.counts; });
+}
+
 std::optional<std::string> strict_failure(const Diff& diff) {
-  const auto has_times = [](const Change& change) { return change.time || change.counts; };
-  if (std::ranges::none_of(diff.changes, has_times)) return "nothing was compared";
+  if (!has_compared_anything(diff)) return "nothing was compared";
   const auto lost = std::ranges::count(diff.changes, true, &Change::lost_its_time);
-  if (lost == 0) return std::nullopt;
+  if (lost == 0 && diff.untimed_workloads.empty()) return std::nullopt;
+  if (lost == 0) return fmt::format("no case of {} has a time", join(diff.untimed_workloads));
   return fmt::format("{} that had a time {} none now", counted(lost, "case"),
                      lost == 1 ? "has" : "have");
 }
 
 Diff diff_results(const Result& old_result, const Result& new_result, double threshold) {
+  require_cases(old_result, "old");
+  require_cases(new_result, "new");
   Diff diff{.threshold = threshold};
   if (has_inspections_alone(old_result) != has_inspections_alone(new_result)) {
     throw InputError(
@@ -274,7 +302,7 @@ Diff diff_results(const Result& old_result, const Result& new_result, double thr
   }
 
   warn_of_pairs(diff, pairs);
-  warn_of_untimed(diff, new_result);
+  list_untimed(diff, new_result);
   const auto kernels = weigh_changes(pairs, Phase::kernel);
   const auto totals = weigh_changes(pairs, Phase::total);
   for (std::size_t i = 0; i < pairs.size(); ++i) {

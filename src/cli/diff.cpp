@@ -20,14 +20,20 @@ int run_diff(const Arguments& arguments) {
   diff.strict = arguments.has("strict");
 
   for (const auto& warning : diff.warnings) tell("warning: " + printable(warning));
+  const bool has_failed = (diff.strict && strict_failure(diff)) ||
+                          std::ranges::any_of(diff.changes, is_regression, &Change::verdict);
+  if (!has_failed && !has_compared_anything(diff)) {
+    throw InputError(
+        "there is nothing to compare: no case has a time in both results; make both with the same "
+        "jobs, sizes and device");
+  }
   const auto style = terminal_style(arguments);
   deliver(destinations, [&](const std::string& format) {
     if (format == "json") return render_diff_json(diff);
     return format == "markdown" ? render_diff_markdown(diff, style.detail)
                                 : render_diff_terminal(diff, style);
   });
-  if (diff.strict && strict_failure(diff)) return 1;
-  return std::ranges::any_of(diff.changes, is_regression, &Change::verdict) ? 1 : 0;
+  return has_failed ? 1 : 0;
 }
 
 }  // namespace
@@ -37,7 +43,7 @@ Command diff_command() {
   options.push_back({"threshold", "PERCENT", "the smallest change that counts (default 5%)"});
   options.push_back(
       {"strict", "",
-       "exit 1 also if nothing was compared, or a case that had a time has none now"});
+       "exit 1 also if a job has no time at all, or a case that had a time has none now"});
   options.push_back({"detail", "", "list every case, not only those that changed"});
   return {.name = "diff",
           .operands = "OLD.json NEW.json",

@@ -87,9 +87,11 @@ DiffText text_of(const Diff& diff, bool detail) {
     tally.push_back(fmt::format("{} {}", count, name_of(verdict)));
     if (is_regression(verdict)) regressions += count;
   }
+  const bool is_open = counts.contains(ChangeVerdict::inconclusive) || !has_compared_anything(diff);
+  const char* all_clear = is_open ? "No regression is proved" : "No regression";
   text.outcome = fmt::format("{} at a threshold of {:g}%: {}.",
-                             regressions > 0 ? counted(regressions, "regression") : "No regression",
-                             100 * diff.threshold, tally.empty() ? "no cases" : join(tally));
+                             regressions > 0 ? counted(regressions, "regression") : all_clear,
+                             100 * diff.threshold, join(tally));
   if (const auto failure = diff.strict ? strict_failure(diff) : std::nullopt)
     text.outcome = fmt::format("Failed under --strict: {}. {}", *failure, text.outcome);
   if (!doubted_noises.empty()) {

@@ -61,8 +61,12 @@ struct Diff {
   double threshold = 0;
   bool strict = false;  ///< whether a strict_failure counts
   std::vector<std::string> warnings;
-  std::vector<Change> changes;  ///< by verdict, then by key
+  std::vector<Change> changes;                 ///< by verdict, then by key
+  std::vector<std::string> untimed_workloads;  ///< of the new run, with no time in any case
 };
+
+/// Whether any case has a time, or any kernel its counts, in both results.
+bool has_compared_anything(const Diff& diff);
 
 /// Why a gate should fail although it may have seen no regression: it did not get to look.
 std::optional<std::string> strict_failure(const Diff& diff);
@@ -73,6 +77,7 @@ inline constexpr double default_threshold = 0.05;
 double parse_threshold(std::string_view text);
 
 /// Cases match by their device's type, platform and name, since ids change with the drivers.
+/// Throws an InputError for a kind of result that cannot be compared.
 Diff diff_results(const Result& old_result, const Result& new_result, double threshold);
 
 }  // namespace clcompare
