@@ -1,8 +1,22 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
+
+/// Whether the captured kernel has run in other groups, and then that experiment decides.
+bool ran_in_other_groups(const TracedProgram& program, const TracedKernel& kernel) {
+  return std::ranges::any_of(program.index.result().experiments, [&](const Experiment& tried) {
+    return tried.tests == FindingCode::small_work_group && !tried.is_control &&
+           tried.subject.workload == kernel.name && tried.subject.device == kernel.device &&
+           is_timed(tried.outcome);
+  });
+}
+
+}  // namespace
 
 std::vector<Finding> small_work_group_in(const TracedProgram& program) {
   std::vector<Finding> findings;
@@ -10,6 +24,8 @@ std::vector<Finding> small_work_group_in(const TracedProgram& program) {
     const std::int64_t group = items_in(kernel.local);
     const std::int64_t width = kernel.simd_width;
     const Device& device = program.index.device(kernel.device);
+    // A CPU's preferred multiple is only a hint, and vector types fill its lanes in any group.
+    if (runs_on_host(device) || ran_in_other_groups(program, kernel)) continue;
     // With too few work-items in all, larger groups would only leave compute units idle.
     if (kernel.local.empty() || 2 * group > width ||
         items_in(kernel.global) < width * core_count(device))
@@ -22,10 +38,13 @@ std::vector<Finding> small_work_group_in(const TracedProgram& program) {
          .message = fmt::format(
              "`{}` runs in work-groups of {}, which leaves most of the device's lanes idle.",
              kernel.name, counted(group, "work-item")),
-         .evidence = fmt::format("{} runs {} work-items of a group in step.", kernel.device, width),
-         .advice = "Pass NULL as the local_work_size of clEnqueueNDRangeKernel, or a size such as "
-                   "64 or 16x16.",
-         .estimated_gain = 1.0 * width / group,
+         .evidence = fmt::format(
+             "{} runs {} work-items of a group in step, so full groups can make the kernel at most "
+             "{} faster. No other size was measured.",
+             kernel.device, width, format_factor(1.0 * width / group)),
+         .advice = fmt::format("Pass NULL as the local_work_size of clEnqueueNDRangeKernel, or a "
+                               "size with {} work-items in all.",
+                               std::max<std::int64_t>(64, width)),
          .seconds = saved_s,
          .kernel = kernel.name});
   }
