@@ -6,10 +6,12 @@
 #include <fmt/core.h>
 
 #include "clcompare/core/child_process.hpp"
+#include "clcompare/job/code.hpp"
 #include "clcompare/job/program.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/worker/workers.hpp"
 #include "cli/commands.hpp"
+#include "cli/init_advice.hpp"
 #include "cli/measuring.hpp"
 #include "cli/outputs.hpp"
 
@@ -69,50 +71,21 @@ class KernelFileReader {
   std::optional<std::vector<FoundDevice>> devices_;
 };
 
-/// The command that was typed, with another value for any option that is named.
-std::string command_with(const Arguments& arguments, const std::string& name = "",
-                         const std::string& value = "") {
-  std::string command = "clcompare init " + as_shell_word(arguments.operands.front());
-  for (const std::string& folder : arguments.include_folders)
-    command += " -I " + as_shell_word(folder);
-  auto options = arguments.options;
-  if (!name.empty()) options[name] = value;
-  for (const auto& [option, text] : options)
-    command +=
-        fmt::format(" --{}{}{}", option, text.starts_with('-') ? "=" : " ", as_shell_word(text));
-  return command;
-}
-
-std::string advice_for(const std::string& log, const Program& program, const Arguments& arguments,
-                       KernelFileReader& reader) {
-  if (log.find("file not found") != std::string::npos)
-    return "Name the folder that holds its headers: " + command_with(arguments) + " -I FOLDER";
-  auto macros = missing_macros(program, [&](const Program& changed) -> std::optional<std::string> {
+Reading read_or_advise(const Program& program, const Arguments& arguments, Workers& workers) {
+  KernelFileReader reader(workers);
+  const auto log_of = [&](const Program& changed) -> std::optional<std::string> {
     try {
       reader.read(changed);
       return std::nullopt;
     } catch (const CaseFailure& failure) {
       return failure.what();
     }
-  });
-  if (macros.empty())
-    return "If its host program passes macros with -D, give them as --define NAME=VALUE,...";
-  std::vector<std::string> names;
-  names.reserve(macros.size());
-  for (const std::string& macro : macros) names.push_back(macro.substr(0, macro.find('=')));
-  if (const auto given = arguments.value("define")) macros.insert(macros.begin(), *given);
-  return fmt::format(
-      "Its host program must define {}. Put the host's values into this command:\n  {}",
-      join(names), command_with(arguments, "define", join(macros, ",")));
-}
-
-Reading read_or_advise(const Program& program, const Arguments& arguments, Workers& workers) {
-  KernelFileReader reader(workers);
+  };
   try {
     return reader.read(program);
   } catch (const CaseFailure& failure) {
     throw InputError(fmt::format("{}: {}\n{}", program.file_name, trim(failure.what()),
-                                 advice_for(failure.what(), program, arguments, reader)));
+                                 advice_on_build(failure.what(), program, arguments, log_of)));
   }
 }
 
@@ -122,7 +95,7 @@ std::string build_options_from(const Arguments& arguments) {
     std::error_code ignored;
     if (!fs::is_directory(folder, ignored)) throw InputError("-I: there is no folder " + folder);
     // Only the way from the kernel counts, since that is all that the compiler gets.
-    const fs::path from = fs::absolute(arguments.operands.front()).parent_path();
+    const fs::path from = fs::absolute(arguments.operands.back()).parent_path();
     const std::string way = fs::relative(folder, from);
     if (way.find(' ') != std::string::npos) {
       throw InputError(
@@ -165,6 +138,10 @@ std::vector<KernelReading> default_kernels(std::vector<KernelReading> all, const
     if (reason) reasons.push_back(*reason);
     return reason.has_value();
   });
+  // The files that are joined in front may have kernels too, but the last is the one that is meant.
+  const auto words = words_in(program.source);
+  std::ranges::stable_partition(
+      all, [&](const KernelReading& kernel) { return words.contains(kernel.signature.kernel); });
   if (!all.empty()) return first_chain(all);
   throw InputError(program.file_name + ": " +
                    (reasons.empty() ? "the file has no __kernel function" : join(reasons, "; ")));
@@ -198,7 +175,7 @@ void write_new_file(const fs::path& path, const std::string& text) {
 
 /// Beside the kernel. Under --kernel, a second draft of one file is named after its kernels.
 fs::path job_path_for(const Arguments& arguments, const std::vector<KernelReading>& kernels) {
-  fs::path path = fs::path(arguments.operands.front()).replace_extension(".toml");
+  fs::path path = fs::path(arguments.operands.back()).replace_extension(".toml");
   std::error_code ignored;
   if (arguments.has("kernel") && fs::exists(path, ignored))
     path.replace_filename(path.stem().string() + "-" + join(names_of(kernels), "-") + ".toml");
@@ -216,18 +193,21 @@ std::string summary_of(const DraftedJob& drafted, const std::string& path,
   add_list("These are guesses. Check each in the file, and then delete it from `guesses`:",
            drafted.guesses);
   if (!others.empty()) {
-    text += fmt::format("The file also has {}. To draft another job, run: {}\n", join(others),
-                        command_with(arguments, "kernel", others.front()));
+    constexpr std::size_t most_named = 20;
+    auto named = others;
+    named.resize(std::min(most_named, others.size()));
+    if (others.size() > most_named)
+      named.push_back(fmt::format("and {} more", others.size() - most_named));
+    text += fmt::format("The file also has {}. To draft another job, run: {}\n", join(named),
+                        init_command_with(arguments, "kernel", others.front()));
   }
   return printable_lines(text + "To measure it, run: clcompare " + as_shell_word(path) + "\n");
 }
 
 int run_init(const Arguments& arguments) {
-  if (arguments.operands.size() != 1) {
-    throw InputError("init takes one kernel file, as in: clcompare init my.cl");
-  }
-  Program program =
-      load_kernel_file(arguments.operands.front(), arguments.value("define").value_or(""));
+  if (arguments.operands.empty())
+    throw InputError("init needs a kernel file, as in: clcompare init my.cl");
+  Program program = load_kernel_files(arguments.operands, arguments.value("define").value_or(""));
   program.options = build_options_from(arguments);
   const auto named = arguments.value("kernel");
   std::error_code ignored;
@@ -260,10 +240,10 @@ int run_init(const Arguments& arguments) {
 Command init_command() {
   return {
       .name = "init",
-      .operands = "KERNEL.cl",
+      .operands = "[EARLIER.cl]... KERNEL.cl",
       .summary =
           "Drafts a job file from a kernel's code. It is tried in the simulator and written "
-          "beside the kernel, never over another file.",
+          "beside the kernel, never over another file. Several files are joined in order.",
       .options =
           {{"kernel", "LIST",
             "launch these kernels, in this order; by default the first, and those that it feeds"},
@@ -272,6 +252,7 @@ Command init_command() {
            {"options", "TEXT", "more build options, such as -cl-fast-relaxed-math"},
            {"timeout", "SECONDS", "deadline for a build or a trial"}},
       .examples = {"clcompare init my.cl", "clcompare init blur.cl --define RADIUS=3",
+                   "clcompare init types.cl forces.cl",
                    "clcompare init kernels/solver.cl -I include --kernel relax"},
       .run = run_init};
 }

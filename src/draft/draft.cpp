@@ -1,6 +1,7 @@
 #include "clcompare/draft/draft.hpp"
 
 #include "clcompare/core/units.hpp"
+#include "clcompare/draft/missing_names.hpp"
 #include "draft/mending.hpp"
 
 namespace clcompare {
@@ -31,6 +32,7 @@ DraftedJob draft_job(const DraftRequest& request, const TrialRunner& run) {
     return try_sketch(sketch, request.program, n, budget, run);
   };
   Sketch sketch = first_sketch(request.kernels);
+  sketch.undefined_switches = undefined_switches(request.program);
   if (!request.untried_because.empty()) sketch.problems.push_back(request.untried_because);
   sketch.is_tried = request.untried_because.empty() && mend(sketch, attempt);
   if (sketch.is_tried) {

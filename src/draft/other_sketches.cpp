@@ -45,10 +45,15 @@ void add_other_launches(const Sketch& sketch, std::size_t index, std::vector<Ske
     if (offset > launch.offset) changed().offset = offset;
   }
   const auto& powers = launch.kernel.range_powers;
+  const auto change_power = [&](std::size_t axis, int power) {
+    SketchLaunch& other = changed();
+    other.kernel.range_powers[axis] = power;
+    other.has_other_range = true;
+  };
   for (std::size_t axis = 1; axis < powers.size(); ++axis) {
-    if (powers[axis] > 0) changed().kernel.range_powers[axis] = 0;
+    if (powers[axis] > 0) change_power(axis, 0);
   }
-  if (powers.front() > 0) changed().kernel.range_powers.front() = powers.front() - 1;
+  if (powers.front() > 0) change_power(0, powers.front() - 1);
 }
 
 void add_other_fills(const Sketch& sketch, std::size_t index, std::vector<Sketch>& others) {

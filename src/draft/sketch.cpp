@@ -230,9 +230,11 @@ std::optional<std::string> why_not_launchable(const Signature& signature) {
 }
 
 std::vector<KernelReading> first_chain(const std::vector<KernelReading>& kernels) {
+  constexpr std::size_t longest_chain = 16;
   std::vector<KernelReading> chain;
   for (const KernelReading& next : kernels) {
     const auto feeds_next = [&](const KernelReading& earlier) { return feeds(earlier, next); };
+    if (chain.size() == longest_chain) break;
     if (!chain.empty() && std::ranges::none_of(chain, feeds_next)) break;
     chain.push_back(next);
   }

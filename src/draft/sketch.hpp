@@ -53,12 +53,14 @@ struct SketchLaunch {
   std::vector<std::int64_t> group;  ///< empty leaves it to the driver
   std::int64_t offset = 0;          ///< in each dimension
   bool rounds_range_up = false;
+  bool has_other_range = false;  ///< than the one that its code suggests
 };
 
 struct Sketch {
   std::vector<SketchNumber> numbers;
   std::vector<SketchArray> arrays;
   std::vector<SketchLaunch> launches;
+  std::vector<std::string> undefined_switches;  ///< macros that the code tests with #if
 
   std::int64_t default_size = 1;
   std::int64_t sweep_from = 1;
@@ -73,6 +75,15 @@ struct Sketch {
 /// The bytes of one of the elements that `count` counts.
 inline std::int64_t unit_bytes(const SketchArray& array) {
   return std::max<std::int64_t>(1, array.parameter.size_bytes);
+}
+
+inline bool has_chosen_group(const SketchLaunch& launch) {
+  return !launch.group.empty() && launch.kernel.signature.required_local.empty();
+}
+
+inline std::string pixel_settings(const SketchArray& array) {
+  const std::string& pixel = array.use.pixel_type;
+  return pixel == "int" ? "signed_int8" : (pixel == "uint" ? "unsigned_int8" : "unorm_int8");
 }
 
 Sketch first_sketch(const std::vector<KernelReading>& kernels);

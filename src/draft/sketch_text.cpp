@@ -14,15 +14,6 @@ constexpr std::int64_t roomy_bytes = 2 * gibi;
 constexpr std::int64_t roomy_elements = 64 * mebi;
 constexpr std::int64_t roomy_local_bytes = 256 * kibi;
 
-bool has_chosen_group(const SketchLaunch& launch) {
-  return !launch.group.empty() && launch.kernel.signature.required_local.empty();
-}
-
-std::string pixel_settings(const SketchArray& array) {
-  const std::string& pixel = array.use.pixel_type;
-  return pixel == "int" ? "signed_int8" : (pixel == "uint" ? "unsigned_int8" : "unorm_int8");
-}
-
 class SketchWriter {
  public:
   SketchWriter(const Sketch& sketch, const Program& program) : sketch_(sketch), program_(program) {}
@@ -33,7 +24,7 @@ class SketchWriter {
     text += sketch_.is_tried ? " and from trial runs in a simulator.\n" : ". It was not tried.\n";
     for (const std::string& problem : sketch_.problems) text += "# " + printable(problem) + "\n";
     text += "format = 1\n" + toml_line("name = " + toml_string(stem)) +
-            toml_line("source = " + toml_string(program_.file_name));
+            toml_line("source = " + sources());
     if (!program_.options.empty()) text += toml_line("options = " + toml_string(program_.options));
     text += guess_list() + size_table() + name_tables() + struct_tables(structs());
     for (const SketchArray& array : sketch_.arrays) text += buffer_table(array);
@@ -42,6 +33,14 @@ class SketchWriter {
   }
 
  private:
+  std::string sources() const {
+    if (program_.earlier_parts.empty()) return toml_string(program_.file_name);
+    std::vector<std::string> names;
+    for (const SourcePart& part : program_.earlier_parts) names.push_back(part.name);
+    names.push_back(program_.file_name);
+    return toml_list(names);
+  }
+
   std::string guess_list() const {
     std::string items;
     for (const std::string& guess : guesses_of(sketch_)) items += "  " + toml_string(guess) + ",\n";
@@ -270,51 +269,6 @@ class SketchWriter {
 };
 
 }  // namespace
-
-std::vector<std::string> guesses_of(const Sketch& sketch) {
-  std::vector<std::string> guesses;
-  if (!sketch.is_tried) guesses.emplace_back("the range and the length of each buffer");
-  if (sketch.is_tried && !sketch.problems.empty())
-    guesses.emplace_back("that the problems named at the top of the job file do no harm");
-  std::vector<std::string> sizes;
-  for (const SketchNumber& number : sketch.numbers) {
-    const std::string setting = number.name + " = " + number.value;
-    if (number.is_guess || !sketch.is_tried) {
-      guesses.push_back(setting);
-    } else if (is_size(number.role)) {
-      sizes.push_back(setting);
-    }
-  }
-  // The code says which integers are sizes, but not how they compare.
-  if (sizes.size() > 1) guesses.push_back(join(sizes, " and "));
-  for (const SketchArray& array : sketch.arrays) {
-    if (array.parameter.kind == ParameterKind::image) {
-      guesses.push_back(fmt::format("the format of {} is {}", array.name, pixel_settings(array)));
-    } else if (array.use.steers && !array.is_all_written &&
-               array.parameter.kind == ParameterKind::buffer) {
-      guesses.push_back(
-          fmt::format("the data of {}, which decides branches or addresses", array.name));
-    }
-  }
-  for (const SketchLaunch& launch : sketch.launches) {
-    const Signature& signature = launch.kernel.signature;
-    if (has_chosen_group(launch))
-      guesses.push_back(fmt::format("{} runs in work-groups of {}", signature.kernel,
-                                    format_range(launch.group)));
-    if (launch.offset > 0)
-      guesses.push_back(fmt::format("the ids of {} start at {}", signature.kernel, launch.offset));
-    for (const Parameter& parameter : signature.parameters) {
-      if (parameter.kind == ParameterKind::sampler)
-        guesses.push_back(parameter.name + " takes the nearest pixel, and stops at the edge");
-    }
-  }
-  constexpr std::size_t most_guesses = 100;
-  if (guesses.size() > most_guesses) {
-    guesses.resize(most_guesses);
-    guesses.emplace_back("the other values");
-  }
-  return guesses;
-}
 
 std::string job_text_of(const Sketch& sketch, const Program& program) {
   return SketchWriter(sketch, program).text();

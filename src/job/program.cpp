@@ -20,8 +20,14 @@ std::string name_for_compiler(const std::string& file_name) {
 
 }  // namespace
 
-Program load_kernel_file(const std::filesystem::path& path, const std::string& defines) {
-  auto program = load_source({std::filesystem::current_path()}, path, "").program;
+Program load_kernel_files(const std::vector<std::string>& paths, const std::string& defines) {
+  if (std::ssize(paths) > limits::sources_in_list)
+    throw InputError(fmt::format("a job joins at most {} files", limits::sources_in_list));
+  std::vector<Source> parts;
+  parts.reserve(paths.size());
+  for (const std::string& path : paths)
+    parts.push_back(load_source({std::filesystem::current_path()}, path, ""));
+  auto program = join_sources(parts).program;
   for (const auto& entry : split(defines, ',')) {
     if (entry.empty()) continue;
     const auto equals = std::min(entry.find('='), entry.size());

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <iostream>
+#include <map>
 #include <sstream>
 #include <stdexcept>
 
@@ -87,16 +88,22 @@ const std::vector<unsigned char>& unoptimised_bitcode(const std::string& source,
   return bitcode;
 }
 
-void prepare_for_passes(llvm::Module& module, const llvm::Function& kernel) {
+bool is_kernel(const llvm::Function& function) {
+  return !function.isDeclaration() && function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL;
+}
+
+/// With no `kernel`, all the kernels stay.
+void prepare_for_passes(llvm::Module& module, const llvm::Function* kernel) {
   for (llvm::Function& function : module) {
     const bool is_pure = function.isDeclaration() && function.onlyReadsMemory();
     if (is_pure) {
       function.removeFnAttr(llvm::Attribute::Convergent);
       function.addFnAttr(llvm::Attribute::WillReturn);
-    } else if (!function.isDeclaration() && &function != &kernel) {
+    } else if (!function.isDeclaration() && &function != kernel) {
       function.removeFnAttr(llvm::Attribute::NoInline);
       function.addFnAttr(llvm::Attribute::AlwaysInline);
-      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+      if (kernel != nullptr || !is_kernel(function))
+        function.setLinkage(llvm::GlobalValue::InternalLinkage);
     }
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
@@ -147,6 +154,7 @@ std::unique_ptr<llvm::Module> parse_module(const std::vector<unsigned char>& bit
 }
 
 void run_passes(llvm::Module& module, const char* pipeline) {
+  set_unrolling_once();
   const Owned<LLVMOpaquePassBuilderOptions> options(LLVMCreatePassBuilderOptions(),
                                                     LLVMDisposePassBuilderOptions);
   if (LLVMErrorRef error = LLVMRunPasses(llvm::wrap(&module), pipeline, nullptr, options.get())) {
@@ -171,29 +179,30 @@ void pin_accesses(llvm::Function& kernel, bool pins) {
   }
 }
 
-std::unique_ptr<llvm::Module> after_passes(const std::vector<unsigned char>& bitcode,
-                                           const std::string& name, const char* pipeline,
-                                           llvm::LLVMContext& context) {
-  set_unrolling_once();
-  auto module = parse_module(bitcode, context);
+struct OptimisedKernel {
+  Owned<LLVMOpaqueMemoryBuffer> bitcode;
+  std::optional<std::string> unsupported_feature;
+};
+
+OptimisedKernel optimise(const std::vector<unsigned char>& bitcode, const std::string& name,
+                         Optimisation optimisation) {
+  llvm::LLVMContext context;
+  const auto module = parse_module(bitcode, context);
   llvm::Function* kernel = module->getFunction(name);
-  if (kernel == nullptr || kernel->getCallingConv() != llvm::CallingConv::SPIR_KERNEL)
+  if (kernel == nullptr || !is_kernel(*kernel))
     throw std::runtime_error("the source has no kernel of that name");
-
-  prepare_for_passes(*module, *kernel);
-  run_passes(*module, pipeline);
-  return module;
-}
-
-std::unique_ptr<llvm::Module> optimised(const std::vector<unsigned char>& bitcode,
-                                        const std::string& name, Optimisation optimisation,
-                                        llvm::LLVMContext& context) {
-  if (optimisation == Optimisation::like_a_gpu) return after_passes(bitcode, name, passes, context);
-  auto module = after_passes(bitcode, name, inlining_passes, context);
-  pin_accesses(*module->getFunction(name), true);
-  run_passes(*module, pinned_passes);
-  pin_accesses(*module->getFunction(name), false);
-  return module;
+  prepare_for_passes(*module, kernel);
+  if (optimisation == Optimisation::like_a_gpu) {
+    run_passes(*module, passes);
+  } else {
+    run_passes(*module, inlining_passes);
+    pin_accesses(*kernel, true);
+    run_passes(*module, pinned_passes);
+    pin_accesses(*kernel, false);
+  }
+  make_runnable(*kernel);
+  return {{LLVMWriteBitcodeToMemoryBuffer(llvm::wrap(module.get())), LLVMDisposeMemoryBuffer},
+          unsupported_feature(*kernel)};
 }
 
 /// Oclgrind says why it cannot make a kernel only on standard error, after a line of its own.
@@ -216,29 +225,31 @@ void for_each_kernel(const std::string& source, const std::string& options,
   const auto& bitcode = unoptimised_bitcode(source, options);
   llvm::LLVMContext context;
   const auto whole = parse_module(bitcode, context);
+  prepare_for_passes(*whole, nullptr);
+  run_passes(*whole, reading_passes);
   for (const llvm::Function& function : *whole) {
-    if (function.isDeclaration() || function.getCallingConv() != llvm::CallingConv::SPIR_KERNEL)
-      continue;
-    const std::string name = function.getName().str();
-    read(*after_passes(bitcode, name, reading_passes, context)->getFunction(name));
+    if (is_kernel(function)) read(function);
   }
 }
 
 CompiledKernel compile(const std::string& source, const std::string& options,
                        const std::string& kernel, Optimisation optimisation) {
-  llvm::LLVMContext context;
-  const auto module =
-      optimised(unoptimised_bitcode(source, options), kernel, optimisation, context);
-  llvm::Function& function = *module->getFunction(kernel);
-  make_runnable(function);
-  const Owned<LLVMOpaqueMemoryBuffer> bitcode(
-      LLVMWriteBitcodeToMemoryBuffer(llvm::wrap(module.get())), LLVMDisposeMemoryBuffer);
+  // A draft launches each kernel many times, and a file may have hundreds that it does not need.
+  static std::string last_key;
+  static std::map<std::pair<std::string, Optimisation>, OptimisedKernel> kept;
+  if (last_key != options + "\n" + source) kept.clear();
+  last_key = options + "\n" + source;
+  if (!kept.contains({kernel, optimisation})) {
+    kept.emplace(std::pair(kernel, optimisation),
+                 optimise(unoptimised_bitcode(source, options), kernel, optimisation));
+  }
+  const auto& [bitcode, feature] = kept.at({kernel, optimisation});
   CompiledKernel compiled{std::make_unique<oclgrind::Context>()};
   compiled.program.reset(oclgrind::Program::createFromBitcode(
       compiled.context.get(),
       reinterpret_cast<const unsigned char*>(LLVMGetBufferStart(bitcode.get())),
       LLVMGetBufferSize(bitcode.get())));
-  compiled.kernel = make_kernel(*compiled.program, kernel, unsupported_feature(function));
+  compiled.kernel = make_kernel(*compiled.program, kernel, feature);
   return compiled;
 }
 

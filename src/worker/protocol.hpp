@@ -38,7 +38,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRequest, a, b, rule, are_valid, must_matc
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairedTimes, a_s, b_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairOutcome, status, reason, largest_difference, a_varies,
                                    weakness, times)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, file_name, source, folder, macros, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourcePart, name, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, file_name, source, folder, macros, options,
+                                   earlier_parts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, is_const, declared_type, type, size_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, kernel, parameters, required_local)
 

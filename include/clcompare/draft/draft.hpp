@@ -30,15 +30,11 @@ KernelReading reading_of_signature(const Signature& signature);
 /// Why no job can launch a kernel, if none can.
 std::optional<std::string> why_not_launchable(const Signature& signature);
 
-/// The first kernel, and those after it for as long as each reads what one before it has written.
+/// The first kernel, and those after it for as long as each reads what one before it has written,
+/// up to a length that keeps the trials quick.
 std::vector<KernelReading> first_chain(const std::vector<KernelReading>& kernels);
 
 /// Drafts a job from the reading, and unless `untried_because` is set, tries and mends it.
 DraftedJob draft_job(const DraftRequest& request, const TrialRunner& run);
-
-/// Macros that a program needs and lacks, each with a value that lets it compile: "TILE=16".
-/// `log_of` builds a program, and gives the compiler's log if that fails.
-std::vector<std::string> missing_macros(
-    Program program, const std::function<std::optional<std::string>(const Program&)>& log_of);
 
 }  // namespace clcompare

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "clcompare/job/instance.hpp"
 
 namespace clcompare {
 
-/// Reads a kernel file that has no job yet. `defines` is a comma list such as "TILE=16,REAL=float".
-/// Throws an InputError.
-Program load_kernel_file(const std::filesystem::path& path, const std::string& defines);
+/// Reads and joins kernel files that have no job yet. `defines` is a comma list such as
+/// "TILE=16,REAL=float". Throws an InputError.
+Program load_kernel_files(const std::vector<std::string>& paths, const std::string& defines);
 
 /// The text that a compiler gets: the macros, then the source under its own name and lines.
 std::string full_source(const Program& program);
