@@ -24,7 +24,7 @@ struct Shortfall {
 constexpr Shortfall cpu_shortfall{
     .memory = 1.7, .arithmetic = 32, .model = 1.7, .flops_per_s_of_an_item = 1e11};
 constexpr Shortfall gpu_shortfall{
-    .memory = 3, .arithmetic = 8, .model = 2, .flops_per_s_of_an_item = 5e8};
+    .memory = 3, .arithmetic = 8, .model = 4, .flops_per_s_of_an_item = 5e8};
 
 /// Launches and copies vary by this much about their measured medians.
 constexpr double link_shortfall = 1.5;

@@ -15,6 +15,7 @@
 #include "clcompare/analysis/comparison.hpp"
 #include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/roofline.hpp"
+#include "clcompare/analysis/symptoms.hpp"
 #include "clcompare/analysis/wording.hpp"
 
 namespace clcompare {
@@ -181,16 +182,6 @@ ChangeVerdict judge(const TimeChange& time, double threshold) {
   if (by_median == 0 && by_fastest == 0) return ChangeVerdict::same;
   if (by_median != by_fastest || time.lacks_support) return ChangeVerdict::inconclusive;
   return by_median > 0 ? ChangeVerdict::slower : ChangeVerdict::faster;
-}
-
-/// Whether other programs can have made `busy` take `factor` times as long as `other`.
-bool load_explains(const Case& busy, const Case& other, double factor) {
-  // With a share s of the cores gone, work takes 1 / (1 - s) times as long. It can take that
-  // factor again where threads wait for one that has lost its core, and runs drift besides.
-  constexpr double drift = 1.5;
-  const double share = busy.contention.value_or(0);
-  return share >= harmful_contention && share > 2 * other.contention.value_or(0) &&
-         factor * std::pow(1 - share, 2) <= drift;
 }
 
 /// The kernel speaks for a case, unless only the round trip is slower.

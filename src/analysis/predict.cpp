@@ -120,7 +120,9 @@ double kernel_s(const Device& device, const Demand& demand, Prediction& predicti
   } else if (demand.flops > 0) {
     left_out = "arithmetic";
   }
-  const double doubles = by_work_items(demand, &Counts::double_instructions);
+  // Plain CPU code need not repeat doubles that have only crept into a kernel.
+  const double doubles =
+      device.type == DeviceType::native ? 0 : by_work_items(demand, &Counts::double_instructions);
   if (const auto rate = device.roofs.f64_flops_per_s; doubles > 0 && rate) {
     // The roof counts two operations for each instruction.
     terms.push_back({2 * doubles / *rate, fmt::format("2 x {:.4g} instructions on doubles / {}",

@@ -1,6 +1,7 @@
 #include "clcompare/analysis/symptoms.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "clcompare/analysis/roofline.hpp"
@@ -95,6 +96,15 @@ bool may_lack_parallelism(const Device& device, const Case& measured) {
   if (leaves_units_idle(device, measured)) return true;
   return !runs_on_host(device) && widest_launch(measured) != nullptr &&
          work_items(measured) < groups_in_flight * lanes_of(device, measured);
+}
+
+bool load_explains(const Case& busy, const Case& other, double factor) {
+  // With a share s of the cores gone, work takes 1 / (1 - s) times as long. It can take that
+  // factor again where threads wait for one that has lost its core, and runs drift besides.
+  constexpr double drift = 1.5;
+  const double share = busy.contention.value_or(0);
+  return share >= harmful_contention && share > 2 * other.contention.value_or(0) &&
+         factor * std::pow(1 - share, 2) <= drift;
 }
 
 }  // namespace clcompare

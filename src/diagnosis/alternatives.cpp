@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "clcompare/analysis/symptoms.hpp"
 #include "clcompare/core/units.hpp"
 
 namespace clcompare {
@@ -101,20 +102,23 @@ std::optional<double> clear_gain(const Examined& subject, const Alternative& alt
                                  std::optional<Timing> Case::*phase, double work_ratio) {
   if (!counts(subject, alternative)) return std::nullopt;
   // Where the case was measured again unchanged, a change has to beat the better of the two.
-  const Timing* control = &*(subject.measured.*phase);
+  const Case* control = &subject.measured;
   for (const Experiment* experiment : subject.index.experiments_on(subject.measured.key)) {
     const Case& again = experiment->outcome;
-    if (experiment->is_control && is_timed(again) && (again.*phase)->median_s < control->median_s) {
-      control = &*(again.*phase);
-    }
+    if (experiment->is_control && is_timed(again) &&
+        (again.*phase)->median_s < (control->*phase)->median_s)
+      control = &again;
   }
-  const Timing& before = *control;
+  const Timing& before = *(control->*phase);
   const Timing& measured = *(alternative.outcome->*phase);
   const Timing after{measured.median_s / work_ratio, measured.low_s / work_ratio,
                      measured.high_s / work_ratio};
   const double margin = runs_on_host(subject.device) ? least_gain_on_host : least_gain;
-  if (!is_clearly_faster(after, before, margin)) return std::nullopt;
-  return before.median_s / after.median_s;
+  const double gain = before.median_s / after.median_s;
+  if (!is_clearly_faster(after, before, margin) ||
+      load_explains(*control, *alternative.outcome, gain))
+    return std::nullopt;
+  return gain;
 }
 
 std::optional<Improvement> best_of(const Examined& subject, const std::vector<Alternative>& tried,

@@ -152,7 +152,7 @@ class NameSearch {
 
   MissingNames run() {
     // A compiler stops after some errors, and each missing name hides others.
-    while (log_ && spare_builds_ > 0 && (add_logged_names() || add_stray_parameter())) {
+    while (log_ && spare_builds_ > 0 && (add_logged_names() || add_stray_parameters())) {
     }
     try_other_types();
     return {found_, !log_ && std::ranges::all_of(found_, [](const MissingName& missing) {
@@ -188,7 +188,7 @@ class NameSearch {
     };
     if (!std::ranges::all_of(fresh, can_wait)) {
       std::erase_if(fresh, can_wait);
-    } else if (fresh.empty() || add_stray_parameter()) {
+    } else if (fresh.empty() || add_stray_parameters()) {
       return !fresh.empty();
     }
     for (MissingName& missing : fresh) {
@@ -202,23 +202,36 @@ class NameSearch {
     return true;
   }
 
-  /// The compiler does not name it, so each is defined away until the list of parameters parses.
-  bool add_stray_parameter() {
-    constexpr std::string_view complaint = "expected ')'";
-    const std::int64_t complaints = occurrences(log_.value(), complaint);
-    for (const std::string& name : doubtful_parameters(tokens_)) {
-      if (complaints == 0 || spare_builds_ <= 0) break;
-      if (is_found(name) || declares(code_, name)) continue;
+  /// The compiler does not name them, and one hides the next. So all that are in doubt are defined
+  /// away, and each is then put back unless the lists of parameters parse worse for it.
+  bool add_stray_parameters() {
+    const auto complaints_in = [](const std::optional<std::string>& log) {
+      return occurrences(log.value_or(""), "expected ')'");
+    };
+    const auto without = [&](const std::vector<std::string>& names) {
       Program changed = program_;
-      changed.macros.emplace_back(name, "");
-      auto log = build(changed);
-      if (occurrences(log.value_or(""), complaint) >= complaints) continue;
-      found_.push_back({name, NameKind::fragment});
-      program_ = std::move(changed);
-      log_ = std::move(log);
-      return true;
+      for (const std::string& name : names) changed.macros.emplace_back(name, "");
+      return changed;
+    };
+    if (complaints_in(log_) == 0) return false;
+    auto strays = doubtful_parameters(tokens_);
+    std::erase_if(strays,
+                  [&](const std::string& name) { return is_found(name) || declares(code_, name); });
+    if (strays.empty() || std::ssize(strays) >= spare_builds_) return false;
+    auto log = build(without(strays));
+    if (complaints_in(log) >= complaints_in(log_)) return false;
+    for (const std::string& name : std::vector(strays)) {
+      auto fewer = strays;
+      std::erase(fewer, name);
+      auto other_log = fewer.empty() ? log_ : build(without(fewer));
+      if (complaints_in(other_log) > complaints_in(log)) continue;
+      strays = std::move(fewer);
+      log = std::move(other_log);
     }
-    return false;
+    for (const std::string& name : strays) found_.push_back({name, NameKind::fragment});
+    program_ = without(strays);
+    log_ = std::move(log);
+    return true;
   }
 
   /// A type may have to serve as an index.
@@ -243,7 +256,7 @@ class NameSearch {
   std::optional<std::string> log_;
   const BuildCheck& log_of_;
   std::vector<MissingName> found_;
-  int spare_builds_ = 12;
+  int spare_builds_ = 16;
 };
 
 /// How many tokens the placeholder that starts here has; 0 if none does. N stands for a name.

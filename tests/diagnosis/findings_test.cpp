@@ -107,6 +107,12 @@ TEST_CASE("small work-groups") {
     CHECK(codes_of(result) == "below-roof");
     CHECK(contains(find_causes(result).at(0).evidence, "no gain from local = [8, 8]"));
   }
+  SUBCASE("get no gain that busier cores can explain") {
+    result.cases[0].contention = 0.5;
+    CHECK(find_causes(result).at(0).gain.value_or(0) == doctest::Approx(20));
+    outcome.kernel = timing(0.04);
+    CHECK(codes_of(result) == "below-roof");
+  }
   SUBCASE("are ruled out if the unchanged case gains as much") {
     outcome.kernel = timing(0.06);
     add_experiment(result, FindingCode::below_roof, "nothing changed", 0.061);

@@ -133,6 +133,26 @@ TEST_CASE("a work-group of a program occupies all the compute units of a core") 
   CHECK(find_causes(result).empty());
 }
 
+TEST_CASE("small work-groups in a trace promise no gain, and are no fault on a CPU") {
+  Result result = healthy_program();
+  result.trace->kernels[0].local = {1};
+  const auto findings = find_causes(result);
+  REQUIRE(findings.size() == 1);
+  CHECK_FALSE(findings[0].estimated_gain);
+  result.devices = {made_up::opencl_cpu()};
+  result.trace->devices[0] = result.trace->kernels[0].device = "cpu0";
+  CHECK(find_causes(result).empty());
+}
+
+TEST_CASE("larger work-groups that gained nothing in a replay overrule the trace") {
+  Result result = healthy_program();
+  result.trace->kernels[0].local = {1};
+  Case replay = made_up::streaming_case(made_up::gpu(), mebi);
+  replay.key.workload = "match";
+  result.experiments = {{replay.key, FindingCode::small_work_group, "local = [64]", replay}};
+  CHECK(find_causes(result).empty());
+}
+
 TEST_CASE("a program's findings are ranked by their seconds") {
   Result result = healthy_program();
   result.trace->patterns.rebuilds = {10, 0, 2};

@@ -9,6 +9,7 @@ from harness import BRIEFLY, ROOT, CommandTest
 RELEASE = ROOT / "tests/fixtures/release-1"
 RESULTS = sorted(RELEASE.glob("results/*.json"))
 JOBS = sorted(RELEASE.glob("jobs/*/*.toml"))
+SECOND = ROOT / "tests/fixtures/release-2"
 CONCLUSIONS = ("findings", "crossovers")
 
 
@@ -24,13 +25,18 @@ def lost_values(stored, reopened, path=""):
     return [] if stored == reopened else [path]
 
 
-class FirstRelease(CommandTest):
+class ReleaseTest(CommandTest):
+    def assert_unchanged(self, release):
+        lines = (release / "SHA256SUMS").read_text().splitlines()
+        found = {str(path.relative_to(release)): hashlib.sha256(path.read_bytes()).hexdigest()
+                 for path in release.glob("*/**/*") if path.is_file()}
+        self.assertEqual(found, {name: wanted for wanted, name in map(str.split, lines)})
+
+
+class FirstRelease(ReleaseTest):
     def test_its_files_are_unchanged(self):
-        lines = (RELEASE / "SHA256SUMS").read_text().splitlines()
         self.assertEqual((len(RESULTS), len(JOBS)), (7, 13))
-        for wanted, name in map(str.split, lines):
-            found = hashlib.sha256((RELEASE / name).read_bytes()).hexdigest()
-            self.assertEqual(found, wanted, name)
+        self.assert_unchanged(RELEASE)
 
     def test_its_results_open_whole(self):
         for path in RESULTS:
@@ -60,6 +66,54 @@ class FirstRelease(CommandTest):
                 result = self.measure(path, "--size", 256, "--no-tune", *BRIEFLY)
                 self.assertEqual({(case["status"], case["check"]) for case in result["cases"]},
                                  {("ok", "verified")})
+
+
+class SecondRelease(ReleaseTest):
+    results = sorted(SECOND.glob("results/*.json"))
+
+    def test_its_files_are_unchanged(self):
+        self.assertEqual([path.stem for path in self.results],
+                         ["compare", "explain-program", "inspect", "predict", "roofs", "trace"])
+        self.assert_unchanged(SECOND)
+
+    def test_its_results_open_whole(self):
+        for path in self.results:
+            with self.subTest(path.name):
+                stored, reopened = json.loads(path.read_text()), self.measure("report", path)
+                # These are drawn anew, by rules that may have learnt better.
+                for part in (*CONCLUSIONS, "caveats"):
+                    stored.pop(part)
+                    self.assertIn(part, reopened)
+                self.assertEqual(lost_values(stored, reopened), [])
+
+    def test_a_finding_in_a_line_is_drawn_again_with_all_its_keys(self):
+        path = SECOND / "results/explain-program.json"
+        old, new = ([finding for finding in result["findings"] if finding["lines"]][0]
+                    for result in (json.loads(path.read_text()), self.measure("report", path)))
+        self.assertLessEqual(set(old), set(new))
+        for key in ("code", "kernel", "file", "lines"):
+            self.assertEqual(new[key], old[key])
+
+    def test_its_results_suit_every_command_that_reads_one(self):
+        for path in self.results:
+            with self.subTest(path.name):
+                self.run_clcompare("report", path, "--csv", "a.csv", "--markdown", "a.md",
+                                   "--html", "a.html")
+        inspected = SECOND / "results/inspect.json"
+        self.assertIn("1 same", self.run_clcompare("diff", "--strict", inspected, inspected).stdout)
+        self.assertIn("pow", self.run_clcompare("explain", SECOND / "results/explain-program.json")
+                      .stdout)
+        predicted = self.measure("predict", "dot", "--from", SECOND / "results/roofs.json")
+        self.assertEqual([p["device"] for p in predicted["predictions"]],
+                         ["gpu0", "cpu0", "native"])
+
+    def test_its_jobs_run(self):
+        checks = {}
+        for path in SECOND.glob("jobs/*/*.toml"):
+            result = self.measure(path, "--size", 32, "--no-tune", *BRIEFLY)
+            checks[path.parent.name] = {(case["status"], case["check"]) for case in result["cases"]}
+        self.assertEqual(checks, {"draft": {("ok", "unchecked")}, **{
+            name: {("ok", "verified")} for name in ("blur", "capture", "jacobi", "particles")}})
 
 
 class LaterRelease(made_up.SavedResultTest):

@@ -3,7 +3,7 @@
 import json
 
 import made_up
-from harness import cases, only_case, words
+from harness import ROOT, cases, only_case, words
 
 LARGEST = made_up.SIZES[-1]
 
@@ -105,10 +105,47 @@ class DiffTest(made_up.SavedResultTest):
                 (change,) = self.changes(exit_code=int(verdict == "slower"))
                 self.assertEqual(change["verdict"], verdict)
 
+    def test_a_change_that_the_load_cannot_explain_is_a_change(self):
+        for contention, factor, verdict in ((0.25, 11, "slower"), (0.25, 3, "slower"),
+                                            (0.25, 2, "inconclusive"), (0.5, 11, "slower"),
+                                            (0.8, 11, "inconclusive"), (1, 11, "inconclusive")):
+            with self.subTest(contention=contention, factor=factor):
+                self.old, self.new = made_up.result(), made_up.result()
+                made_up.slow_down(subject(self.new, "native"), factor)
+                subject(self.new, "native")["contention"] = contention
+                self.assertEqual(self.verdicts(exit_code=int(verdict == "slower")), [verdict])
+                self.old, self.new = self.new, self.old
+                self.assertEqual(self.verdicts(), [verdict.replace("slower", "faster")])
+
+    def test_an_open_verdict_is_no_all_clear(self):
+        made_up.slow_down(subject(self.new, "native"), 1.1)
+        self.assertIn("No regression is proved", self.run_diff(exit_code=0).stdout)
+
+    def test_results_without_cases_are_refused(self):
+        for kind, cause in (("trace", "the trace of a program"), ("roofs", "no measured case"),
+                            ("predict", "no measured case")):
+            path = ROOT / f"tests/fixtures/release-2/results/{kind}.json"
+            for other in (path, self.save(self.old)):
+                process = self.run_clcompare("diff", other, path, exit_code=2)
+                self.assertIn(cause, process.stderr)
+                self.assertEqual(process.stdout, "")
+
+    def test_replayed_kernels_do_not_speak_for_their_program(self):
+        path = ROOT / "tests/fixtures/release-2/results/explain-program.json"
+        self.assertIn("Only the replayed kernels", self.run_clcompare("diff", path, path).stderr)
+
+    def test_strict_fails_if_a_job_has_no_time_at_all(self):
+        for status in ("skipped", "unsupported", "wrong"):
+            for result in (self.old, self.new):
+                for case in cases(result, workload="light"):
+                    case.update(status=status, kernel=None, total=None)
+            self.assertIn("every case of light", self.run_diff(exit_code=0).stderr)
+            self.assertIn("no case of light has a time",
+                          words(self.run_diff("--strict", exit_code=1).stdout))
+
     def test_strict_fails_if_nothing_was_compared(self):
         self.run_diff("--strict", exit_code=0)
         self.new = made_up.result(sizes=[1000])
-        self.run_diff(exit_code=0)
         self.assertIn("nothing was compared", self.run_diff("--strict", exit_code=1).stdout)
 
     def test_strict_fails_if_a_case_has_lost_its_time(self):
@@ -194,9 +231,16 @@ class DiffTest(made_up.SavedResultTest):
             self.assertIn(phrase, process.stderr)
             self.assertIn(phrase, process.stdout)
 
-    def test_comparing_nothing_is_warned_of(self):
+    def test_comparing_nothing_is_refused(self):
         self.new = made_up.result(sizes=[77])
-        self.assertIn("No time was compared", self.run_diff(exit_code=0).stderr)
+        process = self.run_diff(exit_code=2)
+        self.assertIn("nothing to compare", process.stderr)
+        self.assertEqual(process.stdout, "")
+
+    def test_a_broken_case_is_a_regression_though_no_time_is_left(self):
+        for case in self.new["cases"]:
+            case["status"] = "wrong"
+        self.assertEqual(set(self.verdicts(exit_code=1)), {"broken"})
 
     def test_sizes_of_one_run_only_do_not_drown_the_table(self):
         self.new = made_up.result(sizes=made_up.SIZES[1:] + list(range(5000, 5010)))

@@ -288,7 +288,115 @@ class Choosing(DraftTest):
         self.assertEqual(case["status"], "ok")
 
 
+class Lacking(DraftTest):
+    """Kernel files that leave something to their host program."""
+
+    def advice(self, kernel):
+        """What follows the compiler's log."""
+        self.write("my.cl", kernel)
+        return re.search(r"(?ms)^(Its host|It is a template|[\w .]+ declares).*",
+                         self.refusal("init", "my.cl"))[0]
+
+    def follow(self, advice):
+        self.run_clcompare(*shlex.split(advice.splitlines()[-1])[1:])
+
+    def test_types_within_a_function_are_no_numbers(self):
+        advice = self.advice("""
+            kernel void halve(global float* x) {
+              INDEX i = get_global_id(0);
+              REAL value = x[i];
+              x[i] = (WIDE)value / DIVISOR;
+            }""")
+        self.assertEqual(set(advice.split()[-1].split(",")),
+                         {"INDEX=int", "REAL=float", "WIDE=float", "DIVISOR=16"})
+        self.follow(advice)
+
+    def test_pieces_of_code_are_named_as_such(self):
+        advice = self.advice("""
+            KERNEL void each(global float* RESTRICT x, int count MORE_PARAMETERS) {
+              int i = get_global_id(0);
+              if (i >= count) return;
+              LOAD_VALUES
+              x[i] = COMBINE(x[i], SCALE);
+              STORE_VALUES
+            }""")
+        code = re.search(r"pieces of code, which no number can stand for: (.*?)\.", advice)[1]
+        self.assertEqual(set(code.split(", ")), {"KERNEL", "RESTRICT", "MORE_PARAMETERS",
+                                                 "LOAD_VALUES", "COMBINE", "STORE_VALUES"})
+        self.assertIn("also lacks SCALE.", advice)
+        self.assertNotIn("--define", advice)
+
+    def test_placeholders_are_named_and_the_kernel_s_own_variables_are_not(self):
+        for mark in ("${TYPE}", "{{ type }}", "%(type)s", "@TYPE@"):
+            advice = self.advice("""
+                kernel void copy(global MARK* from, global MARK* to) {
+                  MARK value = from[get_global_id(0)];  // costs $5
+                  to[get_global_id(0)] = value;
+                }""".replace("MARK", mark))
+            self.assertIn(f"replaces the placeholder {mark} before", advice)
+
+    def test_a_struct_is_found_in_a_file_beside_the_kernel(self):
+        kernel = """
+            kernel void weigh(global const Body* bodies, global float* weights) {
+              weights[get_global_id(0)] = 10 * fmax(2, bodies[get_global_id(0)].mass);
+            }"""
+        self.write("other.cl", "kernel void use(global Body* bodies) {}")
+        self.assertIn("--define Body=TYPE", self.advice(kernel))
+        self.write("the types.cl", """
+            typedef struct { float height, mass; } Body;
+            kernel void clear(global Body* bodies) { bodies[get_global_id(0)].mass = 0; }""")
+        self.follow(self.advice(kernel))
+        job = tomllib.loads((self.folder / "my.toml").read_text())
+        self.assertEqual(job["source"], ["the types.cl", "my.cl"])
+        np.testing.assert_array_equal(self.run_job("my.toml", "--size", 8)[1]["weights"], [20] * 8)
+
+    def test_files_in_other_folders_are_joined(self):
+        self.write("common/gain.h", "#define GAIN 3\n")
+        self.write("common/gain.cl", '#include "gain.h"\nint gain(void) { return GAIN; }')
+        self.write("kernels/k.cl", "kernel void k(global int* x) { x[get_global_id(0)] = gain(); }")
+        self.run_clcompare("init", "common/gain.cl", "kernels/k.cl")
+        np.testing.assert_array_equal(self.run_job("kernels/k.toml", "--size", 8)[1]["x"], [3] * 8)
+
+
+class Guessing(DraftTest):
+    def test_a_range_that_shares_n_with_an_image(self):
+        job = self.init("""
+            constant sampler_t smooth = CLK_NORMALIZED_COORDS_TRUE | CLK_FILTER_LINEAR;
+            kernel void probe(read_only image3d_t field, global float4* points) {
+              points[get_global_id(0)] = read_imagef(field, smooth, points[get_global_id(0)]);
+            }""")
+        self.assertIn("probe has n work-items and field has n x n x n pixels", job["guesses"])
+
+    def test_a_range_that_shares_n_with_a_loop(self):
+        job = self.init("""
+            kernel void weigh(global const float* weights, int terms, global float* y) {
+              for (int k = 0; k < terms; ++k) y[get_global_id(0)] += weights[k];
+            }""")
+        self.assertEqual(job["guesses"], ["terms = n and weigh has n work-items"])
+
+    def test_a_macro_that_is_only_tested(self):
+        job = self.init("""
+            #ifndef GAIN
+            #define GAIN 2
+            #endif
+            kernel void set(global int* x) {
+            #if defined(CLAMP) || GIVEN || OPTION || defined(cl_khr_fp16)
+              x[get_global_id(0)] = GAIN;
+            #endif
+            }""", "--define", "GIVEN=1", "--options=-DOPTION=1")
+        self.assertEqual(job["guesses"], ["the host does not define CLAMP"])
+
+
 class Files(DraftTest):
+    def test_a_long_chain_is_cut_and_the_rest_is_counted(self):
+        job = self.init("".join(f"""
+            kernel void step{k}(global const float* b{k}, global float* b{k + 1}) {{
+              b{k + 1}[get_global_id(0)] = b{k}[get_global_id(0)] + 1;
+            }}""" for k in range(300)))
+        self.assertEqual([launch["kernel"] for launch in job["launch"]],
+                         [f"step{k}" for k in range(16)])
+        self.assertIn("step35, and 264 more.", self.printed)
+
     def test_a_kernel_saved_on_windows_under_any_name(self):
         (self.folder / "é d").mkdir()
         (self.folder / "é d" / 'a "b".CL').write_bytes(

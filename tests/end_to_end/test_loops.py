@@ -90,7 +90,8 @@ class Loops(JobTest):
     def test_predict_pays_for_a_launch_in_each_pass(self):
         declared = self.write_job()
         counted = self.write("counted.toml", declared.read_text().replace("work.flops", "#"))
-        for job, passes in ((declared, 50), (counted, halved(100, 50, 1)[1])):
+        passes = halved(100, 50, 1)[1]
+        for job in (declared, counted):
             result = self.measure("predict", job, "--from", ROOT / "results/h200.json")
             launch_s = result["devices"][0]["roofs"]["launch_s"]
             self.assertAlmostEqual(result["predictions"][0]["kernel_s"] / launch_s, passes, 2)

@@ -3,10 +3,18 @@
 import gzip
 import json
 
-from harness import ROOT, CommandTest, cases
+from harness import ROOT, SCALE_JOB, SCALE_KERNEL, CommandTest, cases, words
 
 FIGURES = ("--link", "2GiB/s", "--device-memory", "5GiB/s", "--host-memory", "5GiB/s")
 VECTOR_ADD = ("--to-device", "64MiB", "--readback", "32MiB", "--bytes", "96MiB")
+UNDECLARED_JOB = SCALE_JOB.replace('[work]\nflops = "n"\nbytes = "8*n"\n', "")
+H200 = ROOT / "results/h200.json"
+
+
+def winner_of(device, host):
+    if device["high_s"] is not None and device["high_s"] < host["total_s"]:
+        return "gpu0"
+    return "native" if host["high_s"] is not None and host["high_s"] < device["total_s"] else None
 
 
 class PredictTest(CommandTest):
@@ -28,8 +36,9 @@ class PredictTest(CommandTest):
         self.assertAlmostEqual(totals["device"], 0.065625, 12)
         self.assertAlmostEqual(totals["native"], 0.01875, 12)
         text = self.run_clcompare("predict", *VECTOR_ADD, *FIGURES).stdout
-        for part in ("64 MiB / 2 GiB/s = 0.03125 s", "0.065625 s", "3.5x slower", "At best"):
-            self.assertIn(part, text)
+        for part in ("64 MiB / 2 GiB/s = 0.03125 s", "0.065625 s",
+                     "would lose to plain CPU code on the host that you described"):
+            self.assertIn(part, words(text))
 
     def test_a_workload_gives_its_own_work(self):
         self.assertEqual(self.totals("vector-add", "--size", "8Mi", *FIGURES),
@@ -52,6 +61,67 @@ class PredictTest(CommandTest):
                            key=lambda c: c["size"])
                 predicted_s = self.totals(workload, "--size", case["size"], "--from", path)["gpu0"]
                 self.assertAlmostEqual(predicted_s / case["total"]["median_s"], 1, delta=0.15)
+
+    def test_no_named_winner_lost_in_the_recorded_run(self):
+        recorded, named = json.loads(H200.read_text()), []
+        for case in cases(recorded, device="gpu0", status="ok")[::2]:
+            native = cases(recorded, device="native", status="ok", workload=case["workload"],
+                           size=case["size"])
+            if not native or not case["flops"]:
+                continue
+            device, _, host = self.measure("predict", case["workload"], "--size", case["size"],
+                                           "--flops", case["flops"], "--from", H200)["predictions"]
+            won = min(case, *native, key=lambda one: one["total"]["median_s"])["device"]
+            named.append(winner_of(device, host))
+            self.assertIn(named[-1], (won, None), (case["workload"], case["size"]))
+        self.assertGreater(named.count("gpu0"), 2)
+        self.assertLess(named.count(None), len(named) / 2)
+
+    def predict_kernel(self, value, job=SCALE_JOB, size=307200):
+        """Gives the answer, and the predictions for the H200 and for its host."""
+        path = self.write_scale_job(SCALE_KERNEL.replace("2.0f * x[i]", value), job)
+        process = self.run_clcompare("predict", path, "--size", size, "--from", H200,
+                                     "--json", "predicted.json")
+        device, _, host = json.loads((self.folder / "predicted.json").read_text())["predictions"]
+        return words(process.stdout), device, host
+
+    def test_a_cheap_kernel_loses_to_a_cpu_that_is_named(self):
+        text, _, _ = self.predict_kernel("2.0f * x[i]")
+        self.assertIn("gpu0 (NVIDIA H200) would lose to plain CPU code on the recorded machine "
+                      "(Intel(R) Xeon(R) Processor, 16 cores)", text)
+
+    def test_functions_are_weighed_by_their_rates_whatever_the_job_declares(self):
+        value = "pow(x[i], 2.2f) + pow(x[i], 1.7f) + pow(x[i], 0.4f)"
+        roofs = json.loads((ROOT / "results/h200-roofs.json").read_text())["devices"][0]["roofs"]
+        for job in (SCALE_JOB, UNDECLARED_JOB):
+            _, device, host = self.predict_kernel(value, job, size=2**26)
+            self.assertAlmostEqual(device["kernel_s"] * roofs["pow_ops_per_s"] / (3 * 2**26), 1,
+                                   delta=0.1)
+            self.assertNotEqual(winner_of(device, host), "native")
+
+    def test_integer_work_is_not_free_for_the_cpu(self):
+        rounds = "as_uint(x[i])"
+        for shift in range(3, 9):
+            rounds = f"rotate({rounds} * 2654435761u ^ (uint)i, {shift}u) + (uint)n"
+        text, _, _ = self.predict_kernel(rounds)
+        self.assertIn("do not settle whether gpu0", text)
+
+    def test_a_kernel_that_cannot_be_counted_has_no_winner(self):
+        text, device, host = self.predict_kernel("no_such_function(x[i])")
+        self.assertEqual((device["high_s"], host["high_s"]), (None, None))
+        self.assertIn("do not settle whether gpu0", text)
+        self.assertIn("The simulator cannot run `scale`", text)
+
+    def test_one_work_item_does_not_get_the_whole_gpu(self):
+        kernel = SCALE_KERNEL.replace("if (i < n) y[i] = 2.0f * x[i];", """
+            float v = x[i];
+            for (int k = 0; k < 1000 * n; ++k) v = v * v + 0.25f;
+            y[i] = v;""")
+        path = self.write_scale_job(kernel, UNDECLARED_JOB.replace('"round_up(n, 64)"', "1"))
+        device, _, host = self.measure("predict", path, "--size", "1e6",
+                                       "--from", H200)["predictions"]
+        self.assertGreater(device["high_s"], 1e9 / 2e9)  # A step takes at least a cycle.
+        self.assertIsNone(winner_of(device, host))
 
     def test_a_figure_replaces_a_recorded_roof(self):
         result = self.measure("predict", "--from", self.save_recording(), "--link", "1GB/s",

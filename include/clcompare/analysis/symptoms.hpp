@@ -40,4 +40,7 @@ bool leaves_units_idle(const Device& device, const Case& measured);
 /// Whether a GPU may have too few work-items to hide its latencies.
 bool may_lack_parallelism(const Device& device, const Case& measured);
 
+/// Whether other programs can have made `busy` take `factor` times as long as `other`.
+bool load_explains(const Case& busy, const Case& other, double factor);
+
 }  // namespace clcompare
