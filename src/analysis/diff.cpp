@@ -136,7 +136,7 @@ void list_untimed(Diff& diff, const Result& after) {
 }
 
 void require_cases(const Result& result, const char* which) {
-  if (!result.cases.empty() || has_inspections_alone(result)) return;
+  if (!result.cases.empty() || result.kind == ResultKind::inspect) return;
   if (result.trace) {
     throw InputError(fmt::format(
         "the {} result is the trace of a program, which diff cannot compare; capture its kernels "
@@ -250,11 +250,11 @@ Diff diff_results(const Result& old_result, const Result& new_result, double thr
   require_cases(old_result, "old");
   require_cases(new_result, "new");
   Diff diff{.threshold = threshold};
-  if (has_inspections_alone(old_result) != has_inspections_alone(new_result)) {
+  if ((old_result.kind == ResultKind::inspect) != (new_result.kind == ResultKind::inspect)) {
     throw InputError(
         "one result holds the counts of `inspect` and the other does not; compare two of one kind");
   }
-  if (has_inspections_alone(new_result)) {
+  if (new_result.kind == ResultKind::inspect) {
     warn_if_different(diff, "clcompare's version", old_result.tool.version,
                       new_result.tool.version);
     diff.changes = diff_counts(old_result, new_result, threshold);

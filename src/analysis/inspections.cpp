@@ -123,8 +123,4 @@ bool may_have_fault(const Case& measured) {
          (measured.status == Status::wrong || measured.status == Status::crashed);
 }
 
-bool has_inspections_alone(const Result& result) {
-  return !result.trace && result.cases.empty() && !result.inspections.empty();
-}
-
 }  // namespace clcompare

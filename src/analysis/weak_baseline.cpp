@@ -61,7 +61,7 @@ Weakness has_thread_limit(const Baseline& baseline) {
 
 Weakness library_has_no_threads(const Baseline& baseline) {
   const std::string& library = baseline.measured.build_options;
-  if (baseline.cores < 2 || !library.starts_with("OpenBLAS") || !library.ends_with("no threads)"))
+  if (baseline.cores < 2 || library.find(serial_library_mark) == std::string::npos)
     return std::nullopt;
   return fmt::format(
       "this build of OpenBLAS runs on one thread, and the CPU has {} cores. Install "

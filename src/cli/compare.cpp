@@ -19,10 +19,24 @@ bool leaves_an_edit_unchecked(const Result& result) {
   return std::ranges::any_of(was_compared, [](const auto& version) { return !version.second; });
 }
 
+/// All versions have A's workload, so a B with a job of its own is told apart by its variant.
+std::vector<JobFile> job_files_of_versions(const ComparePlan& plan) {
+  const Job& first = plan.versions.front().job;
+  std::vector<JobFile> files = job_files_of({first});
+  for (const Version& version : plan.versions) {
+    const Job& job = version.job;
+    if (job.built_in || job.locator == first.locator) continue;
+    files.push_back({first.name, storable_path(job.typed_path), job.typed_path, version.label});
+  }
+  return files;
+}
+
 int compare(const Arguments& arguments) {
   RunPlan settings = settings_from(arguments);
   const ComparePlan plan = plan_comparison(arguments.operands, settings);
-  Measurement measurement{.warnings = check_compare_plan(plan)};
+  Measurement measurement{.kind = ResultKind::compare,
+                          .job_files = job_files_of_versions(plan),
+                          .warnings = check_compare_plan(plan)};
   if (arguments.has("device")) measurement.device_terms = device_terms_from(arguments);
   if (measurement.device_terms == std::vector<std::string>{native_id})
     throw InputError("--device: native runs no kernel, so compare needs an OpenCL device");

@@ -102,7 +102,7 @@ Measurement explanation_of(const Arguments& arguments, const RunPlan& plan, cons
     add_named_lines(texts, result);
   };
   measurement.complete = complete;
-  measurement.has_full_findings = true;
+  measurement.kind = ResultKind::explain;
   return measurement;
 }
 

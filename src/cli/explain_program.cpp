@@ -59,11 +59,11 @@ int explain_program(const Arguments& arguments) {
 
   const TraceOutcome outcome = run_traced(request);
   if (outcome.jobs.empty() || outcome.was_interrupted)
-    return report_trace(arguments, destinations, outcome);
+    return report_trace(ResultKind::explain, arguments, destinations, outcome);
   std::ranges::for_each(outcome.warnings, tell);
   plan.whole_suite = false;
   plan.kernels.clear();
-  for (const auto& job : outcome.jobs) plan.jobs.push_back(load_job(job));
+  for (const auto& job : outcome.jobs) plan.jobs.push_back(load_job(job.typed));
   Measurement measurement = explanation_of(arguments, plan, recorded,
                                            [&](Result& result) { add_trace(outcome, result); });
   measurement.device_terms = devices_for_captures(terms, outcome.trace);

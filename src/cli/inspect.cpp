@@ -35,8 +35,10 @@ int run_inspect(const Arguments& arguments) {
   const RunPlan plan = plan_from(arguments);
   const Destinations destinations =
       checked_destinations(arguments, inputs_of(arguments, plan.jobs));
-  Result result{.tool = describe_tool(arguments),
+  Result result{.kind = ResultKind::inspect,
+                .tool = describe_tool(arguments),
                 .warnings = notes_on_sizes(plan),
+                .jobs = job_files_of(plan.jobs),
                 .devices = {model_from(arguments.value("from"))}};
   std::ranges::for_each(result.warnings, tell);
   {

@@ -86,11 +86,11 @@ void measure(const Arguments& arguments, const Measurement& measurement,
     throw InputError("--save-outputs: " + join(bench.unsaved_outputs(), "; "));
 }
 
-/// The statuses of what the command was asked for: its cases, or with no job its probes.
-std::vector<Status> outcomes(const Measurement& measurement, const Result& result) {
+/// The statuses of what the command was asked for: its cases, or the probes of `roofs`.
+std::vector<Status> outcomes(const Result& result) {
   std::vector<Status> statuses;
   for (const Case& measured : result.cases) statuses.push_back(measured.status);
-  if (!measurement.jobs.empty()) return statuses;
+  if (result.kind != ResultKind::roofs) return statuses;
   for (const Device& device : result.devices) {
     for (const ProbeOutcome& probe : device.roofs.probes) statuses.push_back(probe.status);
   }
@@ -102,10 +102,10 @@ void suggest_inspecting(const Measurement& measurement, const Result& result) {
     const auto failed = std::ranges::find_if(result.cases, [&](const Case& measured) {
       return measured.key.workload == job.name && may_have_fault(measured);
     });
-    if (job.built_in || failed == result.cases.end() || !result.comparisons.empty()) continue;
+    if (job.built_in || failed == result.cases.end()) continue;
     tell(fmt::format(
         "to look for the line with an overrun or a race, run: clcompare inspect {}{}{}",
-        as_shell_word(std::filesystem::proximate(job.locator)),
+        as_shell_word(job.typed_path),
         job.variants.size() > 1 ? " --variant " + as_shell_word(failed->key.variant) : "",
         failed->has_n ? " --size " + format_size(failed->key.size) : ""));
   }
@@ -126,10 +126,19 @@ void open_devices_and_warn(Workers& workers, const std::vector<std::string>& ter
   warn();
 }
 
+std::vector<JobFile> job_files_of(const std::vector<Job>& jobs) {
+  std::vector<JobFile> files;
+  for (const Job& job : jobs) {
+    if (!job.built_in) files.push_back({job.name, storable_path(job.typed_path), job.typed_path});
+  }
+  return files;
+}
+
 Measurement measurement_of(const Arguments& arguments, const RunPlan& plan) {
   return {
       .device_terms = device_terms_from(arguments),
       .jobs = plan.jobs,
+      .job_files = job_files_of(plan.jobs),
       .warnings = notes_on_sizes(plan),
       .run = [plan](Workers& /*workers*/, Bench& bench, Result& result, const Observer& observer) {
         require_a_device_for_each_job(plan, result);
@@ -141,6 +150,8 @@ int measure_and_report(const Arguments& arguments, const Measurement& measuremen
   const auto destinations = checked_destinations(arguments, inputs_of(arguments, measurement.jobs));
   std::vector<LabelledResult> runs(1);
   auto& result = runs.front().result;
+  result.kind = measurement.kind;
+  result.jobs = measurement.job_files;
   result.tool = describe_tool(arguments);
   result.complete = false;
   describe_machine(result);
@@ -151,14 +162,14 @@ int measure_and_report(const Arguments& arguments, const Measurement& measuremen
   try {
     measure(arguments, measurement, destinations, result);
   } catch (const std::exception&) {
-    if (outcomes(measurement, result).empty() && !measurement.complete) throw;
+    if (outcomes(result).empty() && !measurement.complete) throw;
     early_end = std::current_exception();
   }
   if (measurement.complete) measurement.complete(result);
   if (measurement.is_of_program) withhold_program_data(result);
   draw_conclusions(result);
   auto style = terminal_style(arguments);
-  style.findings = measurement.has_full_findings;
+  style.findings = result.kind == ResultKind::explain;
   try {
     deliver(destinations, runs, style);
   } catch (const InputError& error) {
@@ -166,8 +177,8 @@ int measure_and_report(const Arguments& arguments, const Measurement& measuremen
     tell(error.what());  // A terminal that was closed takes no report.
   }
   if (early_end) std::rethrow_exception(early_end);
-  if (!measurement.has_full_findings) suggest_inspecting(measurement, result);
-  return std::ranges::any_of(outcomes(measurement, result), is_failure) ? 1 : 0;
+  if (result.kind == ResultKind::run) suggest_inspecting(measurement, result);
+  return std::ranges::any_of(outcomes(result), is_failure) ? 1 : 0;
 }
 
 }  // namespace clcompare

@@ -22,6 +22,9 @@ Option kernel_option();
 std::vector<std::filesystem::path> inputs_of(const Arguments& arguments,
                                              const std::vector<Job>& jobs);
 
+/// One for each job that is not built in.
+std::vector<JobFile> job_files_of(const std::vector<Job>& jobs);
+
 /// Checks the options, and gives a plan that has no jobs yet. Throws an InputError.
 RunPlan settings_from(const Arguments& arguments);
 
@@ -43,13 +46,14 @@ void open_devices_and_warn(Workers& workers, const std::vector<std::string>& ter
 
 /// What a command has to measure.
 struct Measurement {
+  ResultKind kind = ResultKind::run;
   std::vector<std::string> device_terms;  ///< as open_devices takes them
   std::vector<Job> jobs;                  ///< no report may overwrite a file of theirs
+  std::vector<JobFile> job_files;
   std::vector<std::string> warnings;
   std::function<void(Workers&, Bench&, Result&, const Observer&)> run;
   std::function<void(Result&)> complete;  ///< adds what is to be reported however the run ends
-  bool has_full_findings = false;
-  bool is_of_program = false;  ///< its jobs hold a traced program's data
+  bool is_of_program = false;             ///< its jobs hold a traced program's data
 };
 
 /// Measures the cases of a plan.

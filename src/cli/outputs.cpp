@@ -100,12 +100,9 @@ bool uses_standard_output(const Destinations& destinations) {
   return std::ranges::any_of(destinations, [](const auto& entry) { return entry.second == "-"; });
 }
 
-std::string without_folders(const std::string& word) {
+std::string storable_word(const std::string& word) {
   const auto value_start = word.starts_with("--") ? word.find('=') + 1 : 0;
-  const fs::path path = word.substr(value_start);
-  if (!path.is_absolute() && !path.string().starts_with("..")) return word;
-  return word.substr(0, value_start) +
-         (path.has_filename() ? path : path.parent_path()).filename().string();
+  return word.substr(0, value_start) + storable_path(word.substr(value_start));
 }
 
 }  // namespace
@@ -200,7 +197,7 @@ void tell(const std::string& message) {
 
 Tool describe_tool(const Arguments& arguments) {
   Tool tool{.version = CLCOMPARE_VERSION, .command_line = {"clcompare"}};
-  for (const auto& word : arguments.whole) tool.command_line.push_back(without_folders(word));
+  for (const auto& word : arguments.whole) tool.command_line.push_back(storable_word(word));
   if (!arguments.program.empty())
     tool.command_line.push_back(fs::path(arguments.program.front()).filename());
   return tool;

@@ -121,7 +121,8 @@ int predict_time(const Arguments& arguments) {
                           figure(arguments, "link", "B/s"), figure(arguments, "latency", "s")};
   const GivenRates host{figure(arguments, "host-memory", "B/s"),
                         figure(arguments, "host-flops", "FLOP/s")};
-  Result result{.tool = describe_tool(arguments)};
+  Result result{.kind = ResultKind::predict, .tool = describe_tool(arguments)};
+  if (job) result.jobs = job_files_of({*job});
   if (const auto path = arguments.value("from")) {
     Result recorded = load_result(*path);
     result.machine = recorded.machine;

@@ -25,7 +25,9 @@ int run_roofs(const Arguments& arguments) {
       add_roofs(bench, device, {all_roofs(), quick, !quick, show});
     }
   };
-  return measure_and_report(arguments, {.device_terms = device_terms_from(arguments), .run = run});
+  return measure_and_report(
+      arguments,
+      {.kind = ResultKind::roofs, .device_terms = device_terms_from(arguments), .run = run});
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace clcompare {
 Result reopen_result(const std::string& path) {
   Result result = load_result(path);
   const bool page_shows_warnings =
-      !result.predictions.empty() || (result.trace && result.cases.empty());
+      result.kind == ResultKind::predict || (result.trace && result.cases.empty());
   if (!page_shows_warnings) {
     for (const std::string& warning : result.warnings) tell(fmt::format("{}: {}", path, warning));
   }

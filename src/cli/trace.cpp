@@ -11,7 +11,7 @@ int run_trace(const Arguments& arguments) {
     throw InputError(
         "trace needs -- and then a program, as in `clcompare trace -- ./program input.dat`");
   const Destinations destinations = checked_destinations(arguments);
-  return report_trace(arguments, destinations,
+  return report_trace(ResultKind::trace, arguments, destinations,
                       run_traced(trace_request_from(arguments, destinations)));
 }
 

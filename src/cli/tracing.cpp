@@ -68,8 +68,9 @@ TraceOutcome run_traced(const TraceRequest& request) {
     return !kernel.job.empty() && !std::filesystem::exists(kernel.job);
   };
   if (std::ranges::any_of(outcome.trace.kernels, is_elsewhere)) {
+    const std::filesystem::path job = outcome.jobs.front().typed;
     tell(fmt::format("the report names the captured jobs as seen from {}",
-                     outcome.jobs.front().parent_path().parent_path().parent_path().string()));
+                     job.parent_path().parent_path().parent_path().string()));
   }
   return outcome;
 }
@@ -77,6 +78,7 @@ TraceOutcome run_traced(const TraceRequest& request) {
 void add_trace(const TraceOutcome& outcome, Result& result) {
   if (result.trace) return;
   Trace& trace = result.trace.emplace(outcome.trace);
+  result.jobs = outcome.jobs;
   std::map<std::string, std::string> ids;
   for (const Device& device : outcome.devices) ids[device.id] = adopt_device(device, result);
   for (std::string& id : trace.devices) id = ids.at(id);
@@ -91,10 +93,11 @@ int exit_code_of(const TraceOutcome& outcome) {
   return outcome.trace.calls.empty() ? 3 : 0;
 }
 
-int report_trace(const Arguments& arguments, const Destinations& destinations,
+int report_trace(ResultKind kind, const Arguments& arguments, const Destinations& destinations,
                  const TraceOutcome& outcome) {
   std::vector<LabelledResult> runs(1);
   Result& result = runs.front().result;
+  result.kind = kind;
   result.tool = describe_tool(arguments);
   describe_machine(result);
   result.warnings.clear();  // They are about comparing devices.

@@ -22,7 +22,7 @@ void add_trace(const TraceOutcome& outcome, Result& result);
 int exit_code_of(const TraceOutcome& outcome);
 
 /// Writes the reports of a trace alone. Gives the exit code.
-int report_trace(const Arguments& arguments, const Destinations& destinations,
+int report_trace(ResultKind kind, const Arguments& arguments, const Destinations& destinations,
                  const TraceOutcome& outcome);
 
 int explain_program(const Arguments& arguments);

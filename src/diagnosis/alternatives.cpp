@@ -65,7 +65,7 @@ bool is_in_run(const ResultIndex& index, const CaseKey& subject, const Alteratio
   return key && index.find(*key) != nullptr;
 }
 
-std::vector<Alternative> alternatives(const Examined& subject, FindingCode cause,
+std::vector<Alternative> alternatives(const Examined& subject, const OpenEnum<FindingCode>& cause,
                                       const std::vector<Alteration>& changes) {
   const CaseKey& key = subject.measured.key;
   std::vector<Alternative> found;

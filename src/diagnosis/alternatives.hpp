@@ -12,7 +12,7 @@ struct Alternative {
 
 /// The experiments that bear on a cause, valid or not. A case that the user asked for stands in
 /// for the experiment that would make one of these `changes`.
-std::vector<Alternative> alternatives(const Examined& subject, FindingCode cause,
+std::vector<Alternative> alternatives(const Examined& subject, const OpenEnum<FindingCode>& cause,
                                       const std::vector<Alteration>& changes = {});
 
 /// One for each variant of the workload that the run has.

@@ -13,20 +13,13 @@
 namespace clcompare {
 namespace {
 
-Finding as_finding(const CaseKey& key, const Cause& cause) {
-  const bool has_stake = !cause.seconds && !cause.fault.empty();
-  return {key,
-          cause.code,
-          cause.gain,
-          cause.gain ? std::optional(cause.gain_kind) : std::nullopt,
-          cause.message,
-          cause.evidence,
-          cause.advice,
-          cause.estimated_gain,
-          has_stake ? cause.weight_s : cause.seconds,
-          cause.kernel,
-          cause.file,
-          cause.lines};
+/// Fills in what a rule may leave out: a gain is that of a rerun, and a fault's stake its weight.
+Finding completed(const CaseKey& key, Finding finding) {
+  finding.key = key;
+  finding.gain_kind =
+      finding.gain ? std::optional(finding.gain_kind.value_or(GainKind::rerun)) : std::nullopt;
+  if (!finding.seconds && !finding.fault.empty()) finding.seconds = finding.weight_s;
+  return finding;
 }
 
 /// Those of `inspect`, and of the cases that went wrong.
@@ -36,13 +29,13 @@ void add_untimed_inspections(const ResultIndex& index, std::vector<Finding>& fin
     const CaseKey& key = inspection.key;
     const Case* measured = index.find(key);
     if (measured != nullptr && is_timed(*measured)) continue;
-    std::vector<Cause> causes;
+    std::vector<Finding> causes;
     if (measured != nullptr) {
       causes = faults_in(inspection);
     } else if (done.insert(key).second) {
       causes = causes_in_lines(index.device(key.device), index.inspections_of(key));
     }
-    for (const Cause& cause : causes) findings.push_back(as_finding(key, cause));
+    for (const Finding& cause : causes) findings.push_back(completed(key, cause));
   }
 }
 
@@ -51,9 +44,9 @@ void add_untimed_inspections(const ResultIndex& index, std::vector<Finding>& fin
 std::vector<Finding> find_causes(const Result& result) {
   const ResultIndex index(result);
   std::vector<Finding> findings;
-  if (!result.comparisons.empty()) return findings;  // Its cases were timed only in passing.
-  const auto report = [&](const Case& measured, const Cause& cause) {
-    findings.push_back(as_finding(measured.key, cause));
+  if (result.kind == ResultKind::compare) return findings;  // Its cases were timed only in passing.
+  const auto report = [&](const Case& measured, const Finding& cause) {
+    findings.push_back(completed(measured.key, cause));
   };
   for (const Case& measured : result.cases) {
     const Device& device = index.device(measured.key.device);
@@ -64,7 +57,7 @@ std::vector<Finding> find_causes(const Result& result) {
     if (series.device->type == DeviceType::native) continue;
     const auto subjects = cases_to_explain(index, series);
     for (const Case* measured : subjects) {
-      for (const Cause& cause : causes_of(examine(index, series, *measured))) {
+      for (const Finding& cause : causes_of(examine(index, series, *measured))) {
         report(*measured, cause);
       }
     }
@@ -91,7 +84,8 @@ void draw_conclusions(Result& result) {
     findings.insert(first + std::min(rank, beside), stored);
   }
   result.findings = std::move(findings);
-  if (result.comparisons.empty() && !result.trace) result.crossovers = find_crossovers(result);
+  if (result.kind != ResultKind::compare && !result.trace)
+    result.crossovers = find_crossovers(result);
   result.caveats = caveats(ResultIndex(result));
 }
 

@@ -9,7 +9,7 @@ namespace clcompare {
 namespace {
 
 std::optional<Limit> kernel_limit(const Examined& subject) {
-  for (const Cause& cause : causes_of(subject)) {
+  for (const Finding& cause : causes_of(subject)) {
     if (!cause.fault.empty())
       return Limit{cause.fault, "its kernel is held back by " + cause.fault};
   }

@@ -130,23 +130,23 @@ std::vector<Suspect> suspects_in(const WeighedKernel& weighed, double all_kernel
   return suspects;
 }
 
-std::vector<Cause> causes_in(const WeighedKernel& weighed, double all_kernels_s) {
+std::vector<Finding> causes_in(const WeighedKernel& weighed, double all_kernels_s) {
   const Inspection& inspection = weighed.kernel.inspection;
-  std::vector<Cause> causes;
+  std::vector<Finding> causes;
   for (const auto& [rule, after_s, together_s] : suspects_in(weighed, all_kernels_s)) {
     const auto blamed = lines_to_blame(*rule, weighed, mended_by({rule}, weighed.kernel));
     if (blamed.empty()) continue;
     const InspectedLine& worst = inspection.lines[blamed.front()];
     const auto [message, evidence, advice] = rule->explain(weighed.kernel, worst);
-    Cause cause{.code = rule->code,
-                .weight_s = weighed.seconds() - after_s,
-                .message = message,
-                .evidence = evidence,
-                .advice = advice,
-                .fault = rule->fault,
-                .estimated_gain = weighed.seconds() / after_s,
-                .kernel = inspection.kernel,
-                .file = worst.file};
+    Finding cause{.code = rule->code,
+                  .message = message,
+                  .evidence = evidence,
+                  .advice = advice,
+                  .estimated_gain = weighed.seconds() / after_s,
+                  .kernel = inspection.kernel,
+                  .file = worst.file,
+                  .weight_s = weighed.seconds() - after_s,
+                  .fault = rule->fault};
     for (const std::size_t index : blamed) cause.lines.push_back(inspection.lines[index].line);
     if (!rule->lies_in_lines) {
       cause.file.clear();
@@ -194,7 +194,7 @@ std::vector<WeighedKernel> weigh(const Examined& subject) {
 }
 
 /// A rerun with the fix replaces the estimate.
-void add_experiment(const Examined& subject, Cause& cause) {
+void add_experiment(const Examined& subject, Finding& cause) {
   const auto tried = alternatives(subject, cause.code);
   if (tried.empty()) return;
   const std::string& change = tried.front().change;
@@ -242,12 +242,12 @@ std::string format_count(double count) {
   return count >= 9.95 ? fmt::format("{:.0f}", count) : fmt::format("{:.2g}", count);
 }
 
-std::vector<Cause> causes_in_lines(const Examined& subject) {
-  std::vector<Cause> causes;
+std::vector<Finding> causes_in_lines(const Examined& subject) {
+  std::vector<Finding> causes;
   for (const Inspection* inspection : subject.index.inspections_of(subject.measured.key))
     std::ranges::move(faults_in(*inspection), std::back_inserter(causes));
   for (const WeighedKernel& weighed : weigh(subject)) {
-    for (const Cause& cause : causes_in(weighed, subject.kernel_s))
+    for (const Finding& cause : causes_in(weighed, subject.kernel_s))
       add_experiment(subject, causes.emplace_back(cause));
   }
   return causes;
@@ -265,15 +265,15 @@ void experiment_on_lines(const Examined& subject, Experimenter& experimenter) {
   }
 }
 
-std::vector<Cause> causes_in_lines(const Device& device,
-                                   const std::vector<const Inspection*>& kernels) {
-  std::vector<Cause> causes;
+std::vector<Finding> causes_in_lines(const Device& device,
+                                     const std::vector<const Inspection*>& kernels) {
+  std::vector<Finding> causes;
   const auto all = weigh(device, kernels);
   for (const WeighedKernel& weighed : all) {
     std::ranges::move(faults_in(weighed.kernel.inspection), std::back_inserter(causes));
     std::ranges::move(causes_in(weighed, total_seconds(all)), std::back_inserter(causes));
   }
-  std::ranges::stable_sort(causes, std::greater<>(), &Cause::weight_s);
+  std::ranges::stable_sort(causes, std::greater<>(), &Finding::weight_s);
   return causes;
 }
 

@@ -24,7 +24,7 @@ struct Explanation {
 /// What one file of causes/ knows. line_rules.cpp lists them all.
 struct LineRule {
   FindingCode code;
-  const char* fault;  ///< as in Cause
+  const char* fault;  ///< as in Finding
   void (*mend)(const InspectedKernel& kernel, InspectedLine& line);
   Explanation (*explain)(const InspectedKernel& kernel, const InspectedLine& line);
   bool holds_on_cpu = false;
@@ -55,14 +55,14 @@ void pack_lanes(InspectedLine& line, double share);
 std::string format_count(double count);
 
 /// The overruns and races of a kernel, which outweigh every other cause.
-std::vector<Cause> faults_in(const Inspection& inspection);
+std::vector<Finding> faults_in(const Inspection& inspection);
 
 /// For the kernels of a case that was timed.
-std::vector<Cause> causes_in_lines(const Examined& subject);
+std::vector<Finding> causes_in_lines(const Examined& subject);
 void experiment_on_lines(const Examined& subject, Experimenter& experimenter);
 
 /// For the kernels of one run that no device has timed.
-std::vector<Cause> causes_in_lines(const Device& device,
-                                   const std::vector<const Inspection*>& kernels);
+std::vector<Finding> causes_in_lines(const Device& device,
+                                     const std::vector<const Inspection*>& kernels);
 
 }  // namespace clcompare

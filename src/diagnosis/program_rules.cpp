@@ -29,24 +29,15 @@ constexpr std::array<ListedRule, 14> program_rules{{{failed_call_in},
 /// Of the whole run. What costs less is no finding.
 constexpr double least_share_of_whole = 0.05;
 
-/// The others speak of the job's own copies and launches, or say that nothing is wrong.
-bool is_of_the_kernel(const Finding& finding) {
-  return !finding.kernel.empty() || finding.code == FindingCode::small_work_group ||
-         finding.code == FindingCode::low_parallelism || finding.code == FindingCode::fp64_penalty;
-}
-
-bool is_error(const Finding& finding) {
-  return finding.code == FindingCode::out_of_bounds || finding.code == FindingCode::data_race ||
-         finding.code == FindingCode::split_barrier ||
-         finding.code == FindingCode::unawaited_copy || finding.code == FindingCode::failed_call;
-}
+bool is_error(const Finding& finding) { return has_trait(finding.code, FindingTrait::is_error); }
 
 void add_findings_inside(const TracedProgram& program, const TracedKernel& kernel,
                          const std::vector<Finding>& of_cases, std::vector<Finding>& findings) {
   for (Finding finding : of_cases) {
     if (finding.key.workload != kernel.name || finding.key.device != kernel.device ||
-        !is_of_the_kernel(finding))
+        !has_trait(finding.code, FindingTrait::of_kernel))
       continue;
+    finding.message_omits_kernel = finding.kernel.empty();
     finding.kernel = kernel.name;
     const Case* measured = program.index.find(finding.key);
     if (finding.seconds && measured != nullptr && is_timed(*measured))

@@ -21,7 +21,7 @@ constexpr std::array rules{
 /// Every other rule would blame the kernel or the device for the time of the link.
 constexpr std::array rules_across_link{&too_small_rule, &across_link_rule, &startup_cost_rule};
 
-bool is_fault(const Cause& cause) { return !cause.fault.empty(); }
+bool is_fault(const Finding& cause) { return !cause.fault.empty(); }
 
 }  // namespace
 
@@ -48,15 +48,15 @@ void investigate(const ResultIndex& index, const Series& series, const Case& mea
   experiment_on_lines(subject, experimenter);
 }
 
-std::vector<Cause> causes_of(const Examined& subject) {
+std::vector<Finding> causes_of(const Examined& subject) {
   if (subject.device.type == DeviceType::native) return {};
-  std::vector<Cause> causes = causes_in_lines(subject);
+  std::vector<Finding> causes = causes_in_lines(subject);
   const bool crosses_link = kernel_crosses_link(subject.device, subject.measured);
   for (const Rule* rule : crosses_link ? std::span<const Rule* const>(rules_across_link) : rules) {
     if (rule->yields_to_faults && std::ranges::any_of(causes, is_fault)) continue;
     if (auto cause = rule->conclude(subject)) causes.push_back(std::move(*cause));
   }
-  std::ranges::stable_sort(causes, std::greater<>(), &Cause::weight_s);
+  std::ranges::stable_sort(causes, std::greater<>(), &Finding::weight_s);
   return causes;
 }
 

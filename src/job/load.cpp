@@ -32,6 +32,7 @@ Job load_job_file(const fs::path& path, const std::shared_ptr<SourceFiles>& file
   try {
     auto job = parse_job(text, path.filename(), {folder, false, files});
     job.locator = folder / path.filename();
+    job.typed_path = path;
     return job;
   } catch (const InputError& error) {
     // Locations hold no folder, since some end up in results. This message is for the user alone.

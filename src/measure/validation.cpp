@@ -143,7 +143,7 @@ double validate(const Subject& subject) {
       require_right(describe_unwritten(buffers[i], suspects[i], again));
     }
   }
-  require_right(mismatch);
+  if (mismatch) throw MismatchFailure(*mismatch);
   return elapsed_s;
 }
 
@@ -160,10 +160,10 @@ void validate_last_run(const Subject& subject) {
   execution.after_readback();
   subject.heartbeat(Step::preparing);
   if (const auto mismatch = subject.reference.judge(subject.data.outputs)) {
-    throw CaseFailure(Status::wrong,
-                      "the output changes from run to run (a race, a write to an \"in\" buffer, or "
-                      "a read of an output before it is written): " +
-                          *mismatch);
+    throw MismatchFailure(
+        "the output changes from run to run (a race, a write to an \"in\" buffer, or "
+        "a read of an output before it is written): " +
+        *mismatch);
   }
 }
 

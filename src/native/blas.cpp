@@ -63,7 +63,7 @@ Blas open_blas() {
   configuration >> product >> version;
   const char* processor = find_function<char*()>(library, "openblas_get_corename")();
   blas.name = fmt::format("{} {} ({}{})", product, version, processor,
-                          has_threads(library) ? "" : ", no threads");
+                          has_threads(library) ? "" : serial_library_mark);
   return blas;
 }
 

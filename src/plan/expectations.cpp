@@ -14,8 +14,6 @@
 namespace clcompare {
 namespace {
 
-constexpr const char* native_origin = "the native function";
-
 std::string default_key(const std::string& device, const Task& task, std::size_t candidate) {
   return fmt::format("{} {} {} {}", device, task.variant, task.size, candidate);
 }
@@ -74,9 +72,10 @@ std::string describe_lack(const Job& job, const Instance& instance) {
 }
 
 /// Native may have had its turn before the kernels that vouch for it, or show it to be at fault.
-void settle_native(Case& measured, bool matches_a_kernel, const std::optional<Case>& failure) {
+void update_native_check(Case& measured, bool matches_a_kernel,
+                         const std::optional<Case>& failure) {
   if (failure && failure->status == Status::wrong) {
-    record_failure(measured, failure->status, failure->reason);
+    copy_failure(measured, *failure);
   } else if (matches_a_kernel) {
     measured.check = Check::verified;
     measured.check_note.clear();
@@ -135,7 +134,7 @@ void Expectations::fail_native(const Job& job, const Task& task, const Case& out
 /// all that sets it apart is NaN where the job's first variant has numbers.
 bool Expectations::is_native_at_fault(const Job& job, const Device& device, const Task& task,
                                       Saved& native) {
-  if (std::exchange(native.is_settled, true)) return false;
+  if (std::exchange(native.was_examined, true)) return false;
   auto again = trial_request(job, host(), task, native.choice.candidate);
   again.expected_folder = native.folder;
   again.expected_from = "its own first run";
@@ -260,11 +259,10 @@ Case Expectations::run(const Job& job, const Device& device, const Task& task,
                        "No kernel has confirmed what the native function computes.");
   }
   if (is_usable) {
-    Case measured = run_against(native, native_origin, device, request, Check::verified, "");
-    if (measured.status == Status::ok) native.is_settled = true;
-    const bool disagrees = measured.status == Status::wrong &&
-                           measured.reason.find(native_origin) != std::string::npos;
-    if (!disagrees || !is_native_at_fault(job, device, task, native)) return measured;
+    Case measured =
+        run_against(native, "the native function", device, request, Check::verified, "");
+    if (measured.status == Status::ok) native.was_examined = true;
+    if (!measured.is_mismatch || !is_native_at_fault(job, device, task, native)) return measured;
   }
   return run_without_reference(job, device, task, request);
 }
@@ -277,7 +275,7 @@ void Expectations::cross_check(const Job& job, const Task& task, const std::vect
   for (auto* measured : cases) {
     if (measured->status != Status::ok || is_verified(measured)) continue;
     if (measured->key.device == native_id)
-      settle_native(*measured, matched_native, failed_reference_);
+      update_native_check(*measured, matched_native, failed_reference_);
     const auto own = own_outputs_.find({measured->key.device, task.size});
     if (own == own_outputs_.end()) continue;
     const Saved* saved = own->second;

@@ -35,7 +35,7 @@ class Expectations {
     Case outcome;
     std::string weakness;  ///< why wrong code would match these outputs too, if it would
     /// A native function's: a kernel has matched it, or put it to the test.
-    bool is_settled = false;
+    bool was_examined = false;
   };
 
   Saved& save(const Job& job, const std::string& key, const std::string& device, Request request);

@@ -32,8 +32,7 @@ int rounds_for(const RunPlan& plan, const PlannedSeries& series, const Case& mea
 }
 
 void add_round(Case& measured, const Case& round) {
-  if (is_failure(round.status))
-    return record_failure(measured, round.status, "in a later round, " + round.reason);
+  if (is_failure(round.status)) return copy_failure(measured, round, "in a later round, ");
   if (round.status != Status::ok) return;
   for (const auto phase :
        {&Case::to_device, &Case::kernel, &Case::kernel_device, &Case::readback, &Case::total}) {

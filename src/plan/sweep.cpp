@@ -87,7 +87,7 @@ class Sweep {
       Case again = bench_.measure(job_, on, task);
       first.doubted_kernel_s = first.kernel->median_s;
       if (is_failure(again.status)) {
-        record_failure(first, again.status, "when measured again, " + again.reason);
+        copy_failure(first, again, "when measured again, ");
       } else if (again.status == Status::ok && time_taken_s(again) < time_taken_s(first)) {
         again.check = first.check;
         again.check_note = first.check_note;

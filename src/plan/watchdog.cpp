@@ -36,7 +36,7 @@ std::optional<std::string> watchdog_risk(const Device& device, std::vector<const
                                          const Prospect& next) {
   if (!device.watchdog_s) return std::nullopt;
   for (const Case* earlier : smaller) {
-    if (is_failure(earlier->status) && earlier->reason.find("watchdog") != std::string::npos) {
+    if (earlier->may_be_reset) {
       return fmt::format("not tried, since the watchdog may have reset the GPU at n = {}",
                          format_size(earlier->key.size));
     }

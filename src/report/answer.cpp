@@ -1,7 +1,6 @@
 #include "report/answer.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -29,10 +28,7 @@ Answer answer_of_inspections(const ResultIndex& index) {
   const std::string job = job_operand(result, result.inspections.front().key);
   Answer answer{
       inspection_answer(index), {}, "To time it on your devices, run:", "clcompare explain " + job};
-  for (const Finding& finding : result.findings) {
-    if (answer.headline.starts_with(finding.message) && answer.paragraphs.empty())
-      answer.paragraphs = {finding.advice};
-  }
+  if (const Finding* leading = leading_finding(result)) answer.paragraphs = {leading->advice};
   if (std::ranges::any_of(result.inspections,
                           [](const Inspection& one) { return !one.faults.empty(); })) {
     answer.next_step = "Mend the kernel, and look at it again with:";
@@ -102,7 +98,7 @@ Answer answer_by_kind(const ResultIndex& index) {
   const Result& result = index.result();
   if (result.trace) return answer_of_trace(index);
   if (!result.comparisons.empty()) return answer_of_comparisons(index);
-  if (has_inspections_alone(result)) return answer_of_inspections(index);
+  if (result.kind == ResultKind::inspect) return answer_of_inspections(index);
   if (!result.predictions.empty() && result.cases.empty()) return answer_of_predictions(result);
   return has_roofs_alone(result) ? answer_of_roofs(result) : answer_of_measurements(index);
 }
@@ -115,25 +111,11 @@ Answer answer_of(const ResultIndex& index) {
   return answer;
 }
 
-bool was_explained(const Result& result) {
-  const auto& words = result.tool.command_line;
-  return words.size() > 1 && words[1] == "explain";
-}
-
-std::string job_file_of(const Result& result, const std::string& workload) {
-  std::string found;
-  for (const std::string& word : result.tool.command_line) {
-    if (!lower_case(word).ends_with(".toml")) continue;
-    if (std::filesystem::path(word).stem() == workload) return word;
-    if (found.empty()) found = word;
-  }
-  return found;
-}
+bool was_explained(const Result& result) { return result.kind == ResultKind::explain; }
 
 std::string job_operand(const Result& result, const CaseKey& key) {
-  const bool is_named = std::ranges::count(result.tool.command_line, key.workload, lower_case) > 0;
-  const std::string file = is_named ? "" : job_file_of(result, key.workload);
-  return as_shell_word(file.empty() ? key.workload : file) +
+  const JobFile* job = job_file_of(result, key.workload);
+  return as_shell_word(job == nullptr ? key.workload : job->typed) +
          (goes_without_saying(key.variant) ? "" : " --variant " + as_shell_word(key.variant));
 }
 

@@ -20,9 +20,6 @@ struct Answer {
 /// For any kind of result.
 Answer answer_of(const ResultIndex& index);
 
-/// A finding's code in a few plain words. Empty for a code of a later release.
-std::string meaning_of(const OpenEnum<FindingCode>& code);
-
 // Parts of answer_of.
 Answer answer_of_measurements(const ResultIndex& index);
 Answer answer_of_roofs(const Result& result);
@@ -33,9 +30,6 @@ bool was_explained(const Result& result);
 
 /// The words with which a command names a case's job, as in "matmul --variant naive".
 std::string job_operand(const Result& result, const CaseKey& key);
-
-/// The job file that the command named for a workload, or else its first. Empty if it named none.
-std::string job_file_of(const Result& result, const std::string& workload);
 
 /// A finding's message, with the line that it names.
 std::string message_with_line(const Finding& finding);

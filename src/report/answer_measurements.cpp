@@ -189,7 +189,7 @@ void add_next_step(const Result& result, const std::vector<Judged>& all, Answer&
         fmt::format("To see what holds {} back, and what would help, run:", key.workload);
     answer.next_command =
         "clcompare explain " + job_operand(result, key) + chosen_options(result, key);
-  } else if (!job_file_of(result, key.workload).empty()) {
+  } else if (job_file_of(result, key.workload) != nullptr) {
     answer.next_step = "To try a change, edit a copy of the kernel and run:";
     answer.next_command = "clcompare compare " + job_operand(result, key) + " COPY.cl";
   } else {

@@ -144,16 +144,20 @@ Listing listing_of(const ResultIndex& index, const Inspection& inspection) {
   return listing;
 }
 
+const Finding* leading_finding(const Result& result) {
+  const auto error =
+      std::ranges::find(result.findings, std::optional<double>(), &Finding::estimated_gain);
+  if (error != result.findings.end()) return &*error;
+  const bool has_lead =
+      !result.findings.empty() && std::ranges::all_of(result.inspections, is_whole);
+  return has_lead ? &result.findings.front() : nullptr;
+}
+
 std::string inspection_answer(const ResultIndex& index) {
   const Result& result = index.result();
-  auto first =
-      std::ranges::find(result.findings, std::optional<double>(), &Finding::estimated_gain);
-  if (first == result.findings.end()) {
-    const auto doubted = std::ranges::find_if_not(result.inspections, is_whole);
-    if (doubted != result.inspections.end()) return *describe_doubt(*doubted);
-    first = result.findings.begin();
-  }
-  if (first != result.findings.end()) return message_with_line(*first);
+  if (const Finding* leading = leading_finding(result)) return message_with_line(*leading);
+  const auto doubted = std::ranges::find_if_not(result.inspections, is_whole);
+  if (doubted != result.inspections.end()) return *describe_doubt(*doubted);
   return "The sample shows no overrun, no race, and no line that wastes a GPU's time in a known "
          "way.";
 }
@@ -193,7 +197,7 @@ std::string describe_stake(const ResultIndex& index, const Finding& finding) {
 std::string source_notice(const Result& result) {
   const auto has_source = [](const Inspection& inspection) { return !inspection.source.empty(); };
   if (std::ranges::none_of(result.inspections, has_source)) return "";
-  return has_inspections_alone(result)
+  return result.kind == ResultKind::inspect
              ? "This result holds the source of the kernels. Mind that before you post it."
              : "This result holds the source lines that its findings name. Mind that before you "
                "post it.";

@@ -38,4 +38,7 @@ std::vector<std::string> quoted_lines(const ResultIndex& index, const Finding& f
 /// "about 1.2 ms at stake, estimated gain 3.0x", or as much of that as is known.
 std::string describe_stake(const ResultIndex& index, const Finding& finding);
 
+/// The finding that inspection_answer gives, if it gives one.
+const Finding* leading_finding(const Result& result);
+
 }  // namespace clcompare

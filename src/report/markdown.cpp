@@ -261,7 +261,7 @@ std::string render_markdown(const std::vector<LabelledResult>& runs) {
       write_machine(out, result);
       continue;
     }
-    if (has_inspections_alone(result)) {
+    if (result.kind == ResultKind::inspect) {
       for (const auto& caveat : describe_guesses(result)) out.paragraph("Note: " + caveat);
       write_inspections(out, indexes[run]);
       continue;

@@ -46,7 +46,7 @@ Json answer_data(const ResultIndex& index) {
 }
 
 Json finding_data(const ResultIndex& index, const Finding& finding) {
-  return {{"title", meaning_of(finding.code)},
+  return {{"title", title_of(finding.code)},
           {"code", name_of(finding.code)},
           {"stake", describe_stake(index, finding)},
           {"quotes", quoted_lines(index, finding)},

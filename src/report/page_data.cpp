@@ -264,7 +264,7 @@ Run add_run(Json& data, const std::string& label, const ResultIndex& index) {
                               {"caveats", caveats(index)},
                               {"source_notice", source_notice(result)}});
   if (result.trace) data["traces"].emplace_back(trace_data(index))["machine"] = run.machine;
-  if (has_inspections_alone(result)) add_inspections(data, index);
+  if (result.kind == ResultKind::inspect) add_inspections(data, index);
   for (const auto& at : result.crossovers) {
     run.crossovers.emplace(SeriesKey{at.workload, at.variant, at.device, at.precision, at.transfer},
                            &at);

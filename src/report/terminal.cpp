@@ -51,9 +51,7 @@ void print_title(TerminalPage& page, const Benchmark& benchmark) {
 
 /// Whether a finding has a remedy that the verdict's sentences leave out.
 bool has_remedy(const OpenEnum<FindingCode>& code) {
-  return !code.is_known() || code == FindingCode::small_work_group ||
-         code == FindingCode::low_parallelism || code == FindingCode::fp64_penalty ||
-         code == FindingCode::pageable_memory;
+  return !code.is_known() || has_trait(code, FindingTrait::has_remedy);
 }
 
 void print_remedies(TerminalPage& page, const Cell& margin, const FindingsByCase& findings,
@@ -134,7 +132,7 @@ bool needs_only_overview(const TerminalPage& page, const StudiedRun& run) {
   const Result& result = run.index.result();
   const auto is_named = [&](const Benchmark& benchmark) {
     return std::ranges::count(result.tool.command_line, benchmark.workload, lower_case) > 0 ||
-           !job_file_of(result, benchmark.workload).empty();
+           job_file_of(result, benchmark.workload) != nullptr;
   };
   return run.benchmarks.size() > 1 && !page.style().detail &&
          std::ranges::none_of(run.benchmarks, is_named);
@@ -184,7 +182,7 @@ void print_run(TerminalPage& page, const StudiedRun& run, const Answer& answer) 
   if (result.trace) return print_trace(page, run.index);
   if (!result.comparisons.empty()) {
     print_comparisons(page, run.index);
-  } else if (has_inspections_alone(result)) {
+  } else if (result.kind == ResultKind::inspect) {
     page.paragraph({}, {answer.headline, Ink::bold});
     print_inspections(page, run.index);
   } else if (result.cases.empty()) {

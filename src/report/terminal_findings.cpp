@@ -30,7 +30,7 @@ void print_finding(TerminalPage& page, const ResultIndex& index, int rank, const
   const std::string gain = describe_stake(index, finding);
   page.paragraph(
       {fmt::format("  {}. ", rank)},
-      {std::string(trim(fmt::format("{} ({}{}{})", meaning_of(finding.code), name_of(finding.code),
+      {std::string(trim(fmt::format("{} ({}{}{})", title_of(finding.code), name_of(finding.code),
                                     gain.empty() ? "" : ", ", gain))),
        rank == 1 ? Ink::warning : Ink::bold});
   page.paragraph({"     "}, {finding.message});

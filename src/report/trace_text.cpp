@@ -114,10 +114,8 @@ std::vector<SplitRow> split_rows(const Trace& trace) {
 RankedFinding ranked(const ResultIndex& index, const Finding& finding) {
   std::string stake = name_of(finding.code);
   if (const std::string more = stake_in_program(finding); !more.empty()) stake += ", " + more;
-  const bool names_kernel = finding.kernel.empty() ||
-                            finding.message.find("`" + finding.kernel + "`") != std::string::npos;
-  return {(names_kernel ? "" : "In `" + finding.kernel + "`: ") + finding.message, stake,
-          quoted_lines(index, finding), finding.evidence, finding.advice};
+  return {(finding.message_omits_kernel ? "In `" + finding.kernel + "`: " : "") + finding.message,
+          stake, quoted_lines(index, finding), finding.evidence, finding.advice};
 }
 
 /// The costliest that has a job. Once they have been looked inside, the first with a weighty

@@ -66,6 +66,8 @@ void visit_fields(auto& visitor, MaybeConst<Case> auto& object) {
   FIELD(has_n);
   REQUIRED(status);
   FIELD(reason);
+  field_if(object.is_mismatch, visitor, "is_mismatch", object.is_mismatch);
+  field_if(object.may_be_reset, visitor, "may_be_reset", object.may_be_reset);
   FIELD(check);
   FIELD(check_note);
   FIELD(tolerance);
@@ -161,6 +163,12 @@ void visit_fields(auto& visitor, MaybeConst<Device> auto& object) {
 void visit_fields(auto& visitor, MaybeConst<Tool> auto& object) {
   FIELD(version);
   FIELD(command_line);
+}
+
+void visit_fields(auto& visitor, MaybeConst<JobFile> auto& object) {
+  REQUIRED(workload);
+  REQUIRED(file);
+  field_if(!object.variant.empty(), visitor, "variant", object.variant);
 }
 
 void visit_fields(auto& visitor, MaybeConst<Machine> auto& object) {
@@ -412,11 +420,13 @@ void visit_fields(auto& visitor, MaybeConst<Trace> auto& object) {
 }
 
 void visit_fields(auto& visitor, MaybeConst<Result> auto& object) {
+  FIELD(kind);
   FIELD(tool);
   FIELD(machine);
   FIELD(complete);
   FIELD(baseline);
   FIELD(warnings);
+  FIELD(jobs);
   REQUIRED(devices);
   REQUIRED(cases);
   FIELD(experiments);

@@ -9,6 +9,7 @@
 #include "clcompare/core/units.hpp"
 #include "clcompare/result/json.hpp"
 #include "clcompare/result/roof_kinds.hpp"
+#include "result/older_files.hpp"
 
 namespace clcompare {
 namespace {
@@ -80,8 +81,8 @@ void require_true_roofs(const Device& device) {
 }
 
 /// Checks a case, and restores what a trimmed or edited one may have lost.
-void settle(Case& measured, const std::map<std::string, DeviceType>& types,
-            const std::string& where) {
+void check_and_restore(Case& measured, const std::map<std::string, DeviceType>& types,
+                       const std::string& where) {
   const auto type = types.find(measured.key.device);
   if (type == types.end()) {
     throw InputError(fmt::format(R"({} names the device "{}", which "devices" does not list)",
@@ -101,7 +102,7 @@ void settle(Case& measured, const std::map<std::string, DeviceType>& types,
   }
 }
 
-void settle(Result& result) {
+void check_and_restore(Result& result) {
   std::map<std::string, DeviceType> types;
   for (auto& device : result.devices) {
     if (!types.emplace(device.id, device.type).second) {
@@ -116,7 +117,7 @@ void settle(Result& result) {
   std::set<CaseKey> seen;
   for (auto& measured : result.cases) {
     const auto where = fmt::format("cases[{}]", seen.size());
-    settle(measured, types, where);
+    check_and_restore(measured, types, where);
     if (!seen.insert(measured.key).second) throw InputError(where + " repeats an earlier case");
   }
   const auto require_listed = [&](const std::string& device, const char* naming) {
@@ -136,19 +137,27 @@ void settle(Result& result) {
     if (inspection.sample.lanes < 1) throw InputError("an inspection has warps of no lanes");
   }
   for (std::size_t i = 0; i < result.experiments.size(); ++i) {
-    Experiment& experiment = result.experiments[i];
-    settle(experiment.outcome, types, fmt::format("experiments[{}].outcome", i));
-    // The first release's files mark a control only in this way.
-    if (experiment.change == "nothing changed") experiment.is_control = true;
+    check_and_restore(result.experiments[i].outcome, types,
+                      fmt::format("experiments[{}].outcome", i));
   }
 }
 
+bool has_known_kind(const Json& json) {
+  const auto kind = json.find("kind");
+  return kind != json.end() && kind->is_string() &&
+         OpenEnum<ResultKind>(kind->get<std::string>()).is_known();
+}
+
 Result parse_result(std::string_view text) {
-  const auto json = parse_object(text);
+  auto json = parse_object(text);
   require_our_format(json);
+  // Of a later release's kind, what this one can show is judged as in a file with no kind.
+  if (!has_known_kind(json)) json.erase("kind");
   try {
     auto result = json.get<Result>();
-    settle(result);
+    check_and_restore(result);
+    if (!json.contains("kind")) upgrade_older_result(result);
+    for (JobFile& job : result.jobs) job.typed = job.file;
     return result;
   } catch (const InputError& error) {
     throw InputError(std::string("an inconsistent result: ") + error.what());

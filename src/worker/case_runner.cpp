@@ -149,6 +149,9 @@ Case CaseRunner::run(const Request& request) {
   };
   try {
     measure(job, instance, request, measured);
+  } catch (const MismatchFailure& failure) {
+    fail(failure.status, failure.what());
+    measured.is_mismatch = true;
   } catch (const CaseFailure& failure) {
     fail(failure.status, failure.what());
   } catch (const std::bad_alloc&) {

@@ -25,13 +25,15 @@ bool leaves_worker_unfit(Status status) {
 
 /// A reset shows as an error on some drivers, as an abort on others, and on some only as output
 /// that was never written.
-std::string blame_on_watchdog(const Device& device, Status status, double run_s) {
-  const bool may_be_reset =
+void blame_on_watchdog(const Device& device, double run_s, Case& measured) {
+  const Status status = measured.status;
+  const bool looks_like_reset =
       status == Status::launch_failed || status == Status::crashed || status == Status::wrong;
   // The run's time is known only to within the spacing of the heartbeats.
-  if (!may_be_reset || !device.watchdog_s || run_s + heartbeat_spacing_s < *device.watchdog_s)
-    return "";
-  return fmt::format(
+  if (!looks_like_reset || !device.watchdog_s || run_s + heartbeat_spacing_s < *device.watchdog_s)
+    return;
+  measured.may_be_reset = true;
+  measured.reason += fmt::format(
       "; a run took {}, and this GPU's watchdog may reset it after {}: split the work into shorter "
       "launches, or try a smaller --size",
       format_seconds(run_s), format_seconds(*device.watchdog_s));
@@ -143,8 +145,7 @@ Case Workers::run(const std::string& device, const Request& request) {
   auto& slot = *slots_.at(device);
   if (slot.process) {
     measured.printed = printed_by_code(slot.process->take_output());
-    measured.reason +=
-        blame_on_watchdog(slot.found.device, measured.status, slot.process->longest_run_s());
+    blame_on_watchdog(slot.found.device, slot.process->longest_run_s(), measured);
   }
   slot.cold_starts.apply(request, measured);
   replace_if_unfit(device, measured.status);

@@ -44,6 +44,18 @@ class SchemaTest(CommandTest):
         self.assertTrue(result["comparisons"])
         check_schema(result)
 
+    def test_each_command_says_its_kind_and_its_job_as_typed(self):
+        self.write_scale_job()
+        typed = f"../{self.folder.name}/scale.toml"
+        for kind, options in (("run", ["--quick", "--no-roofs"]),
+                              ("compare", ["scale.cl", "--quick"]),
+                              ("predict", ["--flops", 1e6, "--from", ROOT / "results/h200.json"])):
+            result = self.measure(kind, typed, *options)
+            self.assertEqual(result["kind"], kind)
+            self.assertEqual(result["jobs"], [{"workload": "scale", "file": typed}])
+            self.assertIn(typed, result["tool"]["command_line"])
+            check_schema(result)
+
     def test_an_inspection(self):
         job = self.write_scale_job(SCALE_KERNEL.replace("i < n", "i <= n"))
         result = self.measure("inspect", job, exit_code=1)

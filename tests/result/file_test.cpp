@@ -69,6 +69,70 @@ TEST_CASE("what is written is read back") {
   CHECK(text.find("kernel_device") == std::string::npos);
 }
 
+TEST_CASE("the kind and the jobs are read back, and no file holds a typed path") {
+  auto result = load_text(minimal);
+  result.kind = ResultKind::compare;
+  result.jobs = {{"w", "a.toml", "/home/someone/a.toml"}, {"w", "../b.toml", "../b.toml", "b"}};
+  CHECK(render_json(result).find("someone") == std::string::npos);
+  const auto read = load_text(render_json(result));
+  CHECK(read.kind == ResultKind::compare);
+  CHECK(job_file_of(read, "w")->typed == "a.toml");
+  CHECK(job_file_of(read, "w", "tuned")->typed == "a.toml");
+  CHECK(job_file_of(read, "w", "b")->typed == "../b.toml");
+  CHECK(job_file_of(read, "other") == nullptr);
+}
+
+TEST_CASE("an older file gets its kind and its jobs") {
+  const std::map<std::string, std::pair<ResultKind, std::string>> expected{
+      {"compare", {ResultKind::compare, "capture/light/job.toml"}},
+      {"explain-program", {ResultKind::explain, "c2/light/job.toml"}},
+      {"inspect", {ResultKind::inspect, "capture/light/job.toml"}},
+      {"predict", {ResultKind::predict, "capture/light/job.toml"}},
+      {"roofs", {ResultKind::roofs, ""}},
+      {"trace", {ResultKind::trace, "capture/light/job.toml"}}};
+  for (const auto& entry : expected) {
+    const Result result = load_result("tests/fixtures/release-2/results/" + entry.first + ".json");
+    const JobFile* job = job_file_of(result, "light");
+    CHECK(result.kind == entry.second.first);
+    CHECK((job == nullptr ? "" : job->typed) == entry.second.second);
+  }
+  const Result suite = load_result("tests/fixtures/release-1/results/two-cores.json");
+  CHECK(suite.kind == ResultKind::run);
+  CHECK(suite.jobs.empty());
+}
+
+TEST_CASE("an older file's job is not guessed among several") {
+  const auto jobs_after = [](const std::string& words) {
+    return load_text(edited(R"("comment")", R"("tool": {"command_line": [)" + words + R"(]}, "c")"))
+        .jobs;
+  };
+  CHECK(jobs_after(R"("a/job.toml", "b/job.toml")").empty());
+  CHECK(jobs_after(R"("a/job.toml", "b/w.toml")").at(0).file == "b/w.toml");
+  CHECK(jobs_after(R"("W", "a/job.toml")").empty());
+}
+
+TEST_CASE("a later release's kind is read") {
+  CHECK(load_text(edited(R"("comment")", R"("kind": "new", "c")")).kind == ResultKind::run);
+}
+
+TEST_CASE("a path is stored as typed, and never as an absolute one") {
+  CHECK(storable_path("../a/./job.toml") == "../a/./job.toml");
+  CHECK(storable_path(std::filesystem::current_path() / "a/job.toml") == "a/job.toml");
+  CHECK(storable_path(std::filesystem::current_path() / "../a/job.toml") == "job.toml");
+  CHECK(storable_path("/home/someone/jobs/") == "jobs");
+}
+
+TEST_CASE("a finding code has its title and traits, and a later release's has none") {
+  CHECK(name_of(FindingCode::data_race) == "data-race");
+  CHECK(title_of(FindingCode::too_small) == "The job is too small");
+  CHECK(has_trait(FindingCode::data_race, FindingTrait::is_error));
+  CHECK(has_trait(FindingCode::data_race, FindingTrait::of_kernel));
+  CHECK_FALSE(has_trait(FindingCode::data_race, FindingTrait::of_program));
+  const OpenEnum<FindingCode> later("new-cause");
+  CHECK(title_of(later).empty());
+  CHECK_FALSE(has_trait(later, FindingTrait::is_error));
+}
+
 TEST_CASE("bytes that are not UTF-8 are replaced") {
   Result result;
   result.devices.push_back({.id = "gpu0", .name = "caf\xE9 GPU"});

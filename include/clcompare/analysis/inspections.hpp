@@ -41,7 +41,4 @@ std::optional<double> share_of_time(const Case& measured, const std::string& ker
 /// Whether a case failed in a way that an overrun or a race could explain.
 bool may_have_fault(const Case& measured);
 
-/// Whether a result is that of `inspect`, which measures nothing.
-bool has_inspections_alone(const Result& result);
-
 }  // namespace clcompare

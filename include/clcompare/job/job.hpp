@@ -38,7 +38,8 @@ struct JobDefinition;
 
 /// A job file, read and checked.
 struct Job {
-  std::string locator;  ///< what load_job takes to load it again, from any folder
+  std::string locator;     ///< what load_job takes to load it again, from any folder
+  std::string typed_path;  ///< of its file, as load_job was given it; empty for a built-in
   /// If so, src/native has its reference, and its kernels keep to their buffers.
   bool built_in = false;
   std::string name;

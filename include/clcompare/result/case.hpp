@@ -86,11 +86,16 @@ struct CaseKey {
   auto operator<=>(const CaseKey&) const = default;
 };
 
+/// In the `build_options` of a native case, after the name of a library that was built serial.
+inline constexpr const char* serial_library_mark = ", no threads";
+
 struct Case {
   CaseKey key;        ///< its fields stand directly in the case's JSON object
   bool has_n = true;  ///< false for a job with no [size], whose key has the size 1
   Status status = Status::ok;
-  std::string reason;  ///< why it is not ok
+  std::string reason;         ///< why it is not ok, for people. Logic reads the typed fields
+  bool is_mismatch = false;   ///< it is wrong since its output differs from the reference's
+  bool may_be_reset = false;  ///< it failed after a run so long that a watchdog may have acted
   Check check = Check::unchecked;
   std::string
       check_note;  ///< why it is not verified and what to do, unless it has no reference at all

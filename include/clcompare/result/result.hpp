@@ -8,16 +8,25 @@
 
 #include "clcompare/result/case.hpp"
 #include "clcompare/result/device.hpp"
+#include "clcompare/result/finding_codes.hpp"
 #include "clcompare/result/inspection.hpp"
+#include "clcompare/result/job_files.hpp"
 #include "clcompare/result/trace.hpp"
 
 namespace clcompare {
 
 inline constexpr int result_format = 1;
 
+/// The command that made a result. That of `devices` is a `run` with no cases, and `explain` has
+/// a trace if it was given a program.
+enum class ResultKind { run, roofs, explain, inspect, compare, predict, trace };
+constexpr auto spellings(ResultKind /*tag*/) {
+  return std::array{"run", "roofs", "explain", "inspect", "compare", "predict", "trace"};
+}
+
 struct Tool {
   std::string version;
-  std::vector<std::string> command_line;  ///< with paths cut down to file names
+  std::vector<std::string> command_line;  ///< each word as storable_path gives it
 };
 
 struct Machine {
@@ -48,52 +57,6 @@ struct Crossover {
   std::string reason;
 };
 
-enum class FindingCode {
-  too_small,
-  transfer_bound,
-  pageable_memory,
-  startup_cost,
-  small_work_group,
-  low_parallelism,
-  fp64_penalty,
-  memory_bound,
-  compute_bound,
-  slower_device,
-  below_roof,
-  implausible_timing,
-  many_launches,
-  uncoalesced,
-  redundant_traffic,
-  divergence,
-  atomic_contention,
-  bank_conflicts,
-  private_memory,
-  expensive_maths,
-  out_of_bounds,
-  data_race,
-  split_barrier,
-  unawaited_copy,
-  repeated_build,
-  repeated_allocation,
-  redundant_transfer,
-  small_transfers,
-  blocking_waits,
-  host_bound,
-  cpu_device,
-  failed_call,
-};
-constexpr auto spellings(FindingCode /*tag*/) {
-  return std::array{
-      "too-small",         "transfer-bound",      "pageable-memory",    "startup-cost",
-      "small-work-group",  "low-parallelism",     "fp64-penalty",       "memory-bound",
-      "compute-bound",     "slower-device",       "below-roof",         "implausible-timing",
-      "many-launches",     "uncoalesced",         "redundant-traffic",  "divergence",
-      "atomic-contention", "bank-conflicts",      "private-memory",     "expensive-maths",
-      "out-of-bounds",     "data-race",           "split-barrier",      "unawaited-copy",
-      "repeated-build",    "repeated-allocation", "redundant-transfer", "small-transfers",
-      "blocking-waits",    "host-bound",          "cpu-device",         "failed-call"};
-}
-
 /// A `rerun` is the same work measured again with a change. A `ratio` divides two other measured
 /// figures, such as the cost of an element at two sizes, and promises no speed-up by itself.
 enum class GainKind { rerun, ratio };
@@ -113,6 +76,11 @@ struct Finding {
   std::string kernel;
   std::string file;
   std::vector<std::int64_t> lines;  ///< the costliest first
+
+  // No file holds these, since findings are drawn anew when one is read.
+  double weight_s = 0;  ///< of the round trip. A case's heaviest finding is its main cause
+  std::string fault;    ///< if it is a fault of the kernel or its launch, a few words that name it
+  bool message_omits_kernel = false;
 };
 
 /// A case measured again with one thing changed.
@@ -169,11 +137,13 @@ struct EditComparison {
 
 /// Everything that a run found. Each report is a function of this alone.
 struct Result {
+  ResultKind kind = ResultKind::run;
   Tool tool;
   Machine machine;
   bool complete = true;                 ///< false while the run goes on, and after an interruption
   std::optional<std::string> baseline;  ///< the device that --baseline named
   std::vector<std::string> warnings;    ///< about drivers and the machine
+  std::vector<JobFile> jobs;
   std::vector<Device> devices;
   std::vector<Case> cases;
   std::vector<Experiment> experiments;

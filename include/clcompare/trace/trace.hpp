@@ -33,8 +33,8 @@ struct TraceOutcome {
   std::vector<std::string> warnings;
   bool was_interrupted = false;
   bool was_stopped = false;
-  std::string timeline;                     ///< as Trace Event JSON
-  std::vector<std::filesystem::path> jobs;  ///< the costliest kernel's first
+  std::string timeline;       ///< as Trace Event JSON
+  std::vector<JobFile> jobs;  ///< the costliest kernel's first
 };
 
 /// Runs the program once, under the layer. Throws an InputError if it cannot be started.

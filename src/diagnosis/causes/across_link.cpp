@@ -11,13 +11,15 @@ void try_device_memory(const Examined& subject, Experimenter& experimenter) {
 }
 
 /// A kernel that mostly computes loses nothing to the link, so only a rerun can show the cause.
-std::optional<Cause> across_link(const Examined& subject) {
+std::optional<Finding> across_link(const Examined& subject) {
   if (is_too_small(subject.index, subject.measured)) return std::nullopt;
   const auto tried =
       alternatives(subject, FindingCode::transfer_bound, {OtherTransfer{Transfer::pinned}});
   const auto best = best_of(subject, tried, &Case::kernel);
   if (!best) return std::nullopt;
-  Cause cause{FindingCode::transfer_bound, saved_s(subject, best->gain), best->gain};
+  Finding cause{.code = FindingCode::transfer_bound,
+                .gain = best->gain,
+                .weight_s = saved_s(subject, best->gain)};
   cause.seconds = cause.weight_s;
   cause.message =
       "The kernel waits for the link, because mapped buffers stay in the host's memory.";

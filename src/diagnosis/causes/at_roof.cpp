@@ -8,14 +8,14 @@
 namespace clcompare {
 namespace {
 
-std::optional<Cause> at_roof(const Examined& subject) {
+std::optional<Finding> at_roof(const Examined& subject) {
   const auto& placement = subject.placement;
   if (!placement || placement->kernel_bound == Bound::latency || !is_near_roof(*placement)) {
     return std::nullopt;
   }
   const bool is_compute = placement->kernel_bound == Bound::compute;
-  Cause cause{is_compute ? FindingCode::compute_bound : FindingCode::memory_bound,
-              roof_weight * subject.kernel_s};
+  Finding cause{.code = is_compute ? FindingCode::compute_bound : FindingCode::memory_bound,
+                .weight_s = roof_weight * subject.kernel_s};
   cause.message = fmt::format(
       "The kernel reaches {} of the speed that the device's {} allows, which is its roof.",
       format_share(placement->share_of_roof), describe_bound(placement->kernel_bound));

@@ -89,7 +89,7 @@ std::string where_to_look(const Examined& subject) {
 
 /// Where the simulator found no fault, there is nothing to advise, but it knows where the time
 /// goes.
-bool point_to_costliest_line(const Examined& subject, Cause& cause) {
+bool point_to_costliest_line(const Examined& subject, Finding& cause) {
   const auto inspections = subject.index.inspections_of(subject.measured.key);
   const auto costliest = std::ranges::max_element(inspections, {}, [&](const Inspection* one) {
     return share_of_time(subject.measured, one->kernel)
@@ -109,10 +109,10 @@ bool point_to_costliest_line(const Examined& subject, Cause& cause) {
   return true;
 }
 
-std::optional<Cause> below_roof(const Examined& subject) {
+std::optional<Finding> below_roof(const Examined& subject) {
   if (is_too_small(subject.index, subject.measured)) return std::nullopt;
   if (!has_headroom(subject.index, subject.measured)) return std::nullopt;
-  Cause cause{FindingCode::below_roof, roof_weight * subject.kernel_s};
+  Finding cause{.code = FindingCode::below_roof, .weight_s = roof_weight * subject.kernel_s};
   if (subject.placement) {
     cause.message = fmt::format(
         "The kernel reaches only {} of the speed that the device allows (its roof), and the cause "

@@ -37,11 +37,11 @@ constexpr const char* literal_advice =
     "Write 0.5f for 0.5 throughout, or pass -cl-single-precision-constant to clBuildProgram "
     "(`options` in the job file).";
 
-std::optional<Cause> fp64_penalty(const Examined& subject) {
+std::optional<Finding> fp64_penalty(const Examined& subject) {
   if (is_too_small(subject.index, subject.measured)) return std::nullopt;
   const bool is_f64 = subject.measured.key.precision == Precision::f64;
   // Doubles that the job asks for are a choice, under a roof of their own, and not a fault.
-  Cause cause{.code = FindingCode::fp64_penalty, .fault = is_f64 ? "" : "double literals"};
+  Finding cause{.code = FindingCode::fp64_penalty, .fault = is_f64 ? "" : "double literals"};
   cause.message = is_f64
                       ? "Double precision costs time on this device."
                       : "Literals such as 0.5 are doubles, and pull float arithmetic into double "

@@ -9,9 +9,9 @@
 
 namespace clcompare {
 
-Cause implausible_timing(const Device& device, const Case& measured) {
+Finding implausible_timing(const Device& device, const Case& measured) {
   const double claimed_s = std::min(measured.kernel->median_s, measured.total->median_s);
-  Cause cause{FindingCode::implausible_timing};
+  Finding cause{.code = FindingCode::implausible_timing};
   cause.message = fmt::format("{} is faster than the hardware allows, so it earns no speed-up.",
                               format_seconds(claimed_s));
   std::vector<std::string> rates;

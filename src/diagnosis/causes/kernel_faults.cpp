@@ -7,14 +7,15 @@
 
 namespace clcompare {
 
-std::vector<Cause> faults_in(const Inspection& inspection) {
-  std::vector<Cause> causes;
+std::vector<Finding> faults_in(const Inspection& inspection) {
+  std::vector<Finding> causes;
   for (const KernelFault& fault : inspection.faults) {
-    Cause& cause = causes.emplace_back(Cause{.weight_s = std::numeric_limits<double>::infinity(),
-                                             .evidence = fault.example,
-                                             .kernel = inspection.kernel,
-                                             .file = fault.file,
-                                             .lines = fault.lines});
+    Finding& cause =
+        causes.emplace_back(Finding{.evidence = fault.example,
+                                    .kernel = inspection.kernel,
+                                    .file = fault.file,
+                                    .lines = fault.lines,
+                                    .weight_s = std::numeric_limits<double>::infinity()});
     if (fault.size)
       cause.evidence += fmt::format(" That is in a whole run at n = {}.", format_size(*fault.size));
     if (fault.kind == FaultKind::out_of_bounds) {

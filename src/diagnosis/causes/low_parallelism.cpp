@@ -47,7 +47,7 @@ std::optional<double> work_ratio_of(const Examined& subject, const Case& other,
 
 /// Adds what another size showed. A device with idle units takes on more work-items for nothing,
 /// so its rate of work follows their number.
-void add_scaling(const Examined& subject, const std::vector<Alternative>& tried, Cause& cause) {
+void add_scaling(const Examined& subject, const std::vector<Alternative>& tried, Finding& cause) {
   for (const Alternative& alternative : tried) {
     const Case& other = *alternative.outcome;
     if (!counts(subject, alternative) || other.key.size == subject.measured.key.size) continue;
@@ -74,7 +74,7 @@ void add_scaling(const Examined& subject, const std::vector<Alternative>& tried,
   }
 }
 
-std::optional<Cause> low_parallelism(const Examined& subject) {
+std::optional<Finding> low_parallelism(const Examined& subject) {
   if (is_too_small(subject.index, subject.measured)) return std::nullopt;
   const Case& measured = subject.measured;
   if (!may_lack_parallelism(subject.device, measured) || !has_headroom(subject.index, measured)) {
@@ -82,7 +82,7 @@ std::optional<Cause> low_parallelism(const Examined& subject) {
   }
   const std::int64_t items = work_items(measured);
   const std::int64_t lanes = lanes_of(subject.device, measured);
-  Cause cause{.code = FindingCode::low_parallelism, .fault = "too few work-items"};
+  Finding cause{.code = FindingCode::low_parallelism, .fault = "too few work-items"};
   cause.message = fmt::format("With only {}, most of the device has nothing to do.",
                               counted(items, "work-item"));
   cause.evidence = "The device has " + counted(subject.device.compute_units, "compute unit");

@@ -7,7 +7,7 @@
 namespace clcompare {
 namespace {
 
-std::optional<Cause> many_launches(const Examined& subject) {
+std::optional<Finding> many_launches(const Examined& subject) {
   constexpr double many = 20;
   double launches = 0;
   for (const LaunchShape& launch : subject.measured.launches) launches += launch.count;
@@ -17,10 +17,10 @@ std::optional<Cause> many_launches(const Examined& subject) {
   // Where launches make the job too small, this names the cure, so it comes first.
   const bool decides =
       is_too_small(subject.index, subject.measured) && 2 * launches_s >= subject.total_s;
-  Cause cause{.code = FindingCode::many_launches,
-              .weight_s = decides ? subject.total_s : launches_s,
-              .fault = "many short launches",
-              .seconds = launches_s};
+  Finding cause{.code = FindingCode::many_launches,
+                .seconds = launches_s,
+                .weight_s = decides ? subject.total_s : launches_s,
+                .fault = "many short launches"};
   cause.message = fmt::format(
       "The job makes {:.0f} launches, and each does too little to repay the cost of starting it.",
       launches);

@@ -27,11 +27,11 @@ std::optional<double> pinned_copies_s(const Examined& subject) {
          fixed_costs(subject.device, subject.measured).copies_s;
 }
 
-std::optional<Cause> pageable_memory(const Examined& subject) {
+std::optional<Finding> pageable_memory(const Examined& subject) {
   const Case& measured = subject.measured;
   if (measured.key.transfer != Transfer::pageable) return std::nullopt;
   const double copying_s = copies_s(measured);
-  Cause cause{FindingCode::pageable_memory};
+  Finding cause{.code = FindingCode::pageable_memory};
   cause.message = "Copies from ordinary (pageable) memory are slower than they need to be.";
   cause.advice = fmt::format("{} (--transfer pinned).", pinned_advice);
 

@@ -11,7 +11,7 @@ namespace {
 /// It says more than the roof does, so it comes just before that.
 constexpr double slower_device_weight = roof_weight + 0.01;
 
-std::optional<Cause> slower_device(const Examined& subject) {
+std::optional<Finding> slower_device(const Examined& subject) {
   const auto resident = compare_with_baseline(subject.index, subject.measured, Scenario::resident);
   const auto& placement = subject.placement;
   if (!resident || resident->standing != Comparison::Standing::behind || !placement ||
@@ -27,7 +27,8 @@ std::optional<Cause> slower_device(const Examined& subject) {
   if (!ours || !theirs || *theirs < clear_lead * *ours || work_s < resident->baseline_s) {
     return std::nullopt;
   }
-  Cause cause{FindingCode::slower_device, slower_device_weight * subject.kernel_s};
+  Finding cause{.code = FindingCode::slower_device,
+                .weight_s = slower_device_weight * subject.kernel_s};
   cause.message = fmt::format("For this work the device is simply slower than {}.", baseline.id);
   cause.evidence = fmt::format(
       "Its {} roof is {} against {}. Even at its roof the kernel would take {}, and {} takes {}.",

@@ -41,13 +41,13 @@ std::optional<Improvement> best_groups(const Examined& subject,
   return best;
 }
 
-std::optional<Cause> small_work_group(const Examined& subject) {
+std::optional<Finding> small_work_group(const Examined& subject) {
   if (is_too_small(subject.index, subject.measured)) return std::nullopt;
   const LaunchShape* launch = widest_launch(subject.measured);
   if (launch == nullptr) return std::nullopt;
   const std::int64_t items = group_items(subject.device, subject.measured);
   const bool is_chosen = !launch->local.empty();
-  Cause cause{.code = FindingCode::small_work_group, .fault = "small work-groups"};
+  Finding cause{.code = FindingCode::small_work_group, .fault = "small work-groups"};
   cause.message = fmt::format("Work-groups of {} are too small to keep the device busy.",
                               counted(items, "work-item"));
   if (!is_chosen) {

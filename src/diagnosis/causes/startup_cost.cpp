@@ -9,7 +9,7 @@
 namespace clcompare {
 namespace {
 
-std::optional<Cause> startup_cost(const Examined& subject) {
+std::optional<Finding> startup_cost(const Examined& subject) {
   const Case& measured = subject.measured;
   const double before_s = startup_s(measured);
   const auto cold = compare_with_baseline(subject.index, measured, Scenario::cold);
@@ -17,7 +17,8 @@ std::optional<Cause> startup_cost(const Examined& subject) {
   if (before_s <= subject.total_s || (cold && cold->speedup > 1)) return std::nullopt;
 
   // It is in none of the timed figures, so it never comes before a cause that is.
-  Cause cause{FindingCode::startup_cost, 0, (before_s + subject.total_s) / subject.total_s};
+  Finding cause{.code = FindingCode::startup_cost,
+                .gain = (before_s + subject.total_s) / subject.total_s};
   cause.gain_kind = GainKind::ratio;
   cause.seconds = before_s;
   cause.message = "A program that runs this once spends longer starting OpenCL than working.";

@@ -56,7 +56,7 @@ Result with_larger_sizes(const Examined& subject) {
 }
 
 /// Adds to a too-small cause what larger sizes showed.
-void add_larger_sizes(const Examined& subject, Cause& cause) {
+void add_larger_sizes(const Examined& subject, Finding& cause) {
   const Result sweep = with_larger_sizes(subject);
   const ResultIndex index(sweep);
   const Series series = all_series(index).front();
@@ -91,10 +91,10 @@ void add_larger_sizes(const Examined& subject, Cause& cause) {
   }
 }
 
-std::optional<Cause> too_small(const Examined& subject) {
+std::optional<Finding> too_small(const Examined& subject) {
   if (!is_too_small(subject.index, subject.measured)) return std::nullopt;
   const FixedCosts fixed = fixed_costs(subject.device, subject.measured);
-  Cause cause{FindingCode::too_small, subject.total_s};
+  Finding cause{.code = FindingCode::too_small, .weight_s = subject.total_s};
   cause.seconds = fixed.launches_s + fixed.copies_s;
   cause.message =
       2 * (fixed.launches_s + fixed.copies_s) >= subject.total_s

@@ -34,14 +34,16 @@ std::string describe_phases(const Case& measured) {
   return text + ".";
 }
 
-std::optional<Cause> transfer_bound(const Examined& subject) {
+std::optional<Finding> transfer_bound(const Examined& subject) {
   const Case& measured = subject.measured;
   const double copying_s = copies_s(measured);
   const bool is_small = is_too_small(subject.index, measured);
   const double fixed_s = is_small ? fixed_costs(subject.device, measured).copies_s : 0;
   if (measured.zero_copy || copying_s - fixed_s <= subject.kernel_s) return std::nullopt;
 
-  Cause cause{FindingCode::transfer_bound, copying_s, subject.total_s / subject.kernel_s};
+  Finding cause{.code = FindingCode::transfer_bound,
+                .gain = subject.total_s / subject.kernel_s,
+                .weight_s = copying_s};
   cause.gain_kind = GainKind::ratio;
   cause.seconds = copying_s;
   const auto round_trip = compare_with_baseline(subject.index, measured, Scenario::round_trip);

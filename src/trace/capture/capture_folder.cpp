@@ -77,12 +77,6 @@ std::string opened_device(Workers& workers, const Discovery& discovery, const De
   throw InputError("clcompare does not find the device that ran it, " + traced.name);
 }
 
-/// People post their results, so a folder that is not below the working one keeps only its name.
-fs::path as_posted(const fs::path& folder) {
-  const fs::path relative = folder.lexically_proximate(fs::current_path());
-  return *relative.begin() == ".." ? folder.filename() : relative;
-}
-
 CapturedKernel build_copy(Workers& workers, const std::string& device, const std::string& kernel,
                           const StagedLaunch& launch, const fs::path& job_folder) try {
   return read_captured_kernel(workers, device, kernel, copy_source(launch, kernel, job_folder),
@@ -205,8 +199,10 @@ void CaptureFolder::write_jobs(const std::vector<KindTotal>& kinds, Workers& wor
       write_file_atomically(job_file, make_job(workers, launch, captured, description, job_folder));
       require_loadable(job_file);
       make_files_private(job_folder);
-      kernel->job = as_posted(folder_) / kernel->name / "job.toml";
-      outcome.jobs.push_back(job_file);
+      const fs::path typed = request_.capture_folder.value_or(folder_.filename());
+      const fs::path below = fs::path(kernel->name) / "job.toml";
+      kernel->job = (storable_path(typed) / below).lexically_normal();
+      outcome.jobs.push_back({kernel->name, kernel->job, (typed / below).lexically_normal()});
       continue;
     } catch (const Interrupted&) {
       outcome.was_interrupted = is_interrupted = true;
