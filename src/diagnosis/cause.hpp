@@ -7,6 +7,7 @@
 #include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/series.hpp"
 #include "clcompare/diagnosis/experiments.hpp"
+#include "diagnosis/rule_lists.hpp"
 
 namespace clcompare {
 

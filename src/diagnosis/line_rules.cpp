@@ -16,12 +16,6 @@
 namespace clcompare {
 namespace {
 
-constexpr std::array line_rules{
-    &uncoalesced_rule,       &redundant_traffic_rule, &divergence_rule,
-    &atomic_contention_rule, &bank_conflicts_rule,    &private_memory_rule,
-    &expensive_maths_rule,   &stray_doubles_rule,     &unfilled_warps_rule,
-};
-
 /// A smaller gain lies within the error of the model.
 constexpr double least_estimated_gain = 1.5;
 
@@ -78,16 +72,16 @@ std::vector<std::size_t> lines_to_blame(const LineRule& rule, const WeighedKerne
   return indices;
 }
 
-Inspection mended_by(const std::vector<const LineRule*>& rules, const InspectedKernel& kernel) {
+Inspection with_fixes(const std::vector<const LineRule*>& rules, const InspectedKernel& kernel) {
   Inspection mended = kernel.inspection;
   for (const LineRule* rule : rules) {
-    for (InspectedLine& line : mended.lines) rule->mend(kernel, line);
+    for (InspectedLine& line : mended.lines) rule->fix_counts(kernel, line);
   }
   return mended;
 }
 
 double model_s_after(const std::vector<const LineRule*>& rules, const InspectedKernel& kernel) {
-  return cost_of(kernel.device, mended_by(rules, kernel)).seconds;
+  return cost_of(kernel.device, with_fixes(rules, kernel)).seconds;
 }
 
 struct Suspect {
@@ -99,7 +93,7 @@ struct Suspect {
 
 std::vector<Suspect> suspects_in(const WeighedKernel& weighed, double all_kernels_s) {
   const InspectedKernel& kernel = weighed.kernel;
-  std::vector<const LineRule*> rules(line_rules.begin(), line_rules.end());
+  std::vector<const LineRule*> rules(rule_lists().of_lines.begin(), rule_lists().of_lines.end());
   std::erase_if(rules, [&](const LineRule* rule) {
     return (runs_on_host(kernel.device) && !rule->holds_on_cpu) ||
            (weighed.measured_s && rule->yields_to_experiments);
@@ -134,7 +128,7 @@ std::vector<Finding> causes_in(const WeighedKernel& weighed, double all_kernels_
   const Inspection& inspection = weighed.kernel.inspection;
   std::vector<Finding> causes;
   for (const auto& [rule, after_s, together_s] : suspects_in(weighed, all_kernels_s)) {
-    const auto blamed = lines_to_blame(*rule, weighed, mended_by({rule}, weighed.kernel));
+    const auto blamed = lines_to_blame(*rule, weighed, with_fixes({rule}, weighed.kernel));
     if (blamed.empty()) continue;
     const InspectedLine& worst = inspection.lines[blamed.front()];
     const auto [message, evidence, advice] = rule->explain(weighed.kernel, worst);

@@ -21,26 +21,22 @@ struct Explanation {
   std::string advice;
 };
 
-/// What one file of causes/ knows. line_rules.cpp lists them all.
+/// What one file of causes/ knows.
 struct LineRule {
   FindingCode code;
   const char* fault;  ///< as in Finding
-  void (*mend)(const InspectedKernel& kernel, InspectedLine& line);
+  void (*fix_counts)(const InspectedKernel& kernel, InspectedLine& line);
   Explanation (*explain)(const InspectedKernel& kernel, const InspectedLine& line);
   bool holds_on_cpu = false;
   bool yields_to_experiments = false;  ///< where a device has run the kernel, a Rule decides
   bool lies_in_lines = true;
 
-  /// How much a line is to blame, if that is not what mending it would save.
+  /// How much a line is to blame, if that is not what fixing it would save.
   double (*blame)(const InspectedLine& line) = nullptr;
 
   /// The build options that would make the fix, if any can.
   std::optional<OtherBuild> (*experiment)(const Inspection& inspection) = nullptr;
 };
-
-extern const LineRule atomic_contention_rule, bank_conflicts_rule, divergence_rule,
-    expensive_maths_rule, private_memory_rule, redundant_traffic_rule, stray_doubles_rule,
-    uncoalesced_rule, unfilled_warps_rule;
 
 /// The use of an array on a line for which `harm` is greatest. The line must have one.
 const ArrayUse& worst_use(const InspectedLine& line, std::function<double(const ArrayUse&)> harm);

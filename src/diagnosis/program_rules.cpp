@@ -7,25 +7,6 @@
 namespace clcompare {
 namespace {
 
-struct ListedRule {
-  ProgramRule rule;
-  bool needs_all_commands = false;
-};
-constexpr std::array<ListedRule, 14> program_rules{{{failed_call_in},
-                                                    {repeated_build_in},
-                                                    {repeated_allocation_in},
-                                                    {redundant_transfer_in, true},
-                                                    {small_transfers_in, true},
-                                                    {blocking_waits_in, true},
-                                                    {many_launches_in, true},
-                                                    {host_bound_in, true},
-                                                    {cpu_device_in},
-                                                    {startup_cost_in},
-                                                    {transfer_bound_in, true},
-                                                    {pageable_memory_in, true},
-                                                    {small_work_group_in},
-                                                    {low_parallelism_in}}};
-
 /// Of the whole run. What costs less is no finding.
 constexpr double least_share_of_whole = 0.05;
 
@@ -81,9 +62,9 @@ std::vector<Finding> findings_of_program(const ResultIndex& index,
   const Trace& trace = program.trace;
   std::vector<Finding> findings;
   if (trace.calls.empty()) return findings;
-  for (const auto& [rule, needs_all_commands] : program_rules) {
-    if (has_all_commands(trace) || !needs_all_commands)
-      std::ranges::move(rule(program), std::back_inserter(findings));
+  for (const ProgramRule* rule : rule_lists().of_programs) {
+    if (has_all_commands(trace) || !rule->needs_all_commands)
+      std::ranges::move(rule->conclude(program), std::back_inserter(findings));
   }
   for (Finding& finding : findings) {
     const std::string busiest = trace.devices.empty() ? "" : trace.devices.front();

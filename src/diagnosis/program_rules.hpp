@@ -3,8 +3,9 @@
 #include "clcompare/analysis/comparison.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
+#include "diagnosis/rule_lists.hpp"
 
-// The causes that a trace shows. Each has a file in program_causes/, and a line in the list.
+// The causes that a trace shows.
 
 namespace clcompare {
 
@@ -20,23 +21,12 @@ struct TracedProgram {
   bool is_worth_in_kernels(const TracedKernel& kernel, double saved_s) const;
 };
 
-/// A rule sets the code, the seconds, the words and any kernel.
-using ProgramRule = std::vector<Finding> (*)(const TracedProgram& program);
-
-std::vector<Finding> failed_call_in(const TracedProgram& program);
-std::vector<Finding> repeated_build_in(const TracedProgram& program);
-std::vector<Finding> repeated_allocation_in(const TracedProgram& program);
-std::vector<Finding> redundant_transfer_in(const TracedProgram& program);
-std::vector<Finding> small_transfers_in(const TracedProgram& program);
-std::vector<Finding> blocking_waits_in(const TracedProgram& program);
-std::vector<Finding> many_launches_in(const TracedProgram& program);
-std::vector<Finding> host_bound_in(const TracedProgram& program);
-std::vector<Finding> cpu_device_in(const TracedProgram& program);
-std::vector<Finding> startup_cost_in(const TracedProgram& program);
-std::vector<Finding> transfer_bound_in(const TracedProgram& program);
-std::vector<Finding> pageable_memory_in(const TracedProgram& program);
-std::vector<Finding> small_work_group_in(const TracedProgram& program);
-std::vector<Finding> low_parallelism_in(const TracedProgram& program);
+/// What one file of program_causes/ knows.
+struct ProgramRule {
+  /// Sets the code, the seconds, the words and any kernel.
+  std::vector<Finding> (*conclude)(const TracedProgram& program);
+  bool needs_all_commands = false;  ///< see has_all_commands
+};
 
 /// What waits cost, which is no more than the time for which the devices ran nothing.
 double stalls_s(const Trace& trace);

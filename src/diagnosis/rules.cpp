@@ -11,13 +11,6 @@
 namespace clcompare {
 namespace {
 
-/// Faults come before the rules that yield to them. Of equal weights, the earlier is named first.
-constexpr std::array rules{
-    &small_work_group_rule, &fp64_penalty_rule,  &low_parallelism_rule, &many_launches_rule,
-    &at_roof_rule,          &below_roof_rule,    &too_small_rule,       &transfer_bound_rule,
-    &pageable_memory_rule,  &slower_device_rule, &startup_cost_rule,
-};
-
 /// Every other rule would blame the kernel or the device for the time of the link.
 constexpr std::array rules_across_link{&too_small_rule, &across_link_rule, &startup_cost_rule};
 
@@ -42,7 +35,7 @@ void investigate(const ResultIndex& index, const Series& series, const Case& mea
   if (is_too_small(index, measured)) return too_small_rule.experiment(subject, experimenter);
   if (kernel_crosses_link(subject.device, measured))
     return across_link_rule.experiment(subject, experimenter);
-  for (const Rule* rule : rules) {
+  for (const Rule* rule : rule_lists().of_cases) {
     if (rule->experiment != nullptr) rule->experiment(subject, experimenter);
   }
   experiment_on_lines(subject, experimenter);
@@ -52,7 +45,8 @@ std::vector<Finding> causes_of(const Examined& subject) {
   if (subject.device.type == DeviceType::native) return {};
   std::vector<Finding> causes = causes_in_lines(subject);
   const bool crosses_link = kernel_crosses_link(subject.device, subject.measured);
-  for (const Rule* rule : crosses_link ? std::span<const Rule* const>(rules_across_link) : rules) {
+  for (const Rule* rule :
+       crosses_link ? std::span<const Rule* const>(rules_across_link) : rule_lists().of_cases) {
     if (rule->yields_to_faults && std::ranges::any_of(causes, is_fault)) continue;
     if (auto cause = rule->conclude(subject)) causes.push_back(std::move(*cause));
   }

@@ -16,7 +16,7 @@ constexpr FindingTrait operator|(FindingTrait one, FindingTrait other) {
 CodeRow row_of(const OpenEnum<FindingCode>& code) {
   using enum FindingTrait;
   static constexpr std::array rows{
-#define CODE(name, spelling, title, traits) CodeRow{spelling, title, traits},
+#define CODE(name, spelling, title, traits, rules) CodeRow{spelling, title, traits},
 #include "clcompare/result/finding_codes.def"
 #undef CODE
   };

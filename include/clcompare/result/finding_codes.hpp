@@ -8,14 +8,14 @@
 namespace clcompare {
 
 enum class FindingCode {
-#define CODE(name, spelling, title, traits) name,
+#define CODE(name, spelling, title, traits, rules) name,
 #include "clcompare/result/finding_codes.def"
 #undef CODE
 };
 
 constexpr auto spellings(FindingCode /*tag*/) {
   return std::array{
-#define CODE(name, spelling, title, traits) spelling,
+#define CODE(name, spelling, title, traits, rules) spelling,
 #include "clcompare/result/finding_codes.def"
 #undef CODE
   };

@@ -41,7 +41,7 @@ Explanation explain_idling(const InspectedKernel& kernel, const InspectedLine& /
 
 const LineRule divergence_rule{.code = FindingCode::divergence,
                                .fault = "work-items that take different paths",
-                               .mend = fill_lanes,
+                               .fix_counts = fill_lanes,
                                .explain = explain_idling,
                                .blame = idling_caused};
 

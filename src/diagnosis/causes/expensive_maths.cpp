@@ -66,7 +66,7 @@ std::optional<OtherBuild> relax_maths(const Inspection& inspection) {
 
 const LineRule expensive_maths_rule{.code = FindingCode::expensive_maths,
                                     .fault = "costly arithmetic",
-                                    .mend = simplify_maths,
+                                    .fix_counts = simplify_maths,
                                     .explain = explain_maths,
                                     .holds_on_cpu = true,
                                     .experiment = relax_maths};

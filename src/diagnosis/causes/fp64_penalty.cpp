@@ -91,7 +91,7 @@ Explanation explain_doubles(const InspectedKernel& kernel, const InspectedLine& 
 
 const LineRule stray_doubles_rule{.code = FindingCode::fp64_penalty,
                                   .fault = "double literals",
-                                  .mend = use_floats,
+                                  .fix_counts = use_floats,
                                   .explain = explain_doubles,
                                   .yields_to_experiments = true};
 const Rule fp64_penalty_rule{fp64_penalty, try_single_precision};

@@ -111,7 +111,7 @@ Explanation explain_unfilled_warps(const InspectedKernel& kernel, const Inspecte
 
 const LineRule unfilled_warps_rule{.code = FindingCode::small_work_group,
                                    .fault = "small work-groups",
-                                   .mend = fill_warps,
+                                   .fix_counts = fill_warps,
                                    .explain = explain_unfilled_warps,
                                    .yields_to_experiments = true,
                                    .lies_in_lines = false};

@@ -13,6 +13,8 @@ double stalls_s(const Trace& trace) {
                   split.copies_s + split.calls_s + split.waiting_s + split.own_code_s);
 }
 
+namespace {
+
 std::vector<Finding> blocking_waits_in(const TracedProgram& program) {
   const std::int64_t waits = program.trace.patterns.stalls.count;
   const double saved_s = stalls_s(program.trace);
@@ -29,5 +31,10 @@ std::vector<Finding> blocking_waits_in(const TracedProgram& program) {
                      "only every so many passes.",
            .seconds = saved_s}};
 }
+
+}  // namespace
+
+const ProgramRule blocking_waits_program_rule{.conclude = blocking_waits_in,
+                                              .needs_all_commands = true};
 
 }  // namespace clcompare

@@ -6,6 +6,7 @@
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
 
 std::vector<Finding> cpu_device_in(const TracedProgram& program) {
   const Result& result = program.index.result();
@@ -48,5 +49,9 @@ std::vector<Finding> cpu_device_in(const TracedProgram& program) {
            gpu->platform),
        .seconds = saved_s}};
 }
+
+}  // namespace
+
+const ProgramRule cpu_device_program_rule{cpu_device_in};
 
 }  // namespace clcompare

@@ -61,8 +61,6 @@ std::string advice_on(const std::string& error) {
                "function, what causes this error.";
 }
 
-}  // namespace
-
 /// One finding tells of all, since later failures mostly follow from the first.
 std::vector<Finding> failed_call_in(const TracedProgram& program) {
   const Trace& trace = program.trace;
@@ -83,5 +81,9 @@ std::vector<Finding> failed_call_in(const TracedProgram& program) {
            .advice = advice_on(first.error),
            .kernel = first.kernel}};
 }
+
+}  // namespace
+
+const ProgramRule failed_call_program_rule{failed_call_in};
 
 }  // namespace clcompare

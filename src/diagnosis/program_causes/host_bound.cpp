@@ -5,6 +5,7 @@
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
 
 std::vector<Finding> host_bound_in(const TracedProgram& program) {
   constexpr double least_s = 0.25;
@@ -40,5 +41,9 @@ std::vector<Finding> host_bound_in(const TracedProgram& program) {
                  "move it into a kernel, or run it while the device works.",
        .seconds = own_s - hidden_s}};
 }
+
+}  // namespace
+
+const ProgramRule host_bound_program_rule{.conclude = host_bound_in, .needs_all_commands = true};
 
 }  // namespace clcompare

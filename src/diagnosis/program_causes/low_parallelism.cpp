@@ -5,6 +5,7 @@
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
 
 std::vector<Finding> low_parallelism_in(const TracedProgram& program) {
   std::vector<Finding> findings;
@@ -36,5 +37,9 @@ std::vector<Finding> low_parallelism_in(const TracedProgram& program) {
   }
   return findings;
 }
+
+}  // namespace
+
+const ProgramRule low_parallelism_program_rule{low_parallelism_in};
 
 }  // namespace clcompare

@@ -5,6 +5,7 @@
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
 
 std::vector<Finding> many_launches_in(const TracedProgram& program) {
   constexpr double empty_kernel_s = 5e-6;  // about what a device's events give for one
@@ -44,5 +45,10 @@ std::vector<Finding> many_launches_in(const TracedProgram& program) {
                  "the host's loop into the kernel, or join kernels that follow each other.",
        .seconds = saved_s}};
 }
+
+}  // namespace
+
+const ProgramRule many_launches_program_rule{.conclude = many_launches_in,
+                                             .needs_all_commands = true};
 
 }  // namespace clcompare

@@ -5,6 +5,7 @@
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
 
 std::vector<Finding> pageable_memory_in(const TracedProgram& program) {
   constexpr double usual_gain = 3;
@@ -34,5 +35,10 @@ std::vector<Finding> pageable_memory_in(const TracedProgram& program) {
                      "address as your host array.",
            .seconds = saved_s}};
 }
+
+}  // namespace
+
+const ProgramRule pageable_memory_program_rule{.conclude = pageable_memory_in,
+                                               .needs_all_commands = true};
 
 }  // namespace clcompare

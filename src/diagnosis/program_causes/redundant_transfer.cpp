@@ -3,6 +3,7 @@
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
 
 std::vector<Finding> redundant_transfer_in(const TracedProgram& program) {
   const Pattern& resent = program.trace.patterns.resent_uploads;
@@ -32,5 +33,10 @@ std::vector<Finding> redundant_transfer_in(const TracedProgram& program) {
            .advice = join(advice, " "),
            .seconds = saved_s}};
 }
+
+}  // namespace
+
+const ProgramRule redundant_transfer_program_rule{.conclude = redundant_transfer_in,
+                                                  .needs_all_commands = true};
 
 }  // namespace clcompare

@@ -3,6 +3,7 @@
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
 
 std::vector<Finding> repeated_allocation_in(const TracedProgram& program) {
   const Pattern& remade = program.trace.patterns.reallocations;
@@ -18,5 +19,9 @@ std::vector<Finding> repeated_allocation_in(const TracedProgram& program) {
                      "clEnqueueWriteBuffer or clEnqueueWriteImage.",
            .seconds = remade.seconds}};
 }
+
+}  // namespace
+
+const ProgramRule repeated_allocation_program_rule{repeated_allocation_in};
 
 }  // namespace clcompare

@@ -5,6 +5,7 @@
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
 
 std::vector<Finding> repeated_build_in(const TracedProgram& program) {
   const Patterns& patterns = program.trace.patterns;
@@ -44,5 +45,9 @@ std::vector<Finding> repeated_build_in(const TracedProgram& program) {
   finding.advice = join(advice, " ");
   return {finding};
 }
+
+}  // namespace
+
+const ProgramRule repeated_build_program_rule{repeated_build_in};
 
 }  // namespace clcompare

@@ -5,6 +5,7 @@
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
 
 std::vector<Finding> small_transfers_in(const TracedProgram& program) {
   const Pattern& small = program.trace.patterns.small_copies;
@@ -24,5 +25,10 @@ std::vector<Finding> small_transfers_in(const TracedProgram& program) {
                  "rectangle, use clEnqueueWriteBufferRect or clEnqueueReadBufferRect.",
        .seconds = saved_s}};
 }
+
+}  // namespace
+
+const ProgramRule small_transfers_program_rule{.conclude = small_transfers_in,
+                                               .needs_all_commands = true};
 
 }  // namespace clcompare

@@ -16,8 +16,6 @@ bool ran_in_other_groups(const TracedProgram& program, const TracedKernel& kerne
   });
 }
 
-}  // namespace
-
 std::vector<Finding> small_work_group_in(const TracedProgram& program) {
   std::vector<Finding> findings;
   for (const TracedKernel& kernel : program.trace.kernels) {
@@ -50,5 +48,9 @@ std::vector<Finding> small_work_group_in(const TracedProgram& program) {
   }
   return findings;
 }
+
+}  // namespace
+
+const ProgramRule small_work_group_program_rule{small_work_group_in};
 
 }  // namespace clcompare

@@ -5,6 +5,7 @@
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
 
 std::vector<Finding> startup_cost_in(const TracedProgram& program) {
   // Every program starts once. That is a fault only where it is long, or comes again and again.
@@ -42,5 +43,9 @@ std::vector<Finding> startup_cost_in(const TracedProgram& program) {
   }
   return finding.seconds ? std::vector{finding} : std::vector<Finding>();
 }
+
+}  // namespace
+
+const ProgramRule startup_cost_program_rule{startup_cost_in};
 
 }  // namespace clcompare

@@ -5,6 +5,7 @@
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
+namespace {
 
 std::vector<Finding> transfer_bound_in(const TracedProgram& program) {
   const Trace& trace = program.trace;
@@ -39,5 +40,10 @@ std::vector<Finding> transfer_bound_in(const TracedProgram& program) {
                                     : " Or copy on a second queue while kernels run."),
            .seconds = needed_s}};
 }
+
+}  // namespace
+
+const ProgramRule transfer_bound_program_rule{.conclude = transfer_bound_in,
+                                              .needs_all_commands = true};
 
 }  // namespace clcompare
