@@ -1,4 +1,4 @@
-#include "plan/kernel_changes.hpp"
+#include "plan/bench/kernel_changes.hpp"
 
 #include <doctest/doctest.h>
 

@@ -8,9 +8,9 @@
 #include "clcompare/analysis/crossovers.hpp"
 #include "clcompare/plan/devices.hpp"
 #include "clcompare/plan/sizes.hpp"
-#include "plan/doubts.hpp"
-#include "plan/forecast.hpp"
+#include "plan/bench/forecast.hpp"
 #include "plan/model_machine.hpp"
+#include "plan/run/disturbed_cases.hpp"
 
 using namespace clcompare;
 
@@ -188,8 +188,8 @@ TEST_CASE_FIXTURE(Fixture, "a top size that disagrees with its neighbours is mea
 
 TEST_CASE("a kernel that outlasts its own round trip is doubted, and a smooth sweep is not") {
   Result sweep = made_up::streaming_sweep({1000, 10'000, 100'000, 1'000'000});
-  CHECK(doubtful_cases(sweep).empty());
+  CHECK(disturbed_cases(sweep).empty());
   Case& first = sweep.cases.front();
   first.kernel = made_up::timing(2 * first.total->median_s);
-  CHECK(doubtful_cases(sweep) == std::vector{first.key});
+  CHECK(disturbed_cases(sweep) == std::vector{first.key});
 }

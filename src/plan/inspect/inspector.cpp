@@ -1,4 +1,4 @@
-#include "plan/inspector.hpp"
+#include "plan/inspect/inspector.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,9 +9,9 @@
 #include "clcompare/core/stopwatch.hpp"
 #include "clcompare/core/units.hpp"
 #include "clcompare/measure/failure.hpp"
-#include "plan/dispatch_sample.hpp"
-#include "plan/requests.hpp"
-#include "plan/small_sizes.hpp"
+#include "plan/bench/requests.hpp"
+#include "plan/inspect/dispatch_sample.hpp"
+#include "plan/inspect/small_sizes.hpp"
 
 namespace clcompare {
 namespace {

@@ -1,4 +1,4 @@
-#include "plan/requests.hpp"
+#include "plan/bench/requests.hpp"
 
 #include <algorithm>
 

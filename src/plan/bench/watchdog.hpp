@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "clcompare/result/device.hpp"
-#include "plan/forecast.hpp"
+#include "plan/bench/forecast.hpp"
 
 // A watchdog resets a GPU whose launch runs too long, which can take the user's desktop with it.
 // So the launches that clcompare chooses for itself stay well short of that.

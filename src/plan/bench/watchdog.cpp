@@ -1,4 +1,4 @@
-#include "plan/watchdog.hpp"
+#include "plan/bench/watchdog.hpp"
 
 #include <algorithm>
 

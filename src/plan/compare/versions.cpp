@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/plan/edits.hpp"
-#include "plan/series.hpp"
+#include "plan/run/series.hpp"
 
 namespace clcompare {
 namespace {

@@ -11,11 +11,11 @@
 #include "clcompare/diagnosis/findings.hpp"
 #include "clcompare/plan/roofs.hpp"
 #include "clcompare/plan/sizes.hpp"
-#include "plan/inspector.hpp"
-#include "plan/kernel_changes.hpp"
-#include "plan/requests.hpp"
-#include "plan/series.hpp"
-#include "plan/tuner.hpp"
+#include "plan/bench/kernel_changes.hpp"
+#include "plan/bench/requests.hpp"
+#include "plan/bench/tuner.hpp"
+#include "plan/inspect/inspector.hpp"
+#include "plan/run/series.hpp"
 
 namespace clcompare {
 namespace {

@@ -1,4 +1,4 @@
-#include "plan/sweep.hpp"
+#include "plan/run/sweep.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -11,10 +11,10 @@
 #include "clcompare/core/units.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/plan/sizes.hpp"
-#include "plan/doubts.hpp"
-#include "plan/forecast.hpp"
-#include "plan/requests.hpp"
-#include "plan/watchdog.hpp"
+#include "plan/bench/forecast.hpp"
+#include "plan/bench/requests.hpp"
+#include "plan/bench/watchdog.hpp"
+#include "plan/run/disturbed_cases.hpp"
 
 namespace clcompare {
 namespace {
@@ -77,7 +77,7 @@ class Sweep {
 
   /// A disturbance only ever adds time, so the faster of a doubtful case's two measurements stands.
   void settle_doubts() {
-    for (const CaseKey& key : doubtful_cases(own_part())) {
+    for (const CaseKey& key : disturbed_cases(own_part())) {
       Case& first = *std::ranges::find(result_.cases, key, &Case::key);
       if (first.doubted_kernel_s) continue;
       const Device& on = device(key.device);

@@ -7,7 +7,7 @@
 
 #include "clcompare/core/files.hpp"
 #include "clcompare/plan/bench.hpp"
-#include "plan/watchdog.hpp"
+#include "plan/bench/watchdog.hpp"
 
 namespace clcompare {
 

@@ -1,4 +1,4 @@
-#include "plan/small_sizes.hpp"
+#include "plan/inspect/small_sizes.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "plan/expectations.hpp"
+#include "plan/bench/expectations.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -8,8 +8,8 @@
 #include "clcompare/measure/expected.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/plan/sizes.hpp"
-#include "plan/kernel_changes.hpp"
-#include "plan/requests.hpp"
+#include "plan/bench/kernel_changes.hpp"
+#include "plan/bench/requests.hpp"
 
 namespace clcompare {
 namespace {

@@ -1,4 +1,4 @@
-#include "plan/tuner.hpp"
+#include "plan/bench/tuner.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -7,8 +7,8 @@
 
 #include "clcompare/core/units.hpp"
 #include "clcompare/plan/sizes.hpp"
-#include "plan/requests.hpp"
-#include "plan/tuning_cache.hpp"
+#include "plan/bench/requests.hpp"
+#include "plan/bench/tuning_cache.hpp"
 
 namespace clcompare {
 namespace {

@@ -1,4 +1,4 @@
-#include "plan/series.hpp"
+#include "plan/run/series.hpp"
 
 #include <algorithm>
 #include <set>
@@ -8,7 +8,7 @@
 #include "clcompare/core/units.hpp"
 #include "clcompare/job/slices.hpp"
 #include "clcompare/plan/sizes.hpp"
-#include "plan/requests.hpp"
+#include "plan/bench/requests.hpp"
 
 namespace clcompare {
 namespace {

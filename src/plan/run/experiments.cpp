@@ -10,10 +10,10 @@
 #include "clcompare/core/units.hpp"
 #include "clcompare/diagnosis/experiments.hpp"
 #include "clcompare/plan/sizes.hpp"
-#include "plan/kernel_changes.hpp"
-#include "plan/requests.hpp"
-#include "plan/tuner.hpp"
-#include "plan/watchdog.hpp"
+#include "plan/bench/kernel_changes.hpp"
+#include "plan/bench/requests.hpp"
+#include "plan/bench/tuner.hpp"
+#include "plan/bench/watchdog.hpp"
 
 namespace clcompare {
 namespace {

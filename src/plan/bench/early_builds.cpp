@@ -1,11 +1,11 @@
-#include "plan/early_builds.hpp"
+#include "plan/bench/early_builds.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
 #include "clcompare/core/units.hpp"
-#include "plan/requests.hpp"
+#include "plan/bench/requests.hpp"
 
 namespace clcompare {
 namespace {

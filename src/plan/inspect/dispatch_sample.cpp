@@ -1,4 +1,4 @@
-#include "plan/dispatch_sample.hpp"
+#include "plan/inspect/dispatch_sample.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "plan/tuning_cache.hpp"
+#include "plan/bench/tuning_cache.hpp"
 
 #include <bit>
 

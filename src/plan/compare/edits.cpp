@@ -12,9 +12,9 @@
 #include "clcompare/job/data.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/plan/sizes.hpp"
-#include "plan/requests.hpp"
-#include "plan/sweep.hpp"
-#include "plan/tuner.hpp"
+#include "plan/bench/requests.hpp"
+#include "plan/bench/tuner.hpp"
+#include "plan/run/sweep.hpp"
 
 namespace clcompare {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "plan/series.hpp"
+#include "plan/run/series.hpp"
 
 namespace clcompare {
 

@@ -1,4 +1,4 @@
-#include "plan/doubts.hpp"
+#include "plan/run/disturbed_cases.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include "clcompare/analysis/crossovers.hpp"
 #include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/series.hpp"
-#include "plan/forecast.hpp"
+#include "plan/bench/forecast.hpp"
 
 namespace clcompare {
 namespace {
@@ -63,7 +63,7 @@ std::vector<std::pair<std::int64_t, std::int64_t>> deciding_sizes(const ResultIn
 
 }  // namespace
 
-std::vector<CaseKey> doubtful_cases(const Result& sweep) {
+std::vector<CaseKey> disturbed_cases(const Result& sweep) {
   const ResultIndex index(sweep);
   const auto ranges = deciding_sizes(index);
   std::vector<CaseKey> doubtful;

@@ -5,10 +5,10 @@
 #include <fmt/core.h>
 
 #include "clcompare/plan/sizes.hpp"
-#include "plan/early_builds.hpp"
-#include "plan/expectations.hpp"
-#include "plan/requests.hpp"
-#include "plan/tuner.hpp"
+#include "plan/bench/early_builds.hpp"
+#include "plan/bench/expectations.hpp"
+#include "plan/bench/requests.hpp"
+#include "plan/bench/tuner.hpp"
 
 namespace clcompare {
 namespace {

@@ -1,4 +1,4 @@
-#include "plan/forecast.hpp"
+#include "plan/bench/forecast.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -7,7 +7,7 @@
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/plan/roofs.hpp"
 #include "clcompare/plan/sizes.hpp"
-#include "plan/sweep.hpp"
+#include "plan/run/sweep.hpp"
 
 namespace clcompare {
 namespace {

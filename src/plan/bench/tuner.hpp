@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "plan/expectations.hpp"
-#include "plan/watchdog.hpp"
+#include "plan/bench/expectations.hpp"
+#include "plan/bench/watchdog.hpp"
 
 namespace clcompare {
 
