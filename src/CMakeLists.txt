@@ -20,17 +20,18 @@ clcompare_module(opencl PUBLIC clcompare_measure PRIVATE OpenCL::OpenCL)
 clcompare_module(native PUBLIC clcompare_measure
                         PRIVATE OpenMP::OpenMP_CXX PkgConfig::highway)
 clcompare_module(draft PUBLIC clcompare_job clcompare_result)
-clcompare_module(worker PUBLIC clcompare_measure clcompare_draft PRIVATE clcompare_opencl clcompare_native)
+clcompare_module(worker PUBLIC clcompare_measure PRIVATE clcompare_draft clcompare_opencl clcompare_native)
 clcompare_module(analysis PUBLIC clcompare_result)
 clcompare_module(diagnosis PUBLIC clcompare_analysis)
 clcompare_module(plan PUBLIC clcompare_worker clcompare_diagnosis)
 clcompare_module(report PUBLIC clcompare_diagnosis)
-clcompare_module(trace PUBLIC clcompare_worker PRIVATE clcompare_opencl)
+clcompare_module(trace PUBLIC clcompare_worker PRIVATE clcompare_job clcompare_opencl)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clcompare ${cli_sources})
 target_include_directories(clcompare PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(clcompare PRIVATE clcompare_plan clcompare_report clcompare_trace Boost::program_options)
+target_link_libraries(clcompare PRIVATE clcompare_draft clcompare_plan clcompare_report clcompare_trace
+                                        Boost::program_options)
 target_compile_definitions(clcompare PRIVATE CLCOMPARE_VERSION="${PROJECT_VERSION}")
 
 # Code that is never timed and touches no arrays builds much sooner with less optimisation.

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/core/child_process.hpp"
+#include "clcompare/draft/draft.hpp"
 #include "clcompare/job/code.hpp"
 #include "clcompare/job/program.hpp"
 #include "clcompare/measure/failure.hpp"

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/core/units.hpp"
-#include "clcompare/draft/job_text.hpp"
+#include "clcompare/job/toml_text.hpp"
 
 namespace clcompare {
 namespace {

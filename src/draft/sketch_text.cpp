@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/core/units.hpp"
-#include "clcompare/draft/job_text.hpp"
+#include "clcompare/job/toml_text.hpp"
 #include "draft/sketch.hpp"
 
 namespace clcompare {

@@ -6,17 +6,12 @@
 #include <vector>
 
 #include "clcompare/job/signature.hpp"
+#include "clcompare/job/toml_text.hpp"
 
 // What the simulator's front end reads from a kernel's code, with macros expanded and calls
 // followed.
 
 namespace clcompare {
-
-/// A struct as a job's [structs] table has it.
-struct StructDeclaration {
-  std::string name;
-  std::vector<std::string> fields;
-};
 
 enum class IntegerRole {
   unknown,

@@ -6,12 +6,15 @@
 #include <vector>
 
 #include "clcompare/core/files.hpp"
-#include "clcompare/draft/draft.hpp"
 #include "clcompare/result/device.hpp"
 #include "clcompare/result/inspection.hpp"
+#include "clcompare/simulate/simulator.hpp"
 #include "clcompare/worker/executor.hpp"
 
 namespace clcompare {
+
+struct DraftRequest;
+struct DraftedJob;
 
 /// The first argument with which the binary starts itself as a worker.
 inline constexpr const char* worker_argument = "--worker";

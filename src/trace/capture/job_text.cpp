@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "clcompare/draft/job_text.hpp"
 #include "clcompare/job/images.hpp"
+#include "clcompare/job/toml_text.hpp"
 #include "clcompare/result/json.hpp"
 #include "trace/capture/overwritten.hpp"
 

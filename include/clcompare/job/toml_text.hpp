@@ -1,13 +1,20 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "clcompare/simulate/kernel_reading.hpp"
+#include "clcompare/job/structs.hpp"
 
 // Pieces of a job file.
 
 namespace clcompare {
+
+/// A struct as a job's [structs] table has it.
+struct StructDeclaration {
+  std::string name;
+  std::vector<std::string> fields;
+};
 
 std::string toml_string(std::string_view text);
 std::string toml_list(const std::vector<std::string>& texts);

@@ -1,9 +1,12 @@
-#include "clcompare/draft/job_text.hpp"
+#include "clcompare/job/toml_text.hpp"
 
 #include <algorithm>
 #include <set>
 
 #include <fmt/core.h>
+
+#include "clcompare/core/errors.hpp"
+#include "clcompare/core/text.hpp"
 
 namespace clcompare {
 
