@@ -53,60 +53,27 @@ Choice choice_from(const Arguments& arguments, const Job& job) {
   return choice;
 }
 
-/// A built-in's [work] is known to be whole, and --flops stands for all of a kernel's arithmetic.
-Demand demand_of_job(const Arguments& arguments, const Job& job,
-                     std::vector<std::string>& warnings) {
-  const Choice choice = choice_from(arguments, job);
-  if (job.built_in || arguments.has("flops")) {
-    const Instance instance = instantiate(job, choice);
-    if (instance.bytes && !instance.flops && !arguments.has("flops")) {
-      throw InputError(
-          "the arithmetic of " + job.name +
-          " depends on its data; give --flops, such as the `flops` of a case in a saved result");
-    }
-    if (ends_on_data(instance))
-      tell("only a run tells when this job's loop ends, so `passes` is taken to be all of `times`");
-    return declared_demand(job, choice);
-  }
-  turn_interrupts_into_exceptions();
-  Workers workers(timeout_from({}));
-  std::string why_not;
-  Demand demand = counted_demand(job, choice, workers, why_not);
-  if (!demand.has_unknown_work) return demand;
-  if (demand.bytes <= 0 && demand.flops <= 0 && !arguments.has("bytes")) {
-    throw InputError(fmt::format("{} counts no work under [work]. {} Give --bytes or --flops.",
-                                 job.name, why_not));
-  }
-  warnings.push_back(why_not + " So the kernels may do far more than is counted here.");
-  return demand;
-}
-
 Demand demand_from(const Arguments& arguments, const std::optional<Job>& job,
                    std::vector<std::string>& warnings) {
-  Demand demand{.to_device_copies = 1, .readback_copies = 1};
+  const GivenWork given{figure(arguments, "to-device", "B"), figure(arguments, "readback", "B"),
+                        figure(arguments, "bytes", "B"), figure(arguments, "flops", "FLOP")};
   if (job) {
-    demand = demand_of_job(arguments, *job, warnings);
-  } else if (arguments.has("size")) {
+    const Choice choice = choice_from(arguments, *job);
+    turn_interrupts_into_exceptions();
+    const JobDemand found = demand_of_job(*job, choice, given, timeout_from({}));
+    if (found.assumes_all_passes)
+      tell("only a run tells when this job's loop ends, so `passes` is taken to be all of `times`");
+    if (!found.warning.empty()) warnings.push_back(found.warning);
+    return demand_with(found.demand, given);
+  }
+  if (arguments.has("size")) {
     throw InputError(
         "--size needs a workload or job file, as in `clcompare predict vector-add --size 64Mi`");
-  } else if (const auto precision = arguments.value("precision")) {
+  }
+  Demand demand{.to_device_copies = 1, .readback_copies = 1};
+  if (const auto precision = arguments.value("precision"))
     demand.precision = parse_enum<Precision>(*precision, "precision");
-  }
-  demand.to_device_bytes = figure(arguments, "to-device", "B").value_or(demand.to_device_bytes);
-  demand.readback_bytes = figure(arguments, "readback", "B").value_or(demand.readback_bytes);
-  demand.bytes = figure(arguments, "bytes", "B").value_or(demand.bytes);
-  demand.flops = figure(arguments, "flops", "FLOP").value_or(demand.flops);
-  if (demand.bytes <= 0 && demand.flops <= 0) {
-    throw InputError(
-        demand.workload.empty()
-            ? "predict needs work: name a workload or job file, or give --bytes or --flops"
-            : demand.workload + " counts no work under [work]; give --bytes or --flops");
-  }
-  if (demand.working_set_bytes <= 0) {
-    const double copied_bytes = demand.to_device_bytes + demand.readback_bytes;
-    demand.working_set_bytes = copied_bytes > 0 ? copied_bytes : demand.bytes;
-  }
-  return demand;
+  return demand_with(demand, given);
 }
 
 int predict_time(const Arguments& arguments) {

@@ -29,6 +29,17 @@ struct Demand {
   std::vector<std::string> guesses;
 };
 
+/// Figures that replace those of a job, or describe work that has none.
+struct GivenWork {
+  std::optional<double> to_device_bytes;
+  std::optional<double> readback_bytes;
+  std::optional<double> bytes;
+  std::optional<double> flops;
+};
+
+/// A demand with the given figures. Throws an InputError if its kernels then have no work.
+Demand demand_with(Demand demand, const GivenWork& given);
+
 /// Rates that replace recorded roofs, or describe hardware of which there is no record.
 struct GivenRates {
   std::optional<double> memory_bytes_per_s;

@@ -4,16 +4,18 @@
 
 #include "clcompare/analysis/predict.hpp"
 #include "clcompare/job/job.hpp"
-#include "clcompare/worker/workers.hpp"
 
 namespace clcompare {
 
-/// The copies and launches of a job, and the work that it declares.
-Demand declared_demand(const Job& job, const Choice& choice);
+struct JobDemand {
+  Demand demand;
+  std::string warning;              ///< if its kernels may do more than is counted
+  bool assumes_all_passes = false;  ///< of a loop with `until`
+};
 
-/// The same with what the simulator counts, which [work] cannot tell: costly functions, integer
-/// arithmetic, scattered accesses, and the passes of a loop with `until`. If the simulator cannot,
-/// `why_not` says so in a sentence, and the demand has unknown work.
-Demand counted_demand(const Job& job, Choice choice, Workers& workers, std::string& why_not);
+/// What a job asks of a device. The simulator counts a user's kernels, unless their arithmetic is
+/// given. Throws an InputError if neither it, the job nor `given` tells the work.
+JobDemand demand_of_job(const Job& job, const Choice& choice, const GivenWork& given,
+                        double timeout_s);
 
 }  // namespace clcompare

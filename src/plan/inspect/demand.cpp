@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/plan/inspect.hpp"
@@ -26,8 +28,7 @@ double declared_or_counted(double declared, double counted) {
   return declared > 0 && declared <= 2 * counted ? declared : counted;
 }
 
-}  // namespace
-
+/// The copies and launches of a job, and the work that it declares.
 Demand declared_demand(const Job& job, const Choice& choice) {
   const Instance instance = instantiate(job, choice);
   Demand demand{.workload = job.name,
@@ -54,6 +55,9 @@ Demand declared_demand(const Job& job, const Choice& choice) {
   return demand;
 }
 
+/// The same with what the simulator counts, which [work] cannot tell: costly functions, integer
+/// arithmetic, scattered accesses, and the passes of a loop with `until`. If the simulator cannot,
+/// `why_not` says so in a sentence, and the demand has unknown work.
 Demand counted_demand(const Job& job, Choice choice, Workers& workers, std::string& why_not) {
   std::vector<Inspection> kernels;
   try {
@@ -73,6 +77,32 @@ Demand counted_demand(const Job& job, Choice choice, Workers& workers, std::stri
   demand.bytes = declared_or_counted(demand.bytes, work->bytes);
   demand.kernels = std::move(kernels);
   return demand;
+}
+
+}  // namespace
+
+JobDemand demand_of_job(const Job& job, const Choice& choice, const GivenWork& given,
+                        double timeout_s) {
+  // A built-in's [work] is known to be whole, and given flops stand for all of a kernel's
+  // arithmetic.
+  if (job.built_in || given.flops) {
+    const Instance instance = instantiate(job, choice);
+    if (instance.bytes && !instance.flops && !given.flops) {
+      throw InputError(
+          "the arithmetic of " + job.name +
+          " depends on its data; give --flops, such as the `flops` of a case in a saved result");
+    }
+    return {.demand = declared_demand(job, choice), .assumes_all_passes = ends_on_data(instance)};
+  }
+  Workers workers(timeout_s);
+  std::string why_not;
+  const Demand demand = counted_demand(job, choice, workers, why_not);
+  if (!demand.has_unknown_work) return {demand};
+  if (demand.bytes <= 0 && demand.flops <= 0 && !given.bytes) {
+    throw InputError(fmt::format("{} counts no work under [work]. {} Give --bytes or --flops.",
+                                 job.name, why_not));
+  }
+  return {demand, why_not + " So the kernels may do far more than is counted here."};
 }
 
 }  // namespace clcompare
