@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "clcompare/diagnosis/findings.hpp"
 #include "clcompare/plan/edits.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
@@ -34,24 +35,27 @@ std::vector<JobFile> job_files_of_versions(const ComparePlan& plan) {
 int compare(const Arguments& arguments) {
   RunPlan settings = settings_from(arguments);
   const ComparePlan plan = plan_comparison(arguments.operands, settings);
-  Measurement measurement{.kind = ResultKind::compare,
-                          .job_files = job_files_of_versions(plan),
-                          .warnings = check_compare_plan(plan)};
-  if (arguments.has("device")) measurement.device_terms = device_terms_from(arguments);
-  if (measurement.device_terms == std::vector<std::string>{native_id})
+  std::vector<std::string> warnings = check_compare_plan(plan);
+  const auto device_terms =
+      arguments.has("device") ? device_terms_from(arguments) : std::vector<std::string>();
+  if (device_terms == std::vector<std::string>{native_id})
     throw InputError("--device: native runs no kernel, so compare needs an OpenCL device");
-  for (const Version& version : plan.versions) measurement.jobs.push_back(version.job);
-  settings.jobs = {measurement.jobs.front()};
-  std::ranges::copy(notes_on_sizes(settings), std::back_inserter(measurement.warnings));
+  std::vector<Job> jobs(plan.versions.size());
+  std::ranges::transform(plan.versions, jobs.begin(), &Version::job);
+  settings.jobs = {jobs.front()};
+  std::ranges::copy(notes_on_sizes(settings), std::back_inserter(warnings));
 
-  bool is_an_edit_unchecked = false;
-  measurement.run = [&](Workers& workers, Bench& bench, Result& result, const Observer& observer) {
+  Measurement measurement(ResultKind::compare, arguments, jobs, warnings);
+  Result& result = measurement.result;
+  result.jobs = job_files_of_versions(plan);
+  Workers workers = workers_from(arguments);
+  measurement.measure(workers, device_terms, [&](Bench& bench, const Observer& observer) {
     std::erase_if(result.devices, [](const Device& device) { return device.id == native_id; });
     compare_versions(plan, workers, bench, result, observer);
-    is_an_edit_unchecked = leaves_an_edit_unchecked(result);
-  };
-  const int exit_code = measure_and_report(arguments, measurement);
-  return is_an_edit_unchecked ? 1 : exit_code;
+  });
+  draw_conclusions(result);
+  const int exit_code = measurement.report();
+  return leaves_an_edit_unchecked(result) ? 1 : exit_code;
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ int run_diff(const Arguments& arguments) {
   auto diff = diff_results(old_result, load_result(arguments.operands[1]), threshold);
   diff.strict = arguments.has("strict");
 
-  for (const auto& warning : diff.warnings) tell("warning: " + printable(warning));
+  for (const auto& warning : diff.warnings) print_notice("warning: " + printable(warning));
   const bool has_failed = (diff.strict && strict_failure(diff)) ||
                           std::ranges::any_of(diff.changes, is_regression, &Change::verdict);
   if (!has_failed && !has_compared_anything(diff)) {

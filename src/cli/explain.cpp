@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/diagnosis/findings.hpp"
 #include "clcompare/plan/experiments.hpp"
 #include "clcompare/plan/inspect.hpp"
 #include "clcompare/result/file.hpp"
@@ -57,7 +58,8 @@ void adopt_roofs(const std::string& path, const Result& recorded, Result& result
     if (same != recorded.devices.end()) {
       device.roofs = same->roofs;
     } else {
-      tell(fmt::format("--from: {} holds no roofs of {} ({})", path, device.id, device.name));
+      print_notice(
+          fmt::format("--from: {} holds no roofs of {} ({})", path, device.id, device.name));
     }
   }
 }
@@ -75,35 +77,36 @@ int explain(const Arguments& arguments) {
       throw InputError("--" + option.name + " needs a program, after --");
   }
   if (std::ranges::any_of(arguments.operands, names_a_result)) return explain_saved(arguments);
-  const RunPlan plan = plan_from(arguments);
-  const Result recorded = recorded_roofs_from(arguments);
-  return measure_and_report(arguments, explanation_of(arguments, plan, recorded));
+  const ExplainRequest request = explain_request_from(arguments, plan_from(arguments));
+  Workers workers = workers_from(arguments);
+  return explain_jobs(arguments, request, workers);
 }
 
 }  // namespace
 
-Result recorded_roofs_from(const Arguments& arguments) {
+ExplainRequest explain_request_from(const Arguments& arguments, RunPlan plan) {
   const auto from = arguments.value("from");
-  return from ? load_result(*from) : Result();
+  return {std::move(plan), device_terms_from(arguments), from ? load_result(*from) : Result()};
 }
 
-Measurement explanation_of(const Arguments& arguments, const RunPlan& plan, const Result& recorded,
-                           const std::function<void(Result&)>& complete) {
-  Measurement measurement = measurement_of(arguments, plan);
-  measurement.run = [&, complete, run_cases = measurement.run](
-                        Workers& workers, Bench& bench, Result& result, const Observer& observer) {
-    if (const auto from = arguments.value("from")) adopt_roofs(*from, recorded, result);
-    run_cases(workers, bench, result, observer);
-    const std::size_t warnings_told = result.warnings.size();
-    const auto texts = inspect_cases(plan, workers, bench, result, observer);
-    std::for_each(result.warnings.begin() + warnings_told, result.warnings.end(), tell);
+int explain_jobs(const Arguments& arguments, const ExplainRequest& request, Workers& workers) {
+  const RunPlan& plan = request.plan;
+  Measurement measurement(ResultKind::explain, arguments, plan.jobs, notes_on_sizes(plan));
+  Result& result = measurement.result;
+  std::vector<Inspection> texts;
+  measurement.measure(workers, request.device_terms, [&](Bench& bench, const Observer& observer) {
+    if (const auto from = arguments.value("from")) adopt_roofs(*from, request.recorded, result);
+    require_a_device_for_each_job(plan, result);
+    run_plan(plan, bench, result, observer);
+    const std::size_t warnings_printed = result.warnings.size();
+    texts = inspect_cases(plan, workers, bench, result, observer);
+    std::for_each(result.warnings.begin() + warnings_printed, result.warnings.end(), print_notice);
     run_experiments(plan, bench, result, observer);
-    if (complete) complete(result);
-    add_named_lines(texts, result);
-  };
-  measurement.complete = complete;
-  measurement.kind = ResultKind::explain;
-  return measurement;
+  });
+  if (request.traced != nullptr) add_trace(*request.traced, result);
+  draw_conclusions(result);
+  add_named_lines(texts, result);
+  return measurement.report();
 }
 
 Command explain_command() {

@@ -8,17 +8,17 @@
 namespace clcompare {
 namespace {
 
-void require_named_devices(const Arguments& arguments) {
+void require_named_devices(const Arguments& arguments, Workers& workers) {
   if (!arguments.has("device") && !arguments.has("baseline")) return;
   auto terms = device_terms_from(arguments);
   if (const auto baseline = arguments.value("baseline")) terms.push_back(*baseline);
   terms.emplace_back("all");  // A kind of device that is missing is only worth a warning.
   std::vector<std::string> ignored;
-  const Discovery discovery = Workers(timeout_from(arguments)).discover();
+  const Discovery discovery = workers.discover();
   try {
     select_devices(discovery.devices, terms, ignored);
   } catch (const NoDeviceError&) {
-    std::ranges::for_each(discovery.empty_platforms, tell);
+    std::ranges::for_each(discovery.empty_platforms, print_notice);
     throw;
   }
 }
@@ -47,28 +47,25 @@ std::vector<std::string> devices_for_captures(std::vector<std::string> terms, co
 int explain_program(const Arguments& arguments) {
   refuse_options_of_jobs(arguments);
   // Whatever can be wrong with the options is found before the program runs.
-  RunPlan plan = settings_from(arguments);
-  const auto terms = device_terms_from(arguments);
-  timeout_from(arguments);
-  parallel_builds_from(arguments);
-  const Result recorded = recorded_roofs_from(arguments);
+  ExplainRequest request = explain_request_from(arguments, settings_from(arguments));
+  Workers workers = workers_from(arguments);
   const Destinations destinations = checked_destinations(arguments, inputs_of(arguments, {}));
-  TraceRequest request = trace_request_from(arguments, destinations);
-  request.captures_anyway = true;
-  require_named_devices(arguments);
+  TraceRequest tracing = trace_request_from(arguments, destinations);
+  tracing.captures_anyway = true;
+  require_named_devices(arguments, workers);
 
-  const TraceOutcome outcome = run_traced(request);
+  const TraceOutcome outcome = run_traced(tracing, workers);
   if (outcome.jobs.empty() || outcome.was_interrupted)
     return report_trace(ResultKind::explain, arguments, destinations, outcome);
-  std::ranges::for_each(outcome.warnings, tell);
-  plan.whole_suite = false;
-  plan.kernels.clear();
-  for (const auto& job : outcome.jobs) plan.jobs.push_back(load_job(job.typed));
-  Measurement measurement = explanation_of(arguments, plan, recorded,
-                                           [&](Result& result) { add_trace(outcome, result); });
-  measurement.device_terms = devices_for_captures(terms, outcome.trace);
-  measurement.is_of_program = true;
-  return std::max(measure_and_report(arguments, measurement), exit_code_of(outcome));
+  std::ranges::for_each(outcome.warnings, print_notice);
+
+  request.plan.whole_suite = false;
+  request.plan.kernels.clear();
+  for (const JobFile& job : outcome.jobs) request.plan.jobs.push_back(load_job(job.typed));
+  request.device_terms = devices_for_captures(request.device_terms, outcome.trace);
+  request.traced = &outcome;
+  workers.reset(timeout_from(arguments));
+  return std::max(explain_jobs(arguments, request, workers), exit_code_of(outcome));
 }
 
 }  // namespace clcompare

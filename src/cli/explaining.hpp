@@ -1,15 +1,26 @@
 #pragma once
 
+#include "clcompare/trace/trace.hpp"
 #include "cli/measuring.hpp"
 
 namespace clcompare {
 
-/// The result that --from names, or an empty one.
-Result recorded_roofs_from(const Arguments& arguments);
+/// What `explain` has to measure.
+struct ExplainRequest {
+  RunPlan plan;
+  std::vector<std::string> device_terms;
+  Result recorded;                       ///< that --from names, or an empty one
+  const TraceOutcome* traced = nullptr;  ///< if the jobs were captured from a program
+};
 
-/// Measures a plan's cases, looks inside their kernels, and runs experiments. Its arguments must
-/// outlive it. `complete` becomes the Measurement's own.
-Measurement explanation_of(const Arguments& arguments, const RunPlan& plan, const Result& recorded,
-                           const std::function<void(Result&)>& complete = {});
+/// Checks the options, but for those of `plan`. Throws an InputError.
+ExplainRequest explain_request_from(const Arguments& arguments, RunPlan plan);
+
+/// Measures the jobs, looks inside their kernels, runs experiments, and writes the reports. Gives
+/// the exit code.
+int explain_jobs(const Arguments& arguments, const ExplainRequest& request, Workers& workers);
+
+/// Traces the program, and explains the jobs that it captured.
+int explain_program(const Arguments& arguments);
 
 }  // namespace clcompare

@@ -40,7 +40,7 @@ int run_inspect(const Arguments& arguments) {
                 .warnings = notes_on_sizes(plan),
                 .jobs = job_files_of(plan.jobs),
                 .devices = {model_from(arguments.value("from"))}};
-  std::ranges::for_each(result.warnings, tell);
+  std::ranges::for_each(result.warnings, print_notice);
   {
     turn_interrupts_into_exceptions();
     Workers workers(timeout_from(arguments));

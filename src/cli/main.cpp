@@ -96,7 +96,7 @@ int dispatch(std::vector<std::string> words) {
 }
 
 int fail(const std::exception& error, int exit_code) {
-  tell(error.what());
+  print_notice(error.what());
   return exit_code;
 }
 

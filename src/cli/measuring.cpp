@@ -2,13 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
-#include "clcompare/analysis/inspections.hpp"
 #include "clcompare/core/child_process.hpp"
 #include "clcompare/core/host.hpp"
-#include "clcompare/core/units.hpp"
-#include "clcompare/diagnosis/findings.hpp"
 #include "clcompare/plan/devices.hpp"
 #include "clcompare/result/file.hpp"
 #include "clcompare/trace/trace.hpp"
@@ -56,36 +51,6 @@ class Autosave {
   Stopwatch since_save_;
 };
 
-void require_a_device_for_each_job(const RunPlan& plan, const Result& result) {
-  if (result.devices.front().type != DeviceType::native) return;
-  for (const auto& job : plan.jobs) {
-    if (job.built_in || job.has_native_function) continue;
-    throw NoDeviceError(job.name + " has no [native] function, so it needs an OpenCL device");
-  }
-}
-
-void measure(const Arguments& arguments, const Measurement& measurement,
-             const Destinations& destinations, Result& result) {
-  Workers workers(timeout_from(arguments), parallel_builds_from(arguments));
-  open_devices_and_warn(workers, measurement.device_terms, arguments, result);
-
-  Bench bench(workers, tuning_cache_folder());
-  const ProgressBar bar;
-  Autosave autosave(destinations);
-  const Observer observer{
-      [&](double share_done, const std::string& activity) { bar.show(share_done, activity); },
-      [&] {
-        if (!measurement.is_of_program) return autosave.save(result);
-        Result withheld = result;
-        withhold_program_data(withheld);
-        autosave.save(withheld);
-      }};
-  measurement.run(workers, bench, result, observer);
-  result.complete = true;
-  if (!bench.unsaved_outputs().empty())
-    throw InputError("--save-outputs: " + join(bench.unsaved_outputs(), "; "));
-}
-
 /// The statuses of what the command was asked for: its cases, or the probes of `roofs`.
 std::vector<Status> outcomes(const Result& result) {
   std::vector<Status> statuses;
@@ -97,25 +62,11 @@ std::vector<Status> outcomes(const Result& result) {
   return statuses;
 }
 
-void suggest_inspecting(const Measurement& measurement, const Result& result) {
-  for (const Job& job : measurement.jobs) {
-    const auto failed = std::ranges::find_if(result.cases, [&](const Case& measured) {
-      return measured.key.workload == job.name && may_have_fault(measured);
-    });
-    if (job.built_in || failed == result.cases.end()) continue;
-    tell(fmt::format(
-        "to look for the line with an overrun or a race, run: clcompare inspect {}{}{}",
-        as_shell_word(job.typed_path),
-        job.variants.size() > 1 ? " --variant " + as_shell_word(failed->key.variant) : "",
-        failed->has_n ? " --size " + format_size(failed->key.size) : ""));
-  }
-}
-
 }  // namespace
 
 void open_devices_and_warn(Workers& workers, const std::vector<std::string>& terms,
                            const Arguments& arguments, Result& result, EmptyPlatforms mention) {
-  const auto warn = [&] { std::ranges::for_each(result.warnings, tell); };
+  const auto warn = [&] { std::ranges::for_each(result.warnings, print_notice); };
   turn_interrupts_into_exceptions();
   try {
     open_devices(workers, terms, arguments.value("baseline"), mention, result);
@@ -134,50 +85,67 @@ std::vector<JobFile> job_files_of(const std::vector<Job>& jobs) {
   return files;
 }
 
-Measurement measurement_of(const Arguments& arguments, const RunPlan& plan) {
-  return {
-      .device_terms = device_terms_from(arguments),
-      .jobs = plan.jobs,
-      .job_files = job_files_of(plan.jobs),
-      .warnings = notes_on_sizes(plan),
-      .run = [plan](Workers& /*workers*/, Bench& bench, Result& result, const Observer& observer) {
-        require_a_device_for_each_job(plan, result);
-        run_plan(plan, bench, result, observer);
-      }};
+void require_a_device_for_each_job(const RunPlan& plan, const Result& result) {
+  if (result.devices.front().type != DeviceType::native) return;
+  for (const auto& job : plan.jobs) {
+    if (job.built_in || job.has_native_function) continue;
+    throw NoDeviceError(job.name + " has no [native] function, so it needs an OpenCL device");
+  }
 }
 
-int measure_and_report(const Arguments& arguments, const Measurement& measurement) {
-  const auto destinations = checked_destinations(arguments, inputs_of(arguments, measurement.jobs));
-  std::vector<LabelledResult> runs(1);
-  auto& result = runs.front().result;
-  result.kind = measurement.kind;
-  result.jobs = measurement.job_files;
-  result.tool = describe_tool(arguments);
-  result.complete = false;
-  describe_machine(result);
-  std::ranges::copy(measurement.warnings, std::back_inserter(result.warnings));
+Workers workers_from(const Arguments& arguments) {
+  return Workers(timeout_from(arguments), parallel_builds_from(arguments));
+}
 
-  // Whatever ends the run early, the cases that are finished get reported first.
-  std::exception_ptr early_end;
+Measurement::Measurement(ResultKind kind, const Arguments& arguments, const std::vector<Job>& jobs,
+                         const std::vector<std::string>& warnings)
+    : result{.kind = kind,
+             .tool = describe_tool(arguments),
+             .complete = false,
+             .jobs = job_files_of(jobs)},
+      arguments_(arguments),
+      destinations_(checked_destinations(arguments, inputs_of(arguments, jobs))) {
+  describe_machine(result);
+  std::ranges::copy(warnings, std::back_inserter(result.warnings));
+}
+
+void Measurement::measure(Workers& workers, const std::vector<std::string>& device_terms,
+                          const Steps& steps) {
+  const bool is_of_program = !arguments_.program.empty();
   try {
-    measure(arguments, measurement, destinations, result);
+    open_devices_and_warn(workers, device_terms, arguments_, result);
+    Bench bench(workers, tuning_cache_folder());
+    const ProgressBar bar;
+    Autosave autosave(destinations_);
+    const auto save = [&] {
+      if (!is_of_program) return autosave.save(result);
+      Result withheld = result;
+      withhold_program_data(withheld);
+      autosave.save(withheld);
+    };
+    steps(bench, {std::bind_front(&ProgressBar::show, &bar), save});
+    result.complete = true;
+    if (!bench.unsaved_outputs().empty())
+      throw InputError("--save-outputs: " + join(bench.unsaved_outputs(), "; "));
   } catch (const std::exception&) {
-    if (outcomes(result).empty() && !measurement.complete) throw;
-    early_end = std::current_exception();
+    // A program's trace is worth a report even with no case.
+    if (outcomes(result).empty() && !is_of_program) throw;
+    early_end_ = std::current_exception();
   }
-  if (measurement.complete) measurement.complete(result);
-  if (measurement.is_of_program) withhold_program_data(result);
-  draw_conclusions(result);
-  auto style = terminal_style(arguments);
+  workers.restart();
+  if (is_of_program) withhold_program_data(result);
+}
+
+int Measurement::report() const {
+  auto style = terminal_style(arguments_);
   style.findings = result.kind == ResultKind::explain;
   try {
-    deliver(destinations, runs, style);
+    deliver(destinations_, {{"", result}}, style);
   } catch (const InputError& error) {
-    if (!early_end) throw;
-    tell(error.what());  // A terminal that was closed takes no report.
+    if (!early_end_) throw;
+    print_notice(error.what());  // A terminal that was closed takes no report.
   }
-  if (early_end) std::rethrow_exception(early_end);
-  if (result.kind == ResultKind::run) suggest_inspecting(measurement, result);
+  if (early_end_) std::rethrow_exception(early_end_);
   return std::ranges::any_of(outcomes(result), is_failure) ? 1 : 0;
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 
 #include "clcompare/plan/devices.hpp"
 #include "clcompare/plan/run.hpp"
 #include "clcompare/worker/workers.hpp"
 #include "cli/command_line.hpp"
+#include "cli/outputs.hpp"
 
 namespace clcompare {
 
@@ -44,23 +46,35 @@ void open_devices_and_warn(Workers& workers, const std::vector<std::string>& ter
                            const Arguments& arguments, Result& result,
                            EmptyPlatforms mention = EmptyPlatforms::if_a_device_is_missing);
 
-/// What a command has to measure.
-struct Measurement {
-  ResultKind kind = ResultKind::run;
-  std::vector<std::string> device_terms;  ///< as open_devices takes them
-  std::vector<Job> jobs;                  ///< no report may overwrite a file of theirs
-  std::vector<JobFile> job_files;
-  std::vector<std::string> warnings;
-  std::function<void(Workers&, Bench&, Result&, const Observer&)> run;
-  std::function<void(Result&)> complete;  ///< adds what is to be reported however the run ends
-  bool is_of_program = false;             ///< its jobs hold a traced program's data
+/// The course of a command that measures. It calls measure, adds to `result`
+/// what else it knows, draws the conclusions, and calls report.
+class Measurement {
+ public:
+  using Steps = std::function<void(Bench& bench, const Observer& observer)>;
+
+  /// No report may overwrite a file of `jobs`: that throws an InputError.
+  Measurement(ResultKind kind, const Arguments& arguments, const std::vector<Job>& jobs,
+              const std::vector<std::string>& warnings = {});
+
+  /// Opens the devices of `device_terms`, and runs the steps, saving the result as it grows. What
+  /// ends them early is thrown by report, unless that would have nothing to show.
+  void measure(Workers& workers, const std::vector<std::string>& device_terms, const Steps& steps);
+
+  /// Writes the reports, and gives the exit code.
+  int report() const;
+
+  Result result;
+
+ private:
+  const Arguments& arguments_;
+  Destinations destinations_;
+  std::exception_ptr early_end_;
 };
 
-/// Measures the cases of a plan.
-Measurement measurement_of(const Arguments& arguments, const RunPlan& plan);
+/// Throws a NoDeviceError for a job that none of the result's devices can run.
+void require_a_device_for_each_job(const RunPlan& plan, const Result& result);
 
-/// Opens the devices, measures, saving as it goes, draws the conclusions, and writes the reports.
-/// Gives the exit code.
-int measure_and_report(const Arguments& arguments, const Measurement& measurement);
+/// Workers with the settings of --timeout and --parallel-builds.
+Workers workers_from(const Arguments& arguments);
 
 }  // namespace clcompare

@@ -178,7 +178,7 @@ void deliver(const Destinations& destinations, const std::vector<LabelledResult>
              const TerminalStyle& style) {
   // The other formats say it themselves.
   const std::string notice = source_notice(runs.front().result);
-  if (destinations.contains("json") && !notice.empty()) tell(notice);
+  if (destinations.contains("json") && !notice.empty()) print_notice(notice);
   deliver(destinations, [&](const std::string& format) { return render(format, runs, style); });
 }
 
@@ -191,7 +191,7 @@ TerminalStyle terminal_style(const Arguments& arguments) {
   return style;
 }
 
-void tell(const std::string& message) {
+void print_notice(const std::string& message) {
   std::fputs(("clcompare: " + printable_lines(message) + "\n").c_str(), stderr);
 }
 

@@ -44,7 +44,7 @@ TerminalStyle terminal_style(const Arguments& arguments);
 void print_result(const std::string& text);
 
 /// Prints "clcompare: MESSAGE" to standard error, with control characters escaped.
-void tell(const std::string& message);
+void print_notice(const std::string& message);
 
 /// This version, and the command line with no absolute paths, and none of a program's arguments.
 Tool describe_tool(const Arguments& arguments);

@@ -62,7 +62,8 @@ Demand demand_from(const Arguments& arguments, const std::optional<Job>& job,
     turn_interrupts_into_exceptions();
     const JobDemand found = demand_of_job(*job, choice, given, timeout_from({}));
     if (found.assumes_all_passes)
-      tell("only a run tells when this job's loop ends, so `passes` is taken to be all of `times`");
+      print_notice(
+          "only a run tells when this job's loop ends, so `passes` is taken to be all of `times`");
     if (!found.warning.empty()) warnings.push_back(found.warning);
     return demand_with(found.demand, given);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/diagnosis/findings.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/outputs.hpp"
@@ -13,8 +14,11 @@ int run_roofs(const Arguments& arguments) {
   if (!arguments.operands.empty())
     throw InputError("roofs takes no operand; use --device to select devices");
   const bool quick = arguments.has("quick");
-  const auto run = [quick](Workers& /*workers*/, Bench& bench, Result& result,
-                           const Observer& observer) {
+  const auto device_terms = device_terms_from(arguments);
+  Measurement measurement(ResultKind::roofs, arguments, {});
+  Result& result = measurement.result;
+  Workers workers = workers_from(arguments);
+  measurement.measure(workers, device_terms, [&](Bench& bench, const Observer& observer) {
     for (std::size_t i = 0; i < result.devices.size(); ++i) {
       Device& device = result.devices[i];
       const auto show = [&](double share_done, const std::string& probe) {
@@ -24,10 +28,9 @@ int run_roofs(const Arguments& arguments) {
       };
       add_roofs(bench, device, {all_roofs(), quick, !quick, show});
     }
-  };
-  return measure_and_report(
-      arguments,
-      {.kind = ResultKind::roofs, .device_terms = device_terms_from(arguments), .run = run});
+  });
+  draw_conclusions(result);
+  return measurement.report();
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ Result reopen_result(const std::string& path) {
   const bool page_shows_warnings =
       result.kind == ResultKind::predict || (result.trace && result.cases.empty());
   if (!page_shows_warnings) {
-    for (const std::string& warning : result.warnings) tell(fmt::format("{}: {}", path, warning));
+    for (const std::string& warning : result.warnings)
+      print_notice(fmt::format("{}: {}", path, warning));
   }
   draw_conclusions(result);
   return result;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "cli/measuring.hpp"
 #include "cli/tracing.hpp"
 
 namespace clcompare {
@@ -11,8 +12,9 @@ int run_trace(const Arguments& arguments) {
     throw InputError(
         "trace needs -- and then a program, as in `clcompare trace -- ./program input.dat`");
   const Destinations destinations = checked_destinations(arguments);
-  return report_trace(ResultKind::trace, arguments, destinations,
-                      run_traced(trace_request_from(arguments, destinations)));
+  const TraceRequest request = trace_request_from(arguments, destinations);
+  Workers workers(timeout_from(arguments));
+  return report_trace(ResultKind::trace, arguments, destinations, run_traced(request, workers));
 }
 
 }  // namespace

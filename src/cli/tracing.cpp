@@ -53,7 +53,7 @@ TraceRequest trace_request_from(const Arguments& arguments, const Destinations& 
                        .kernels = settings_from(arguments).kernels,
                        .wants_timeline = arguments.has("timeline"),
                        .capture_folder = arguments.value("capture"),
-                       .tell = tell};
+                       .print_notice = print_notice};
   if (request.capture_folder == "") throw InputError("--capture needs the name of a folder");
   if (arguments.has("stop-after"))
     request.stop_after_s = positive_quantity(arguments, "stop-after", "s");
@@ -62,21 +62,20 @@ TraceRequest trace_request_from(const Arguments& arguments, const Destinations& 
   return request;
 }
 
-TraceOutcome run_traced(const TraceRequest& request) {
-  TraceOutcome outcome = trace_program(request);
+TraceOutcome run_traced(const TraceRequest& request, Workers& workers) {
+  TraceOutcome outcome = trace_program(request, workers);
   const auto is_elsewhere = [](const TracedKernel& kernel) {
     return !kernel.job.empty() && !std::filesystem::exists(kernel.job);
   };
   if (std::ranges::any_of(outcome.trace.kernels, is_elsewhere)) {
     const std::filesystem::path job = outcome.jobs.front().typed;
-    tell(fmt::format("the report names the captured jobs as seen from {}",
-                     job.parent_path().parent_path().parent_path().string()));
+    print_notice(fmt::format("the report names the captured jobs as seen from {}",
+                             job.parent_path().parent_path().parent_path().string()));
   }
   return outcome;
 }
 
 void add_trace(const TraceOutcome& outcome, Result& result) {
-  if (result.trace) return;
   Trace& trace = result.trace.emplace(outcome.trace);
   result.jobs = outcome.jobs;
   std::map<std::string, std::string> ids;

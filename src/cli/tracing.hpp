@@ -14,7 +14,7 @@ std::vector<Option> tracing_options();
 TraceRequest trace_request_from(const Arguments& arguments, const Destinations& destinations);
 
 /// Runs the program, and says where its jobs are if the report will not.
-TraceOutcome run_traced(const TraceRequest& request);
+TraceOutcome run_traced(const TraceRequest& request, Workers& workers);
 
 /// Puts the trace into a result, whose devices keep their ids.
 void add_trace(const TraceOutcome& outcome, Result& result);
@@ -24,7 +24,5 @@ int exit_code_of(const TraceOutcome& outcome);
 /// Writes the reports of a trace alone. Gives the exit code.
 int report_trace(ResultKind kind, const Arguments& arguments, const Destinations& destinations,
                  const TraceOutcome& outcome);
-
-int explain_program(const Arguments& arguments);
 
 }  // namespace clcompare

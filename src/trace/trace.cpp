@@ -84,33 +84,32 @@ std::vector<std::string> blind_spots(const std::vector<ProcessLog>& logs, const 
   return spots;
 }
 
-/// It stays empty after Ctrl-C.
-Discovery discover_for(const std::vector<ProcessLog>& logs, std::optional<Workers>& workers,
-                       bool& was_interrupted) {
+/// Empty if the program saw no device, and after Ctrl-C.
+std::optional<Discovery> discover_for(const std::vector<ProcessLog>& logs, Workers& workers,
+                                      bool& was_interrupted) {
   constexpr double build_timeout_s = 60;
   if (std::ranges::all_of(logs, [](const ProcessLog& log) { return log.devices.empty(); }))
-    return {};
+    return std::nullopt;
   try {
-    const Discovery discovery = workers.emplace(build_timeout_s).discover();
-    return register_programs_drivers(logs, discovery) ? workers.emplace(build_timeout_s).discover()
-                                                      : discovery;
+    workers.reset(build_timeout_s);
+    const Discovery discovery = workers.discover();
+    return register_programs_drivers(logs, discovery) ? workers.discover_again() : discovery;
   } catch (const Interrupted&) {
-    workers.reset();
     was_interrupted = true;
-    return {};
+    return std::nullopt;
   }
 }
 
 }  // namespace
 
-TraceOutcome trace_program(const TraceRequest& request) {
+TraceOutcome trace_program(const TraceRequest& request, Workers& workers) {
   const TemporaryFolder scratch;
   const fs::path log_folder = fs::absolute(scratch.path() / "logs");
   create_folders(log_folder);
   const LoaderSetting loader = set_up_loader(request.words, fs::absolute(scratch.path()));
   ForegroundProgram program{request.words, loader.environment, request.prints_to_standard_error,
                             request.stop_after_s, loader.vendors};
-  program.tell = request.tell;
+  program.tell = request.print_notice;
   program.environment[layer::log_folder_variable] = log_folder;
   program.environment[layer::staging_folder_variable] = std::nullopt;
   std::optional<CaptureFolder> captures;
@@ -125,9 +124,8 @@ TraceOutcome trace_program(const TraceRequest& request) {
   turn_interrupts_into_exceptions();
   auto logs = read_logs(log_folder);
   bool was_interrupted = run.was_interrupted;
-  std::optional<Workers> workers;
-  const Discovery discovery = discover_for(logs, workers, was_interrupted);
-  std::vector<Device> devices = identify_devices(logs, discovery);
+  const auto discovery = discover_for(logs, workers, was_interrupted);
+  std::vector<Device> devices = identify_devices(logs, discovery.value_or(Discovery()));
   Timeline timeline;
   Summary summary =
       summarise(logs, run, watched.samples, request.wants_timeline ? &timeline : nullptr);
@@ -153,10 +151,11 @@ TraceOutcome trace_program(const TraceRequest& request) {
           fmt::format("The timeline holds only the first {} calls and commands.",
                       Timeline::most_slices));
   try {
-    if (captures && workers) captures->write_jobs(summary.kinds, *workers, discovery, outcome);
+    if (captures && discovery) captures->write_jobs(summary.kinds, workers, *discovery, outcome);
   } catch (const Interrupted&) {
     outcome.was_interrupted = true;
   }
+  workers.restart();
   return outcome;
 }
 

@@ -65,7 +65,8 @@ Workers::Workers(double timeout_s, int parallel_builds)
 Workers::~Workers() { end_all(); }
 
 std::filesystem::path Workers::new_folder() {
-  auto folder = scratch_.path() / std::to_string(folders_made_++);
+  if (!scratch_) scratch_.emplace();
+  auto folder = scratch_->path() / std::to_string(folders_made_++);
   create_folders(folder);
   return folder;
 }
@@ -78,12 +79,24 @@ Request Workers::with_copied_sources(Request request) {
   return request;
 }
 
-Discovery Workers::discover() {
-  auto discovery = discover_devices(new_folder(), start_timeout_s(timeout_s_));
-  for (const auto& found : discovery.devices) {
-    (slots_[found.device.id] = std::make_unique<Slot>())->found = found;
-  }
+Discovery Workers::discover() { return discovery_ ? *discovery_ : discover_again(); }
+
+Discovery Workers::discover_again() {
+  Discovery discovery = discover_devices(new_folder(), start_timeout_s(timeout_s_));
+  discovery_ = discovery;
+  reset(timeout_s_);
   return discovery;
+}
+
+void Workers::reset(double timeout_s) {
+  end_all();
+  timeout_s_ = timeout_s;
+  active_ = nullptr;
+  slots_.clear();
+  slots_[native_id] = std::make_unique<Slot>();
+  if (!discovery_) return;
+  for (const FoundDevice& found : discovery_->devices)
+    (slots_[found.device.id] = std::make_unique<Slot>())->found = found;
 }
 
 void Workers::rest(Slot& slot) const {

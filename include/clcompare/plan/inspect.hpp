@@ -31,7 +31,7 @@ std::vector<Inspection> inspect_task(const Job& job, const Task& task, Workers& 
 std::vector<Inspection> inspect_cases(const RunPlan& plan, Workers& workers, Bench& bench,
                                       Result& result, const Observer& observer);
 
-/// Gives the result the lines of `texts` that its findings name.
+/// Gives the result the lines of `texts` that its findings name, once those are drawn.
 void add_named_lines(const std::vector<Inspection>& texts, Result& result);
 
 }  // namespace clcompare

@@ -11,6 +11,8 @@
 
 namespace clcompare {
 
+class Workers;
+
 inline constexpr std::int64_t default_capture_limit_bytes = 512 * mebi;
 
 struct TraceRequest {
@@ -24,7 +26,7 @@ struct TraceRequest {
   std::int64_t capture_limit_bytes = default_capture_limit_bytes;  ///< for one launch's buffers
 
   /// Takes what the user is to hear at once, and what no result may hold.
-  std::function<void(const std::string&)> tell;
+  std::function<void(const std::string&)> print_notice;
 };
 
 struct TraceOutcome {
@@ -37,8 +39,9 @@ struct TraceOutcome {
   std::vector<JobFile> jobs;  ///< the costliest kernel's first
 };
 
-/// Runs the program once, under the layer. Throws an InputError if it cannot be started.
-TraceOutcome trace_program(const TraceRequest& request);
+/// Runs the program once, under the layer. `workers` then name its devices and build its captures,
+/// with a timeout that this sets. Throws an InputError if it cannot be started.
+TraceOutcome trace_program(const TraceRequest& request, Workers& workers);
 
 /// Ids can differ between processes that see different drivers, and names do not.
 inline bool is_same_model(const Device& one, const Device& other) {

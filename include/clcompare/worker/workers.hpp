@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,8 +46,15 @@ class Workers : public Executor {
   explicit Workers(double timeout_s, int parallel_builds = 1);
   ~Workers() override;
 
-  /// Asks each registered driver for its devices, each in a process of its own.
+  /// Asks each registered driver for its devices, each in a process of its own. Later calls give
+  /// the same answer.
   Discovery discover();
+
+  /// Asks anew, as after drivers were added, and ends all workers.
+  Discovery discover_again();
+
+  /// Ends all workers, and drops their drivers' caches, so that the next builds are first builds.
+  void reset(double timeout_s);
 
   /// Starts a device's worker, and gives the device with its timer and settings. Throws a
   /// CaseFailure if it cannot be opened. `native_id` needs no discovery.
@@ -85,8 +93,9 @@ class Workers : public Executor {
 
   double timeout_s_;
   int parallel_builds_;
-  TemporaryFolder scratch_;
+  std::optional<TemporaryFolder> scratch_;  ///< made when first needed
   int folders_made_ = 0;
+  std::optional<Discovery> discovery_;
   std::map<std::string, std::unique_ptr<Slot>> slots_;
   std::map<std::shared_ptr<const SourceFiles>, std::filesystem::path> copy_roots_;
   Slot* active_ = nullptr;

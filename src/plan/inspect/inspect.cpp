@@ -8,7 +8,6 @@
 #include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/kernel_cost.hpp"
 #include "clcompare/analysis/symptoms.hpp"
-#include "clcompare/diagnosis/findings.hpp"
 #include "clcompare/plan/roofs.hpp"
 #include "clcompare/plan/sizes.hpp"
 #include "plan/bench/kernel_changes.hpp"
@@ -218,10 +217,9 @@ std::vector<Inspection> inspect_cases(const RunPlan& plan, Workers& workers, Ben
 }
 
 void add_named_lines(const std::vector<Inspection>& texts, Result& result) {
-  const auto findings = find_causes(result);
   for (std::size_t i = 0; i < texts.size(); ++i) {
     const auto is_named = [&](const SourceLine& line) {
-      return std::ranges::any_of(findings, [&](const Finding& finding) {
+      return std::ranges::any_of(result.findings, [&](const Finding& finding) {
         return finding.key == texts[i].key && finding.kernel == texts[i].kernel &&
                finding.file == line.file && std::ranges::count(finding.lines, line.line) > 0;
       });

@@ -208,7 +208,7 @@ void CaptureFolder::write_jobs(const std::vector<KindTotal>& kinds, Workers& wor
       outcome.was_interrupted = is_interrupted = true;
     } catch (const UnusableCapture& error) {
       kernel->capture_problem = error.what();
-      request_.tell(fmt::format("`{}`: {}: {}", kernel->name, error.what(), error.details));
+      request_.print_notice(fmt::format("`{}`: {}: {}", kernel->name, error.what(), error.details));
     } catch (const std::runtime_error& error) {
       kernel->capture_problem = opencl::without_folders(error.what());
     }
