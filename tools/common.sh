@@ -24,7 +24,7 @@ if grep -qsx 'ID=debian' /etc/os-release; then
   test_packages+=(chromium chromium-driver fonts-dejavu-core)
 fi
 # clang-tidy reads every header that the tests include.
-lint_packages=("${test_packages[@]}" clang-format clang-tidy flake8 mypy shellcheck git)
+lint_packages=("${test_packages[@]}" clang-format clang-tidy eslint flake8 mypy shellcheck git)
 
 say() {
   echo "${0##*/}: $*" >&2
