@@ -42,9 +42,8 @@ int explain_saved(const Arguments& arguments) {
   const Destinations destinations = checked_destinations(arguments);
   const std::filesystem::path path = arguments.operands.front();
   Result result = reopen_result(path);
-  TerminalStyle style = terminal_style(arguments);
-  style.findings = true;
-  deliver(destinations, {{path.stem().string(), std::move(result)}}, style);
+  if (result.kind == ResultKind::run) result.kind = ResultKind::explain;
+  deliver(destinations, {{path.stem().string(), std::move(result)}}, terminal_style(arguments));
   return 0;
 }
 

@@ -170,7 +170,7 @@ std::string render(const std::string& format, const std::vector<LabelledResult>&
                    const TerminalStyle& style) {
   if (format == "json") return render_json(runs.front().result);
   if (format == "csv") return render_csv(runs);
-  if (format == "markdown") return render_markdown(runs);
+  if (format == "markdown") return render_markdown(runs, style.detail);
   return format == "html" ? render_html(runs) : render_terminal(runs, style);
 }
 

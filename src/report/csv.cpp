@@ -5,8 +5,8 @@
 
 #include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/wording.hpp"
-#include "report/digest.hpp"
-#include "report/roof_table.hpp"
+#include "clcompare/report/reports.hpp"
+#include "clcompare/result/roof_kinds.hpp"
 
 namespace clcompare {
 namespace {
@@ -169,8 +169,8 @@ std::string roofs_csv(const std::vector<LabelledResult>& runs) {
 }  // namespace
 
 std::string render_csv(const std::vector<LabelledResult>& runs) {
-  if (!runs.empty() && std::ranges::all_of(runs, has_roofs_alone, &LabelledResult::result))
-    return roofs_csv(runs);
+  const auto is_of_roofs = [](const auto& run) { return run.result.kind == ResultKind::roofs; };
+  if (!runs.empty() && std::ranges::all_of(runs, is_of_roofs)) return roofs_csv(runs);
   std::string text = header_line();
   for (const auto& run : runs) {
     const ResultIndex index(run.result);

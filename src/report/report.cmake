@@ -13,3 +13,13 @@ else()
 endif()
 
 clcompare_embed(clcompare_report page_files ${CMAKE_CURRENT_LIST_DIR}/page ${page_files})
+
+# Each sections/NAME.cpp defines `Section NAME_section(const Runs&)`; this declares them.
+file(GLOB section_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/sections/*.cpp)
+list(TRANSFORM section_sources REPLACE ".*/(.*)\\.cpp" "Section \\1_section(const Runs& runs)")
+file(CONFIGURE OUTPUT report/sections.hpp CONTENT [[
+#pragma once
+#include "report/run.hpp"
+namespace clcompare::report { @section_sources@; }
+]] @ONLY)
+target_include_directories(clcompare_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

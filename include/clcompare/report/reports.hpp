@@ -16,7 +16,6 @@ struct LabelledResult {
 struct TerminalStyle {
   bool colour = false;
   bool detail = false;    ///< every size and every trial, not only each workload's largest size
-  bool findings = false;  ///< each finding in full, with its evidence and advice
   int columns = 100;
 };
 
@@ -25,7 +24,7 @@ std::string render_terminal(const std::vector<LabelledResult>& runs, const Termi
 std::string source_notice(const Result& result);
 
 std::string render_csv(const std::vector<LabelledResult>& runs);
-std::string render_markdown(const std::vector<LabelledResult>& runs);
+std::string render_markdown(const std::vector<LabelledResult>& runs, bool detail);
 std::string render_html(const std::vector<LabelledResult>& runs);
 
 }  // namespace clcompare

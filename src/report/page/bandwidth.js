@@ -51,7 +51,7 @@ function bandwidthFigure({kind, title, axis, curves}, devices) {
   });
 }
 
-function bandwidthSection({devices}) {
+function bandwidthFigures({devices}) {
   const charts = [
     {
       kind: "working-set",
@@ -69,8 +69,6 @@ function bandwidthSection({devices}) {
       ],
     },
   ];
-  return charts
-    .map((chart) => bandwidthFigure(chart, devices))
-    .filter(Boolean)
-    .map((chart) => card(chart));
+  const figures = charts.map((chart) => bandwidthFigure(chart, devices)).filter(Boolean);
+  return figures.length > 0 && element("div", {class: "grid"}, figures.map((each) => card(each)));
 }

@@ -58,7 +58,7 @@ function logAxis(title, range, format, base = 10) {
 function deviceDataset(device, data, style = {}) {
   const colour = colourOf(device);
   return {
-    label: shortName(device),
+    label: device.label,
     data,
     borderColor: colour,
     backgroundColor: colour,
@@ -90,7 +90,7 @@ function guideLine(ends, colour, style = {}) {
 
 // Entries of a legend. The neutral ones explain a style that all devices share.
 const deviceKey = (device) => ({
-  text: shortName(device),
+  text: device.label,
   pointStyle: shapeOf(device),
   fillStyle: colourOf(device),
   lineWidth: 0,
@@ -167,9 +167,9 @@ function chartOptions(scales, keys) {
  * `title` names the chart outside the page, and `caption` within it. Its saved image also has the
  * sentences of `notes`, and the hardware of `devices`.
  */
-function figure({kind, title, caption = title, notes = [], devices, height, config, control}) {
+function figure({kind, title, caption = title, notes = [], devices, height, config}) {
   const canvas = element("canvas", {role: "img", "aria-label": title, "data-kind": kind});
-  const save = () => saveImage(canvas, title, [...notes, ...hardwareLines(devices)]);
+  const save = () => saveImage(canvas, title, [...notes, ...provenance(devices)]);
   undrawn.push(() => new Chart(canvas, config));
   return element(
     "figure",
@@ -178,7 +178,6 @@ function figure({kind, title, caption = title, notes = [], devices, height, conf
       "figcaption",
       {class: "caption"},
       element("span", {}, caption),
-      control,
       element("button", {class: "save", onclick: save}, "Save image"),
     ),
     element("div", {class: "plot", style: `height: ${height}px`}, canvas),

@@ -2,16 +2,8 @@
 // page only through `element`, as text nodes.
 
 const report = JSON.parse(document.getElementById("data").textContent);
-const severalMachines = report.machines.length > 1;
-const isOnlyInspected = report.inspections.length === report.machines.length;
-const isOnlyTraced =
-  report.traces.length === report.machines.length && report.benchmarks.length === 0;
-report.devices.forEach((device, place) => {
-  device.place = place;
-});
-report.benchmarks.forEach((benchmark, place) => {
-  benchmark.place = place;
-});
+report.devices.forEach((device, place) => Object.assign(device, report.charts.devices[place], {place}));
+const severalRuns = report.devices.some((device) => device.run > 0);
 
 /** Children that are null, false or empty are left out. */
 function element(tag, attributes, ...children) {
@@ -31,14 +23,6 @@ const aside = (text) => text && element("p", {class: "muted"}, text);
 /** A sentence of the report, in which backticks enclose code. */
 const prose = (text) =>
   text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? element("code", {}, part) : part));
-
-function factList(facts) {
-  return element(
-    "dl",
-    {},
-    facts.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]),
-  );
-}
 
 function groupBy(items, keyOf) {
   const groups = new Map();
@@ -60,14 +44,9 @@ function shapeOf(device) {
   return shapes[(device.place + Math.floor(device.place / paletteSize)) % shapes.length];
 }
 
-const onMachine = (machine, text) =>
-  severalMachines ? `${report.machines[machine].label}: ${text}` : text;
-const shortName = (device) =>
-  severalMachines ? `${report.machines[device.machine].label}/${device.id}` : device.id;
-const fullName = (device) =>
-  device.name === device.id ? shortName(device) : `${shortName(device)}, ${device.name}`;
+const fullName = ({label, name}) => (name && name !== label ? `${label}, ${name}` : label);
 
-function chip(device, text = shortName(device)) {
+function chip(device, text = device.label) {
   const style = `--colour: var(--device-${device.place % paletteSize})`;
   return element("span", {class: "chip", style, title: device.name}, text);
 }

@@ -14,18 +14,17 @@ function withTermLinks(part, linked) {
   ];
 }
 
-/** It is filled last, from the text of the other sections. */
-function glossarySection() {
+/** It is made last, from the text of the other sections. */
+function glossarySection(main) {
   const texts = [];
-  for (const section of document.querySelectorAll("section:not([hidden], #words)")) {
-    const walker = document.createTreeWalker(section, NodeFilter.SHOW_TEXT);
-    while (walker.nextNode()) texts.push(walker.currentNode.data);
-  }
+  const walker = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) texts.push(walker.currentNode.data);
   const text = texts.join("\n");
   const entries = terms
     .filter(({pattern}) => pattern.test(text))
     .map(({name, id, definition}) =>
       element("div", {id}, element("dt", {}, name), element("dd", {}, definition)),
     );
-  return [entries.length > 0 && card(element("dl", {class: "glossary"}, entries))];
+  const list = card(element("dl", {class: "glossary"}, entries));
+  return entries.length > 0 ? element("section", {id: "words"}, element("h2", {}, "Words"), list) : "";
 }

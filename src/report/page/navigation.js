@@ -3,20 +3,27 @@
 const menuButton = document.getElementById("menu");
 const showMenu = (isOpen) => menuButton.setAttribute("aria-expanded", isOpen);
 
-/** The state marks an entry whose scroll position the browser has, and will restore on Back. */
-function addToHistory(address) {
-  if (address !== (location.hash || "#")) history.pushState({isVisited: true}, "", address);
+let isUsingKeys = false;
+
+/**
+ * `isVisited` marks an entry whose scroll position the browser has, and will restore on Back.
+ * Arrow keys pass through the options of a control, and those steps make one entry together.
+ */
+function addToHistory(address, control) {
+  if (address === (location.hash || "#")) return;
+  const isPassing = control && isUsingKeys && history.state?.control === control;
+  history[isPassing ? "replaceState" : "pushState"]({isVisited: true, control}, "", address);
 }
 
 function scrollToChoice() {
   document.getElementById(readChoices().at)?.scrollIntoView();
 }
 
-/** Records the changed choices, and shows the page for them. */
-function choose(changes) {
-  addToHistory(addressWith(changes));
+/** Records the changed choices, and shows the page for them. `control` is the id of their list. */
+function choose(changes, control) {
+  addToHistory(addressWith(changes), control);
   render();
-  scrollToChoice();
+  if (changes.at) scrollToChoice();
 }
 
 /** A link that runs `follow` in this page. With a modifier key it opens as any link does. */
@@ -47,7 +54,7 @@ function linkTo(id, attributes, text) {
 
 /** The id of the section that the reader has scrolled to, or null at the top of the page. */
 function sectionInView() {
-  const [, ...later] = document.querySelectorAll("section:not([hidden])");
+  const [, ...later] = document.querySelectorAll("section");
   const reached = later.filter((section) => section.getBoundingClientRect().top < 120);
   return reached.at(-1)?.id ?? null;
 }
@@ -57,13 +64,12 @@ const focusable = "a, button, select, input, summary";
 /** Runs `refill`, then focuses the control that has taken the place of the focused one. */
 function keepingFocus(refill) {
   const focused = document.activeElement;
-  const part = focused.closest("section, nav");
-  const place = part && [...part.querySelectorAll(focusable)].indexOf(focused);
+  const part = focused.closest("section, nav")?.id;
+  const controls = () => [...(document.getElementById(part)?.querySelectorAll(focusable) ?? [])];
+  const place = controls().indexOf(focused);
   refill();
   if (focused.isConnected) return;
-  const successor = focused.id
-    ? document.getElementById(focused.id)
-    : part.querySelectorAll(focusable)[place];
+  const successor = document.getElementById(focused.id) ?? controls()[place];
   (successor ?? workloadChoice).focus({preventScroll: true});
 }
 
@@ -79,7 +85,9 @@ function startNavigation() {
   document.addEventListener("click", ({target}) => {
     if (target !== menuButton) showMenu(false);
   });
+  document.addEventListener("pointerdown", () => (isUsingKeys = false));
   document.addEventListener("keydown", ({key}) => {
+    isUsingKeys = key.startsWith("Arrow");
     if (key !== "Escape" || menuButton.ariaExpanded !== "true") return;
     showMenu(false);
     menuButton.focus();

@@ -2,8 +2,8 @@
 
 /** Until the reader chooses: all devices of one machine, or the fastest of each of several. */
 function defaultOverlay(devices) {
-  if (!severalMachines) return devices;
-  return groupBy(devices, (device) => device.machine).map((group) =>
+  if (!severalRuns) return devices;
+  return groupBy(devices, (device) => device.run).map((group) =>
     group.reduce((best, device) => (ridgeOf(device).y > ridgeOf(best).y ? device : best)),
   );
 }
@@ -29,7 +29,7 @@ function overlayDatasets(device, points, xRange) {
   }));
   return [
     deviceDataset(device, marks, {pointRadius: 4.5}),
-    guideLine(outline, colourOf(device), {label: `${shortName(device)} roof`, borderWidth: 2}),
+    guideLine(outline, colourOf(device), {label: `${device.label} roof`, borderWidth: 2}),
   ];
 }
 
@@ -53,7 +53,7 @@ function overlayFigure(devices, showsWorkload) {
   ];
   const keys = devices.map((device) => ({
     ...deviceKey(device),
-    text: `${shortName(device)}: ${describeRoofs(device)}`,
+    text: `${device.label}: ${describeRoofs(device)}`,
   }));
   return figure({
     kind: "overlay",

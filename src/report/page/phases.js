@@ -1,4 +1,4 @@
-// Where a round trip's time goes, as stacked bars and as a table.
+// Where a round trip's time goes, as stacked bars.
 
 function hatched(colour) {
   const tile = element("canvas", {width: 6, height: 6});
@@ -66,44 +66,18 @@ function phaseDatasets(rows) {
   return datasets;
 }
 
-/** The devices that have a time at this size. */
-const phaseRows = (benchmark, size) =>
-  benchmark.series
-    .map((series) => ({device: deviceOf(series), measured: caseAt(series, size)}))
-    .filter((row) => row.measured);
-
-const phaseTitle = (benchmark, rows) =>
-  `Where the time of ${benchmark.title} goes${rows[0].measured.at_size}`;
-
-function phaseTable(benchmark, rows) {
-  const cells = ({device, measured}) => [
-    chip(device),
-    ...phases.map(({seconds}) => (seconds(measured) ? formatSeconds(seconds(measured)) : "-")),
-    formatSeconds(measured.total.median_s),
-  ];
-  return table({
-    title: phaseTitle(benchmark, rows),
-    caption: "The same in figures",
-    headers: ["device", ...phases.map(({name}) => name), "round trip"],
-    groups: [rows.map(cells)],
-    notes: [definitions.roundTrip],
-    devices: rows.map((row) => row.device),
-    isCompact: true,
-  });
-}
-
 function describePhases({device, measured}) {
   const times = phases
     .filter(({seconds}) => seconds(measured))
     .map(({name, seconds}) => `${name} ${formatSeconds(seconds(measured))}`);
-  return `${shortName(device)} takes: ${times.join(", ")}.`;
+  return `${device.label} takes: ${times.join(", ")}.`;
 }
 
-function phaseFigure(benchmark, rows, control) {
+function phaseFigure(benchmark, rows) {
   const datasets = phaseDatasets(rows);
   const titles = rows.map(
     ({device, measured}) =>
-      `${shortName(device)}: ${withStanding(measured.total)}${measured.zero_copy ? " (zero-copy)" : ""}`,
+      `${device.label}: ${withStanding(measured.total)}${measured.zero_copy ? " (zero-copy)" : ""}`,
   );
   const keys = [
     ...phases.map(({name, paint}) => ({
@@ -133,11 +107,10 @@ function phaseFigure(benchmark, rows, control) {
   Object.assign(options, {indexAxis: "y", layout: {padding: {top: 6, right: 6}}});
   return figure({
     kind: "phases",
-    title: phaseTitle(benchmark, rows),
+    title: `Where the time of ${benchmark.title} goes${rows[0].measured.at_size}`,
     caption: "Time by phase",
     notes: [...rows.map(describePhases), definitions.roundTrip],
     devices: rows.map((row) => row.device),
-    control,
     height: rows.length * 44 + 76 + legendRoom(keys),
     config: {
       type: "bar",
@@ -146,4 +119,17 @@ function phaseFigure(benchmark, rows, control) {
       plugins: [rowTitlePlugin(titles, 18)],
     },
   });
+}
+
+/** The phases at the chosen size, beside the times at all sizes. */
+function timeFigures({benchmarks, size}, title) {
+  const benchmark = benchmarks.find((each) => each.title === title);
+  const rows = benchmark.series.flatMap((series) =>
+    series.cases
+      .filter((measured) => measured.size_text === size)
+      .map((measured) => ({device: deviceOf(series), measured})),
+  );
+  const hasSizes = benchmark.series.some((series) => series.cases.length > 1);
+  const figures = [rows.length > 0 && phaseFigure(benchmark, rows), hasSizes && scalingFigure(benchmark)];
+  return figures.some(Boolean) && element("div", {class: "pair"}, figures);
 }

@@ -191,15 +191,15 @@ function rooflineCard(device, points) {
   );
 }
 
-function rooflineSection({devices, showsWorkload}) {
+function rooflineFigures({devices, shows: showsWorkload}) {
   const measured = devices.filter(hasRoofline);
   if (measured.length === 0) return [];
-  const others = devices.filter((device) => !hasRoofline(device)).map(shortName);
+  const others = devices.filter((device) => !hasRoofline(device)).map((device) => device.label);
   const cards = measured.map((device) => rooflineCard(device, device.points.filter(showsWorkload)));
   const apart = element("div", {class: "grid"}, cards);
   const together = measured.length > 1 && overlayCard(measured, showsWorkload);
   return [
-    severalMachines ? [together, apart] : [apart, together],
+    severalRuns ? [together, apart] : [apart, together],
     others.length > 0 && aside(`The roofs of ${others.join(", ")} were not measured.`),
   ];
 }

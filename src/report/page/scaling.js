@@ -18,7 +18,7 @@ function curveDatasets(series, key, name, style) {
   return [
     deviceDataset(device, medians, {
       showLine: true,
-      label: `${shortName(device)} ${name}`,
+      label: `${device.label} ${name}`,
       ...style,
     }),
     guideLine(points("low_s"), "transparent", {...band, fill: "+1"}),
@@ -29,18 +29,17 @@ function curveDatasets(series, key, name, style) {
 /** A cold start has no curve here, so its crossover is only in the verdict's table. */
 function crossoverMarks(series) {
   const curves = {resident: "kernel", "round-trip": "total"};
-  return series.crossovers.flatMap(({scenario, size, size_text: sizeText, reason}) => {
-    const time = caseAt(series, size)?.[curves[scenario]];
-    const text = `${scenario === "resident" ? "kernel" : "round trip"} wins from ${sizeText}`;
-    return time
-      ? [{x: size, y: time.median_s, text, tip: [fullName(deviceOf(series)), text, reason]}]
-      : [];
+  return series.crossovers.flatMap(({scenario, size, reason}) => {
+    const measured = caseAt(series, size);
+    if (!measured || !curves[scenario]) return [];
+    const text = `${scenario === "resident" ? "kernel" : "round trip"} wins from ${measured.size_text}`;
+    return {x: size, y: measured[curves[scenario]].median_s, text, tip: [fullName(deviceOf(series)), text, reason]};
   });
 }
 
 function scalingFigure(benchmark) {
   const timed = benchmark.series.filter((series) => series.cases.length > 0);
-  const copying = timed.filter((series) => deviceOf(series).type !== "native");
+  const copying = timed.filter((series) => !deviceOf(series).is_native);
   const datasets = [
     ...timed.flatMap((series) => curveDatasets(series, "total", "round trip", {})),
     ...copying.flatMap((series) =>
@@ -56,7 +55,7 @@ function scalingFigure(benchmark) {
   datasets.push(
     ...timed.map((series, i) =>
       deviceDataset(deviceOf(series), marks[i], {
-        label: `${shortName(deviceOf(series))} crossovers`,
+        label: `${deviceOf(series).label} crossovers`,
         pointStyle: "circle",
         pointRadius: 7,
         pointHoverRadius: 8,

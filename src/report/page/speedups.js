@@ -6,8 +6,7 @@ function speedupRows(benchmarks) {
     .map((benchmark) => {
       const marks = benchmark.series.flatMap((series) => {
         const device = deviceOf(series);
-        const {size} = benchmark.verdicts.find((verdict) => verdict.machine === device.machine);
-        const measured = caseAt(series, size);
+        const measured = caseAt(series, series.judged_size);
         return measured?.total.speedup ? [{device, measured}] : [];
       });
       return {title: benchmark.title, marks};
@@ -54,7 +53,7 @@ function speedupDatasets(device, rows, offset) {
   ];
 }
 
-function speedupFigure(benchmarks) {
+function speedupFigure({benchmarks}) {
   const rows = speedupRows(benchmarks);
   if (rows.length === 0) return null;
   const devices = report.devices.filter((device) =>
@@ -113,11 +112,13 @@ function speedupFigure(benchmarks) {
   options.scales.x.position = "top";
   const plugins = [stripePlugin(rows.length)];
   if (isNarrow()) plugins.push(rowTitlePlugin(titles, rowHeight / 2 - 11));
+  const baselines = benchmarks.flatMap(({series}) => series.filter((one) => one.is_baseline)).map(deviceOf);
+  const names = [...new Set(baselines.map((device) => device.label))].join(" or ");
   return figure({
     kind: "speedups",
     title: "Speed against the baseline, at the largest size compared",
-    notes: [definitions.roundTrip, baselineNote(benchmarks)],
-    devices: [...devices, ...baselinesOf(benchmarks)],
+    notes: [definitions.roundTrip, `The baseline is ${names}.`],
+    devices: [...devices, ...baselines],
     height: rows.length * rowHeight + 95 + legendRoom(keys),
     config: {type: "scatter", data: {datasets}, options, plugins},
   });

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "report/run.hpp"
+
+// The three phases of cases, as bars and as figures.
+
+namespace clcompare::report {
+
+inline constexpr const char* phase_guide =
+    "A bar shows the time for ▓ copying to the device, █ the kernel, and ░ copying back. Shorter "
+    "is "
+    "faster, and » marks a bar cut short. n is the size of the problem; 1Ki is 1024, and 1Mi is "
+    "1024Ki.";
+
+/// The device, the bar, the phases, the total and the ratio.
+std::vector<Column> phase_columns(const CommonBenchmark& common, const std::string& first_header);
+
+/// Its bar is to the scale of all the devices' at that size.
+Row phase_row(const CommonBenchmark& common, const CommonBenchmark::Entry& entry,
+              const Case& measured);
+
+}  // namespace clcompare::report

@@ -1,0 +1,51 @@
+// The times of all workloads and runs in one table, each at one size.
+
+#include <algorithm>
+
+#include "clcompare/analysis/wording.hpp"
+#include "report/phase_table.hpp"
+
+namespace clcompare::report {
+namespace {
+
+/// At the common size, or else where the device got to.
+const Case& case_for_overview(const Run& run, const Series& series, const CommonBenchmark& common) {
+  const Case* measured = common.size ? case_at(series, *common.size) : nullptr;
+  if (measured != nullptr && measured->status != Status::skipped) return *measured;
+  const Case* leading = leading_case(run.index, series);
+  return leading != nullptr ? *leading : *series.cases.front();
+}
+
+}  // namespace
+
+Section overview_section(const Runs& runs) {
+  const auto benchmarks = common_benchmarks(runs);
+  if (benchmarks.empty() || !needs_overview(runs)) return {};
+  Table table{phase_columns(benchmarks.front(), "device")};
+  table.columns[2].kind = table.columns[4].kind = Column::Kind::extra_figure;
+  table.columns.insert(table.columns.begin(), {{"workload", Column::Kind::workload}, {"n"}});
+  bool has_other_sizes = false;
+  for (const CommonBenchmark& common : benchmarks) {
+    const Case* above = nullptr;
+    for (const auto& entry : common.entries) {
+      for (const Series& series : entry.judged->benchmark.series) {
+        const Case& measured = case_for_overview(*entry.run, series, common);
+        Row& row = table.rows.emplace_back(phase_row(common, entry, measured));
+        row.cells.insert(row.cells.begin(), {{common.title, Tone::strong}, {size_cell(measured)}});
+        if (above != nullptr) row.repeats = above->key.size == measured.key.size ? 2 : 1;
+        has_other_sizes |= row.repeats == 1;
+        above = &measured;
+      }
+    }
+  }
+  if (has_other_sizes)
+    table.notes.emplace_back(
+        "A slow device stops at a smaller n. Its bar and its ratio are against the baseline at "
+        "that n.");
+  table.notes.emplace_back(
+      "--detail shows every size, and how near each kernel comes to its roof.");
+  return {
+      "times", runs.size() > 1 ? "Side by side" : "Times", phase_guide, {{.blocks = {{table}}}}};
+}
+
+}  // namespace clcompare::report
