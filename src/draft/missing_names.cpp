@@ -80,6 +80,9 @@ NameKind kind_at(const Tokens& tokens, std::int64_t at, bool is_type_to_compiler
   while (is_qualifier(tokens[next])) ++next;
   const bool is_first = starts_statement(tokens, at);
   const bool ends_line = tokens.starts_line(at + 1);
+  // In `(int count MORE)`, it is a parameter, and what follows is the stranger.
+  if (parse_element_type(tokens[at - 1]) && is_one_of(tokens[at + 2], {")", ","}))
+    return NameKind::value;
   if (is_name(tokens[next]) && (!ends_line || is_type_to_compiler)) {
     // In `INLINE float f()` and `GLOBAL float* x`, the type comes after it.
     const bool precedes_type = is_name(tokens[next + 1]) || tokens[next + 1] == "*";

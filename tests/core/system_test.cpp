@@ -55,6 +55,7 @@ TEST_CASE("a folder, or a file in a missing one, is not writable") {
   const TemporaryFolder folder;
   CHECK_THROWS_AS(require_writable(folder.path()), InputError);
   CHECK_THROWS_AS(require_writable(folder.path() / "missing" / "file"), InputError);
-  require_writable(folder.path() / "file");
-  CHECK(std::filesystem::is_empty(folder.path()));
+  create_folders(folder.path() / "empty");
+  require_writable(folder.path() / "empty" / "file");
+  CHECK(std::filesystem::is_empty(folder.path() / "empty"));
 }

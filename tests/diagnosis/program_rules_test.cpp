@@ -99,7 +99,8 @@ TEST_CASE("each fault of a program is found alone, with its seconds") {
 TEST_CASE("a habit that costs under 5% of the run is no finding, however plain it is") {
   Result result = healthy_program();
   result.trace->patterns.resent_uploads = result.trace->patterns.reallocations = {100, gibi, 0.4};
-  result.trace->wall_s += result.trace->split.waiting_s = 200;
+  result.trace->wall_s += result.trace->asleep_s = 200;
+  result.trace->split.own_code_s += 200;
   result.trace->kernels[0].local = {1};
   CHECK(find_causes(result).empty());
 }

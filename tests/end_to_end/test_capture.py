@@ -12,7 +12,7 @@ CAPTURE = ("--capture", "my jöbs")
 COSTLY_KERNEL = """
 kernel void add(global const int *x, global int *y, int step) {
   float sum = 0;
-  for (int i = 0; i < step; ++i) sum += pow(x[get_global_id(0)] + i + 0.5f, 0.3f);
+  for (int i = 0; i < 50 * step; ++i) sum += pow(x[get_global_id(0)] + i + 0.5f, 0.3f);
   y[get_global_id(0)] = sum;
 }
 """

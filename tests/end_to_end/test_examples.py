@@ -21,7 +21,7 @@ class ExamplesTest(CommandTest):
         self.check_verified("sum", "1,3000017")
 
     def test_heat(self):
-        self.check_verified("heat", "1,67")
+        self.check_verified("heat", "3,67")
 
     def test_spmv(self):
         self.check_verified("spmv", "1000", devices=1)
@@ -33,7 +33,7 @@ class ExamplesTest(CommandTest):
         self.check_verified("particles", "1,4099")
 
     def test_jacobi(self):
-        self.check_verified("jacobi", "1,67")
+        self.check_verified("jacobi", "3,67")
 
     def test_the_simulator_runs_images_and_structs(self):
         # Each pixel is read once and written once. A particle takes 32 operations a step.
