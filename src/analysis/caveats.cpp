@@ -32,6 +32,7 @@ std::string describe_baseline(const Result& result, const Device* baseline) {
 using ByText = std::map<std::string, std::set<std::string>>;
 
 void add_baselines(const ResultIndex& index, std::vector<std::string>& sentences) {
+  if (index.result().trace) return;  // A program's kernels are held against no baseline.
   std::map<const Device*, std::set<std::string>> by_baseline;
   for (const Case& measured : index.result().cases) {
     if (is_timed(measured))

@@ -54,7 +54,7 @@ int explain_program(const Arguments& arguments) {
   tracing.captures_anyway = true;
   require_named_devices(arguments, workers);
 
-  const TraceOutcome outcome = run_traced(tracing, workers);
+  const TraceOutcome outcome = trace_program(tracing, workers);
   if (outcome.jobs.empty() || outcome.was_interrupted)
     return report_trace(ResultKind::explain, arguments, destinations, outcome);
   std::ranges::for_each(outcome.warnings, print_notice);

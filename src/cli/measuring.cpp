@@ -105,6 +105,9 @@ Measurement::Measurement(ResultKind kind, const Arguments& arguments, const std:
              .jobs = job_files_of(jobs)},
       arguments_(arguments),
       destinations_(checked_destinations(arguments, inputs_of(arguments, jobs))) {
+  for (const Job& job : jobs) {
+    if (!job.size.meaning.empty()) result.size_meanings[job.name] = job.size.meaning;
+  }
   describe_machine(result);
   std::ranges::copy(warnings, std::back_inserter(result.warnings));
 }
@@ -137,10 +140,8 @@ void Measurement::measure(Workers& workers, const std::vector<std::string>& devi
 }
 
 int Measurement::report() const {
-  auto style = terminal_style(arguments_);
-  style.findings = result.kind == ResultKind::explain;
   try {
-    deliver(destinations_, {{"", result}}, style);
+    deliver(destinations_, {{"", result}}, terminal_style(arguments_));
   } catch (const InputError& error) {
     if (!early_end_) throw;
     print_notice(error.what());  // A terminal that was closed takes no report.

@@ -196,7 +196,8 @@ void print_notice(const std::string& message) {
 }
 
 Tool describe_tool(const Arguments& arguments) {
-  Tool tool{.version = CLCOMPARE_VERSION, .command_line = {"clcompare"}};
+  Tool tool{CLCOMPARE_VERSION, {"clcompare"}, {"clcompare"}, arguments.program};
+  tool.typed_line.insert(tool.typed_line.end(), arguments.whole.begin(), arguments.whole.end());
   for (const auto& word : arguments.whole) tool.command_line.push_back(storable_word(word));
   if (!arguments.program.empty())
     tool.command_line.push_back(fs::path(arguments.program.front()).filename());

@@ -14,7 +14,7 @@ int run_trace(const Arguments& arguments) {
   const Destinations destinations = checked_destinations(arguments);
   const TraceRequest request = trace_request_from(arguments, destinations);
   Workers workers(timeout_from(arguments));
-  return report_trace(ResultKind::trace, arguments, destinations, run_traced(request, workers));
+  return report_trace(ResultKind::trace, arguments, destinations, trace_program(request, workers));
 }
 
 }  // namespace

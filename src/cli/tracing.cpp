@@ -62,19 +62,6 @@ TraceRequest trace_request_from(const Arguments& arguments, const Destinations& 
   return request;
 }
 
-TraceOutcome run_traced(const TraceRequest& request, Workers& workers) {
-  TraceOutcome outcome = trace_program(request, workers);
-  const auto is_elsewhere = [](const TracedKernel& kernel) {
-    return !kernel.job.empty() && !std::filesystem::exists(kernel.job);
-  };
-  if (std::ranges::any_of(outcome.trace.kernels, is_elsewhere)) {
-    const std::filesystem::path job = outcome.jobs.front().typed;
-    print_notice(fmt::format("the report names the captured jobs as seen from {}",
-                             job.parent_path().parent_path().parent_path().string()));
-  }
-  return outcome;
-}
-
 void add_trace(const TraceOutcome& outcome, Result& result) {
   Trace& trace = result.trace.emplace(outcome.trace);
   result.jobs = outcome.jobs;

@@ -14,7 +14,6 @@ std::vector<Option> tracing_options();
 TraceRequest trace_request_from(const Arguments& arguments, const Destinations& destinations);
 
 /// Runs the program, and says where its jobs are if the report will not.
-TraceOutcome run_traced(const TraceRequest& request, Workers& workers);
 
 /// Puts the trace into a result, whose devices keep their ids.
 void add_trace(const TraceOutcome& outcome, Result& result);

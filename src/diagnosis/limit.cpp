@@ -8,8 +8,8 @@
 namespace clcompare {
 namespace {
 
-std::optional<Limit> kernel_limit(const Examined& subject) {
-  for (const Finding& cause : causes_of(subject)) {
+std::optional<Limit> kernel_limit(const Examined& subject, const std::vector<Finding>& causes) {
+  for (const Finding& cause : causes) {
     if (!cause.fault.empty())
       return Limit{cause.fault, "its kernel is held back by " + cause.fault};
   }
@@ -32,8 +32,11 @@ Limit limit_of(const Examined& subject) {
   }
   if (kernel_crosses_link(subject.device, subject.measured))
     return {"the link", "its kernel works on the CPU's memory, across the link"};
-  const auto kernel = kernel_limit(subject);
-  if (!transfer_bound_rule.conclude(subject))
+  // The limit is the first finding's, so that a case has one main cause.
+  const auto causes = causes_of(subject);
+  const auto kernel = kernel_limit(subject, causes);
+  if (causes.empty() || (causes[0].code != FindingCode::transfer_bound &&
+                         causes[0].code != FindingCode::pageable_memory))
     return kernel.value_or(Limit{"its kernel", "its kernel takes most of its time"});
   const std::string share = format_share(copies_s(subject.measured) / subject.total_s);
   return {fmt::format("copying, {} of the time", share),

@@ -139,6 +139,9 @@ std::string chart_data(const std::vector<Run>& runs) {
   for (const CommonBenchmark& common : common_benchmarks(all)) {
     Json& benchmark = data["benchmarks"].emplace_back(
         Json{{"workload", common.workload}, {"title", common.title}});
+    const auto& meanings = common.entries.front().run->result.size_meanings;
+    benchmark["size_meaning"] =
+        meanings.contains(common.workload) ? meanings.at(common.workload) : "problem size";
     for (const auto& [run, judged] : common.entries) {
       for (const Series& series : judged->benchmark.series)
         benchmark["series"].push_back(series_data(*run, series, judged->verdict));

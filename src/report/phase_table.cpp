@@ -1,6 +1,7 @@
 #include "report/phase_table.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/wording.hpp"
@@ -11,15 +12,7 @@ namespace {
 
 /// The time that fills a bar. A straggler's bar is cut, or it would squash those that contend.
 double full_bar_s(const CommonBenchmark& common, std::int64_t size) {
-  std::vector<double> totals_s;
-  for (const auto& entry : common.entries) {
-    for (const Series& series : entry.judged->benchmark.series) {
-      const Case* measured = case_at(series, size);
-      if (measured != nullptr && is_rankable(*series.device, *measured))
-        totals_s.push_back(measured->total->median_s);
-    }
-  }
-  std::ranges::sort(totals_s);
+  std::vector<double> totals_s = round_trips_s(common, size);
   constexpr double straggler_factor = 4;
   while (totals_s.size() > 2 && totals_s.back() > straggler_factor * totals_s[1])
     totals_s.pop_back();
@@ -47,18 +40,40 @@ Cell ratio_of(const ResultIndex& index, const Device& device, const Case& measur
 
 }  // namespace
 
-std::vector<Column> phase_columns(const CommonBenchmark& common, const std::string& first_header) {
+std::vector<double> round_trips_s(const CommonBenchmark& common, std::int64_t size) {
+  std::vector<double> totals_s;
+  for (const auto& entry : common.entries) {
+    for (const Series& series : entry.judged->benchmark.series) {
+      const Case* measured = case_at(series, size);
+      if (measured != nullptr && is_rankable(*series.device, *measured))
+        totals_s.push_back(measured->total->median_s);
+    }
+  }
+  std::ranges::sort(totals_s);
+  return totals_s;
+}
+
+std::vector<Column> phase_columns(const CommonBenchmark& common) {
   const Device* baseline = common.entries.front().run->index.baseline_device(common.workload);
   std::string against = "vs baseline";
   if (baseline != nullptr && common.entries.size() == 1)
     against = "vs " + baseline->id + (baseline->type == DeviceType::cpu ? " kernel" : "");
-  return {{first_header, Column::Kind::text},
+  return {{"device", Column::Kind::text},
           {"", Column::Kind::bar},
           {"to device"},
           {"kernel"},
           {"readback"},
           {"total"},
           {against}};
+}
+
+std::string explain_sum_of_phases(const Case& measured) {
+  if (!is_timed(measured) || !measured.to_device || !measured.readback) return "";
+  const double sum_s =
+      measured.to_device->median_s + measured.kernel->median_s + measured.readback->median_s;
+  if (std::abs(sum_s / measured.total->median_s - 1) <= 0.05) return "";
+  return "The phases need not add up: each is timed alone, with a wait of its own, and the total "
+         "is a separate round trip with one wait.";
 }
 
 Row phase_row(const CommonBenchmark& common, const CommonBenchmark::Entry& entry,

@@ -12,8 +12,14 @@ inline constexpr const char* phase_guide =
     "faster, and » marks a bar cut short. n is the size of the problem; 1Ki is 1024, and 1Mi is "
     "1024Ki.";
 
+/// Of the devices that can be ranked at this size, the shortest first.
+std::vector<double> round_trips_s(const CommonBenchmark& common, std::int64_t size);
+
 /// The device, the bar, the phases, the total and the ratio.
-std::vector<Column> phase_columns(const CommonBenchmark& common, const std::string& first_header);
+std::vector<Column> phase_columns(const CommonBenchmark& common);
+
+/// Why a case's phases may not add up to its total. Empty if they do, within 5%.
+std::string explain_sum_of_phases(const Case& measured);
 
 /// Its bar is to the scale of all the devices' at that size.
 Row phase_row(const CommonBenchmark& common, const CommonBenchmark::Entry& entry,

@@ -427,6 +427,7 @@ void visit_fields(auto& visitor, MaybeConst<Result> auto& object) {
   FIELD(baseline);
   FIELD(warnings);
   FIELD(jobs);
+  FIELD(size_meanings);
   REQUIRED(devices);
   REQUIRED(cases);
   FIELD(experiments);

@@ -2,9 +2,8 @@
 
 #include "analysis/made_up.hpp"
 #include "clcompare/diagnosis/findings.hpp"
-#include "report/answer.hpp"
-#include "report/terminal_page.hpp"
-#include "report/trace_text.hpp"
+#include "clcompare/report/reports.hpp"
+#include "report/run.hpp"
 
 using namespace clcompare;
 using namespace clcompare::made_up;
@@ -18,7 +17,12 @@ std::string render(Result result, const TerminalStyle& style = {}) {
   return render_terminal({{"one", result}}, style);
 }
 
-std::string answer_to(const Result& result) { return answer_of(ResultIndex(result)).headline; }
+report::Answer answer_of(const Result& result) {
+  const std::vector<LabelledResult> runs{{"one", result}};
+  return report::compose(runs, /*is_private=*/true).runs.front().answer;
+}
+
+std::string answer_to(const Result& result) { return answer_of(result).headline; }
 
 std::size_t count_of(const std::string& text, const std::string& part) {
   std::size_t count = 0;
@@ -28,7 +32,7 @@ std::size_t count_of(const std::string& text, const std::string& part) {
 
 }  // namespace
 
-TEST_CASE("a sweep shows its largest size, and ends with who wins") {
+TEST_CASE("a sweep shows its largest size, and ends with the next command") {
   const std::string text = render(sweep());
   CHECK(count_of(text, "vs native") == 1);
   CHECK(contains(text, "▓▓▓▓▓▓▓▓▓▓▓░░░░░"));
@@ -41,9 +45,9 @@ TEST_CASE("a sweep shows its largest size, and ends with who wins") {
 
 TEST_CASE("the next command keeps the settings that were chosen") {
   Result result = streaming_sweep({4 * mebi});
-  CHECK_FALSE(contains(answer_of(ResultIndex(result)).next_command, "--size"));
+  CHECK_FALSE(contains(answer_of(result).next.line, "--size"));
   result.tool.command_line = {"clcompare", "--size=4194304", "--transfer", "pinned"};
-  CHECK(answer_of(ResultIndex(result)).next_command.ends_with(" --size 4Mi --transfer pinned"));
+  CHECK(answer_of(result).next.line.ends_with(" --size 4Mi --transfer pinned"));
 }
 
 TEST_CASE("no line passes the page's width, and foreign text stays text") {
@@ -54,7 +58,8 @@ TEST_CASE("no line passes the page's width, and foreign text stays text") {
   result.cases[0] = {.key = result.cases[0].key, .status = Status::wrong, .reason = hostile};
   result.cases[2].printed = "\x1b]0;title\a";
   for (const bool in_full : {false, true}) {
-    const std::string text = render(result, {.detail = in_full, .findings = in_full});
+    result.kind = in_full ? ResultKind::explain : ResultKind::run;
+    const std::string text = render(result, {.detail = in_full});
     CHECK_FALSE(contains(text, "\x1b"));
     for (const std::string& line : split(text, '\n')) {
       const bool is_command_to_copy = line.starts_with("clcompare explain ");
@@ -111,8 +116,7 @@ TEST_CASE("an implausible replay of a captured kernel is said in a whole sentenc
   result.trace = {
       .wall_s = 1,
       .kernels = {{.name = result.cases[0].key.workload, .device = "gpu0", .job = "job.toml"}}};
-  CHECK(
-      contains(join(trace_notes(ResultIndex(result))), "takes a time that cannot be true on gpu0"));
+  CHECK(contains(render(result, {.columns = 1000}), "takes a time that cannot be true on gpu0"));
 }
 
 TEST_CASE("machines stand side by side at a size that all of them ran") {

@@ -27,6 +27,10 @@ constexpr auto spellings(ResultKind /*tag*/) {
 struct Tool {
   std::string version;
   std::vector<std::string> command_line;  ///< each word as storable_path gives it
+
+  // For the commands that the terminal suggests. No file holds these.
+  std::vector<std::string> typed_line;  ///< up to any "--"
+  std::vector<std::string> typed_program;
 };
 
 struct Machine {
@@ -144,6 +148,7 @@ struct Result {
   std::optional<std::string> baseline;  ///< the device that --baseline named
   std::vector<std::string> warnings;    ///< about drivers and the machine
   std::vector<JobFile> jobs;
+  std::map<std::string, std::string> size_meanings;  ///< what n counts, for each workload that says
   std::vector<Device> devices;
   std::vector<Case> cases;
   std::vector<Experiment> experiments;

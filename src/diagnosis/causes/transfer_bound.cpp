@@ -46,10 +46,6 @@ std::optional<Finding> transfer_bound(const Examined& subject) {
                 .weight_s = copying_s};
   cause.gain_kind = GainKind::ratio;
   cause.seconds = copying_s;
-  const auto round_trip = compare_with_baseline(subject.index, measured, Scenario::round_trip);
-  const bool wins = round_trip && round_trip->standing == Comparison::Standing::ahead;
-  // A device that wins, with copies not far above its kernel, is better described by the kernel.
-  if (wins && copying_s < 2 * subject.kernel_s) cause.weight_s = subject.kernel_s / 2;
 
   cause.message = fmt::format(
       "Copying the data to the device and back takes {} of the time, more than the kernel does.",

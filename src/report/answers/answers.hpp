@@ -14,6 +14,11 @@ Answer answer_of_program(const Run& run);
 /// The words with which a command names a case's job, as in "matmul --variant naive".
 std::string job_operand(const Run& run, const CaseKey& key);
 
+/// The options that bring a command back to this case, of those that the user chose.
+std::string chosen_options(const Run& run, const CaseKey& key, bool with_transfer = false);
+Command step_to_compare(const Run& run, const CaseKey& key);
+std::string as_command(std::vector<std::string> words);
+
 /// A finding's message, which in a program must name its kernel.
 std::string message_with_kernel(const Finding& finding);
 /// That, with the line that it names.

@@ -37,19 +37,33 @@ std::string answer_for(const EditComparison& comparison, const std::string& plac
   return fmt::format("{} is about {} than {} {}, from {} of runs.", b, change, a, place, pairs);
 }
 
+std::string describe_outputs(const EditComparison& comparison, const Case* b) {
+  const bool is_exact = comparison.largest_difference == 0.0;
+  std::string text = "The outputs match.";
+  if (is_exact) {
+    text = "The outputs are identical.";
+  } else if (comparison.largest_difference) {
+    text = fmt::format(
+        "The outputs match: no value differs by more than {:.2g}, which is within the tolerance.",
+        *comparison.largest_difference);
+  }
+  if (b == nullptr) return text;
+  if (b->readback_bytes == 0) return "The outputs were not compared. " + b->check_note;
+  if (b->check == Check::verified) return text + " They also match the job's reference.";
+  return text + " " +
+         (b->check_note.empty() ? "No reference says whether they are right." : b->check_note);
+}
+
 /// The faster version is a source file, a job file or a variant.
 Command adopt_faster(const Run& run, const EditComparison& faster, const std::string& job) {
-  const std::string name = lower_case(faster.b);
-  if (name.ends_with(".cl")) {
+  if (lower_case(faster.b).ends_with(".cl")) {
     return {
         "Copy the edit into your program, and into the job's source. To see what is left to gain, "
         "run:",
         "clcompare explain " + job};
   }
   return {"To see what holds the faster version back, run:",
-          "clcompare explain " + (name.ends_with(".toml")
-                                      ? as_shell_word(faster.b)
-                                      : job_operand(run, {faster.workload, faster.b}))};
+          "clcompare explain " + job_operand(run, {faster.workload, faster.b})};
 }
 
 Command step_after_comparisons(const Run& run) {
@@ -65,9 +79,10 @@ Command step_after_comparisons(const Run& run) {
         "clcompare inspect " + job};
   }
   if (any_is(EditVerdict::different_output) || any_is(EditVerdict::inconclusive)) {
-    std::vector<std::string> words = run.result.tool.command_line;
-    std::ranges::transform(words, words.begin(), as_shell_word);
-    return {"Once the cause is mended, compare them again with:", join(words, " ")};
+    const Tool& tool = run.result.tool;
+    return {"Once the cause is mended, compare them again with:",
+            as_command(run.is_private && !tool.typed_line.empty() ? tool.typed_line
+                                                                  : tool.command_line)};
   }
   const auto faster = std::ranges::find(all, EditVerdict::faster, &EditComparison::verdict);
   if (faster != all.end()) return adopt_faster(run, *faster, job);
@@ -109,6 +124,8 @@ Answer answer_of_comparisons(const Run& run) {
     std::string& text =
         answer.headline.empty() ? answer.headline : answer.paragraphs.emplace_back();
     text = answer_for(comparison, describe_place(run, comparison));
+    if (has_speedup(comparison))
+      text += " " + describe_outputs(comparison, case_of(run, comparison, comparison.b));
   }
   return answer;
 }

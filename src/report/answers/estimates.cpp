@@ -114,8 +114,10 @@ Answer answer_of_predictions(const Run& run) {
   const auto host = std::ranges::find(predictions, native_id, &Prediction::device);
   Answer answer{.next = {"To measure instead, on a machine that has the device, run:",
                          "clcompare --device all"}};
-  if (!predictions.front().workload.empty())
-    answer.next.line += " " + job_operand(run, {predictions.front().workload, "default"});
+  const CaseKey key{predictions.front().workload, "default", "",
+                    predictions.front().size.value_or(0)};
+  if (!key.workload.empty())
+    answer.next.line += " " + job_operand(run, key) + chosen_options(run, key);
   for (const Prediction& prediction : predictions) {
     if (host == predictions.end() || predictions.size() == 1) {
       answer.paragraphs.push_back(fmt::format("At best, {} would take {}.", prediction.device,

@@ -22,11 +22,11 @@ Answer answer_of_inspections(const Run& run) {
     answer.next = {"To time it on your devices, run:",
                    "clcompare explain " + job_operand(run, result.inspections.front().key)};
   } else if (has_fault) {
-    answer.next = {"Mend the kernel, and look at it again with:",
-                   "clcompare inspect " + job_operand(run, first->key)};
+    answer.next = {
+        "Mend the kernel, and look at it again with:",
+        "clcompare inspect " + job_operand(run, first->key) + chosen_options(run, first->key)};
   } else {
-    answer.next = {"Edit a copy of the kernel, and check the edit with:",
-                   "clcompare compare " + job_operand(run, first->key) + " COPY.cl"};
+    answer.next = step_to_compare(run, first->key);
   }
   if (has_doubt) {
     answer.headline = describe_doubt(*doubted).value_or("");

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include <fmt/core.h>
 
@@ -43,31 +42,79 @@ std::string count_among(std::size_t count, std::size_t total) {
   return total == 2 ? "both" : fmt::format("all {}", total);
 }
 
-std::string count_wins(const ResultIndex& index, const std::vector<Judged>& all) {
-  std::map<std::string, int> wins;
-  for (const Judged& judged : all) ++wins[judged.verdict.winner];
-  std::multimap<int, const Device*, std::greater<>> winners;
-  for (const Device& device : index.result().devices) {
-    if (wins.contains(device.id)) winners.emplace(wins[device.id], &device);
+/// The costliest cause, and beside it the costliest that names a line.
+std::vector<const Finding*> main_findings(const Result& result, const Case& measured) {
+  std::vector<const Finding*> chosen;
+  for (const Finding& finding : result.findings) {
+    if (finding.key != measured.key || finding.code == FindingCode::startup_cost) continue;
+    if (chosen.empty() || !finding.lines.empty()) chosen.push_back(&finding);
+    if (!finding.lines.empty()) break;
   }
-  if (winners.empty() && wins["tie"] == 0) return "No winner can be named for any workload.";
-  std::set<std::string> workloads;
-  for (const Judged& judged : all) workloads.insert(judged.verdict.workload);
-  const char* noun = workloads.size() == all.size() ? "workloads" : "comparisons";
-  std::vector<std::string> parts;
+  return chosen;
+}
+
+/// "a, b and c". A long list is cut short.
+std::string list_of(std::vector<std::string> names) {
+  constexpr std::size_t most_named = 10;
+  if (names.size() > most_named) {
+    names[most_named - 1] = fmt::format("{} more", names.size() - most_named + 1);
+    names.resize(most_named);
+  }
+  const std::string last = names.back();
+  names.pop_back();
+  return names.empty() ? last : join(names) + " and " + last;
+}
+
+/// A sentence for each winner, the one with the most wins first.
+std::string name_wins(const Result& result, const std::vector<Judged>& all) {
+  std::map<std::string, std::vector<std::string>> wins;
+  for (const Judged& judged : all) wins[judged.verdict.winner].push_back(judged.verdict.title);
+  std::multimap<std::size_t, const Device*, std::greater<>> winners;
+  for (const Device& device : result.devices) {
+    if (wins.contains(device.id)) winners.emplace(wins[device.id].size(), &device);
+  }
+  std::vector<std::string> sentences;
   for (const auto& [count, device] : winners) {
-    const bool has_own_name = !runs_on_host(*device);
-    parts.push_back(fmt::format(
-        "{}{} wins {}", describe_device(index.result(), *device),
-        has_own_name ? " (" + device->name + ")" : "",
-        parts.empty() ? count_among(count, all.size()) + " " + noun : std::to_string(count)));
+    sentences.push_back(fmt::format("{}{} wins {}.", as_opening(describe_device(result, *device)),
+                                    runs_on_host(*device) ? "" : " (" + device->name + ")",
+                                    list_of(wins[device->id])));
   }
-  if (wins["tie"] > 0)
-    parts.push_back(fmt::format(
-        "{} in a tie", wins["tie"] == 1 ? "1 ends" : std::to_string(wins["tie"]) + " end"));
-  if (parts.size() > 1) parts.back().insert(0, "and ");
-  const std::string text = join(parts) + ".";
-  return text.starts_with("the ") || text.starts_with("plain ") ? as_opening(text) : text;
+  if (wins.contains("tie")) sentences.push_back("There is a tie for " + list_of(wins["tie"]) + ".");
+  return sentences.empty() ? "No winner can be named for any workload." : join(sentences, " ");
+}
+
+/// The benchmarks are variants or settings of one workload: which is fastest, and why the slowest
+/// is slow.
+void compare_settings(const Run& run, const std::vector<Judged>& all, Answer& answer) {
+  std::vector<const Judged*> timed;
+  for (const Judged& judged : all) {
+    const Case* best = judged.best;
+    if (best == nullptr || !is_rankable(run.index.device(best->key.device), *best)) continue;
+    const CaseKey& first = (timed.empty() ? best : timed[0]->best)->key;
+    if (best->key.device == first.device && best->key.size == first.size) timed.push_back(&judged);
+  }
+  if (timed.size() < 2) return;
+  const auto [fastest, slowest] =
+      std::ranges::minmax(timed, {}, [](const Judged* one) { return one->best->total->median_s; });
+  const Case& fast = *fastest->best;
+  const Case& slow = *slowest->best;
+  if (!is_clearly_faster(*fast.total, *slow.total, 0.05)) return;
+  const auto name = [&](const CaseKey& key) {
+    const bool is_variant = fast.key.variant != slow.key.variant &&
+                            fast.key.precision == slow.key.precision &&
+                            fast.key.transfer == slow.key.transfer;
+    return is_variant ? key.variant
+                      : "(" + describe_setting(key.variant, key.precision, key.transfer) + ")";
+  };
+  answer.headline =
+      fmt::format("On {0}, {1} {2} is {3} faster than {1} {4}{5}. {6}",
+                  describe_device(run.result, run.index.device(fast.key.device)), fast.key.workload,
+                  name(fast.key), format_factor(slow.total->median_s / fast.total->median_s),
+                  name(slow.key), at_size(fast), answer.headline);
+  if (const auto causes = main_findings(run.result, slow); !causes.empty()) {
+    answer.paragraphs.push_back(fmt::format("For {}: {} {}", slowest->verdict.title,
+                                            message_with_line(*causes[0]), causes[0]->advice));
+  }
 }
 
 /// Empty if the job counts no operations.
@@ -134,17 +181,6 @@ std::string describe_small_sizes(const std::vector<Judged>& all, const Result& r
          "job is.";
 }
 
-/// The costliest cause, and beside it the costliest that names a line.
-std::vector<const Finding*> main_findings(const Result& result, const Case& measured) {
-  std::vector<const Finding*> chosen;
-  for (const Finding& finding : result.findings) {
-    if (finding.key != measured.key || finding.code == FindingCode::startup_cost) continue;
-    if (chosen.empty() || !finding.lines.empty()) chosen.push_back(&finding);
-    if (!finding.lines.empty()) break;
-  }
-  return chosen;
-}
-
 void add_causes(const ResultIndex& index, const Judged& judged, Answer& answer) {
   const auto findings = main_findings(index.result(), *judged.best);
   for (const Finding* finding : findings) {
@@ -153,22 +189,6 @@ void add_causes(const ResultIndex& index, const Judged& judged, Answer& answer) 
     answer.paragraphs.emplace_back(
         trim((is_told ? "" : message_with_line(*finding)) + " " + finding->advice));
   }
-}
-
-/// The options that bring a command back to this case, of those that the user chose.
-std::string chosen_options(const Result& result, const CaseKey& key) {
-  const std::vector<std::pair<std::string, std::string>> options{
-      {"--size", format_size(key.size)},
-      {"--precision", name_of(key.precision)},
-      {"--transfer", name_of(key.transfer)}};
-  std::string text;
-  for (const auto& option : options) {
-    const auto names_it = [&](const std::string& word) { return word.starts_with(option.first); };
-    if (std::ranges::any_of(result.tool.command_line, names_it) &&
-        option.second != name_of(Transfer::none))
-      text += " " + option.first + " " + option.second;
-  }
-  return text;
 }
 
 Command step_after_measurements(const Run& run, const std::vector<Judged>& all) {
@@ -180,18 +200,19 @@ Command step_after_measurements(const Run& run, const std::vector<Judged>& all) 
   if (subject == all.end()) {
     const auto faulty = std::ranges::find_if(result.cases, may_have_fault);
     if (faulty == result.cases.end() || !run.has_full_findings) return {};
-    return {"To look for the line with an overrun or a race, run:",
-            "clcompare inspect " + job_operand(run, faulty->key)};
+    return {
+        "To look for the line with an overrun or a race, run:",
+        "clcompare inspect " + job_operand(run, faulty->key) + chosen_options(run, faulty->key)};
   }
   const CaseKey& key = subject->best->key;
   if (!run.has_full_findings) {
     return {fmt::format("To see what holds {} back, and what would help, run:", key.workload),
-            "clcompare explain " + job_operand(run, key) + chosen_options(result, key)};
+            "clcompare explain " + job_operand(run, key) +
+                chosen_options(run, key, /*with_transfer=*/true)};
   }
   if (job_file_of(result, key.workload) == nullptr)
-    return {"To ask the same of your own program, run:", "clcompare explain -- ./PROGRAM"};
-  return {"To try a change, edit a copy of the kernel and run:",
-          "clcompare compare " + job_operand(run, key) + " COPY.cl"};
+    return {"To ask the same of your own program, put its command after `clcompare explain --`."};
+  return step_to_compare(run, key);
 }
 
 }  // namespace
@@ -205,8 +226,13 @@ Answer answer_of_measurements(const Run& run) {
   if (all.size() == 1) {
     answer.headline = all[0].verdict.title + ": " + all[0].verdict.headline;
     if (all[0].best != nullptr) add_causes(index, all[0], answer);
+  } else if (std::ranges::all_of(all, [&](const Judged& one) {
+               return one.verdict.workload == all[0].verdict.workload;
+             })) {
+    answer.headline = name_wins(result, all);
+    compare_settings(run, all, answer);
   } else {
-    answer.headline = count_wins(index, all);
+    answer.headline = name_wins(result, all);
     answer.paragraphs = {describe_kind_of_work(index, all), describe_losses(index, all),
                          describe_small_sizes(all, result)};
   }

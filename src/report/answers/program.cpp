@@ -13,6 +13,20 @@
 namespace clcompare::report {
 namespace {
 
+std::string describe_largest_cost(const Trace& trace) {
+  std::pair<double, std::string> largest;
+  if (!trace.kernels.empty())
+    largest = {trace.kernels[0].total_s, "the kernel `" + trace.kernels[0].name + "`"};
+  for (const auto& [key, label, field] : activities) {
+    if (field != &TimeSplit::tracing_s && field != &TimeSplit::kernels_s)
+      largest = std::max(largest, {trace.split.*field, label});
+  }
+  if (!(largest.first > 0) || !has_all_commands(trace)) return "";
+  return fmt::format(" The largest single cost is {}, with {} ({}).", largest.second,
+                     format_seconds(largest.first),
+                     format_share(std::min(1.0, largest.first / untraced_s(trace))));
+}
+
 std::string trace_answer(const ResultIndex& index, const Trace& trace) {
   std::vector<std::string> devices;
   devices.reserve(trace.devices.size());
@@ -29,11 +43,13 @@ std::string trace_answer(const ResultIndex& index, const Trace& trace) {
                                   : ", and its last launch was of `" + call->last_kernel + "`");
   }
   if (trace.is_partial) return answer + " Only a part of its OpenCL work could be seen.";
-  if (trace.split.kernels_s > 0)
-    return answer +
-           fmt::format(" Its kernels ran for {} of that.", format_seconds(trace.split.kernels_s));
-  return answer +
-         (trace.kernels.empty() ? " It launched no kernel." : " No kernel could be timed.");
+  if (trace.split.kernels_s > 0) {
+    answer +=
+        fmt::format(" Its kernels ran for {} of that.", format_seconds(trace.split.kernels_s));
+  } else {
+    answer += trace.kernels.empty() ? " It launched no kernel." : " No kernel could be timed.";
+  }
+  return answer + describe_largest_cost(trace);
 }
 
 /// Without this, a few small findings would pass for the cause.
@@ -78,20 +94,29 @@ const TracedKernel* kernel_to_edit(const Result& result, const Trace& trace) {
   return first == kernels.end() ? nullptr : &*first;
 }
 
-Command step_after_program(const Result& result, const Trace& trace) {
+/// Only the terminal of the run itself knows the program's arguments.
+Command step_with_program(const Run& run, const std::string& aim, const std::string& command) {
+  const auto& program = run.result.tool.typed_program;
+  if (!run.is_private || program.empty())
+    return {fmt::format("{}, put your program's command after `{} --`.", aim, command)};
+  return {aim + ", run:", command + " -- " + as_command(program)};
+}
+
+Command step_after_program(const Run& run, const Trace& trace) {
+  const Result& result = run.result;
   const TracedKernel* kernel = kernel_to_edit(result, trace);
   if (kernel == nullptr) {
     const auto has_problem = [](const TracedKernel& one) { return !one.capture_problem.empty(); };
     if (trace.calls.empty())
       return {"To see which devices this machine has, run:", "clcompare devices"};
     if (trace.kernels.empty() || std::ranges::any_of(trace.kernels, has_problem)) {
-      return {"To see each call in ui.perfetto.dev, run your command again like this:",
-              "clcompare trace --timeline timeline.json -- YOUR COMMAND"};
+      return step_with_program(run, "To see each call in ui.perfetto.dev",
+                               "clcompare trace --timeline timeline.json");
     }
-    return {"To look inside the costliest kernels, run your command again like this:",
-            "clcompare explain -- YOUR COMMAND"};
+    return step_with_program(run, "To look inside the costliest kernels", "clcompare explain");
   }
-  const std::string job = as_shell_word(kernel->job);
+  const CaseKey key{kernel->name, "default"};
+  const std::string job = job_operand(run, key);
   const auto has_fault = [&](const Inspection& one) {
     return one.kernel == kernel->name && !one.faults.empty();
   };
@@ -105,11 +130,11 @@ Command step_after_program(const Result& result, const Trace& trace) {
                 "To look inside the kernel all the same, run:",
             "clcompare inspect " + job};
   }
-  const std::string place = fmt::format("`{}` and its data are in {}. ", kernel->name,
-                                        kernel->job.substr(0, kernel->job.rfind('/') + 1));
-  if (result.cases.empty()) return {place + "To look inside it, run:", "clcompare explain " + job};
-  return {place + "Edit a copy of its source, and check the edit with:",
-          "clcompare compare " + job + " COPY.cl"};
+  Command next = result.cases.empty()
+                     ? Command{"To look inside it, run:", "clcompare explain " + job}
+                     : step_to_compare(run, key);
+  next.step = fmt::format("`{}` and its data are kept as a job. {}", kernel->name, next.step);
+  return next;
 }
 
 }  // namespace
@@ -120,7 +145,7 @@ Answer answer_of_program(const Run& run) {
   const Trace& trace = *result.trace;
   Answer answer{trace_answer(run.index, trace) + unexplained_kernel(result, trace),
                 {},
-                step_after_program(result, trace)};
+                step_after_program(run, trace)};
   const TracedKernel* failed = failed_replay(result, trace);
   if (failed != nullptr)
     answer.headline +=
@@ -128,7 +153,8 @@ Answer answer_of_program(const Run& run) {
                     gave_other_output(result, *failed) ? "did not give the program's output"
                                                        : "failed before it gave an output");
   if (!result.findings.empty()) {
-    answer.paragraphs = {result.findings.front().message, result.findings.front().advice};
+    answer.paragraphs = {message_with_line(result.findings.front()) + " " +
+                         result.findings.front().advice};
   } else if (!trace.calls.empty() && !has_all_commands(trace)) {
     answer.paragraphs = {
         "No findings, but waits, copies and the program's own code could not be judged."};

@@ -11,6 +11,8 @@ function defaultOverlay(devices) {
 const describeRoofs = (device) =>
   `${formatBandwidth(slopeOf(device, "memory").bytes_per_s)}, ${formatFlopRate(ridgeOf(device).y)}`;
 
+const cachesOf = (device) => device.roofs.slopes.filter((slope) => slope.kind === "cache");
+
 function overlayDatasets(device, points, xRange) {
   const ridge = ridgeOf(device);
   const outline = [
@@ -30,6 +32,17 @@ function overlayDatasets(device, points, xRange) {
   return [
     deviceDataset(device, marks, {pointRadius: 4.5}),
     guideLine(outline, colourOf(device), {label: `${device.label} roof`, borderWidth: 2}),
+    // A kernel whose data fits in a cache can lie above the memory's roof.
+    ...cachesOf(device).map(({bytes_per_s: rate}) =>
+      guideLine(
+        [
+          {x: xRange.min, y: xRange.min * rate},
+          {x: ridge.y / rate, y: ridge.y},
+        ],
+        colourOf(device),
+        {label: `${device.label} cache ${formatBandwidth(rate)}`, borderDash: slopeDashes.cache},
+      ),
+    ),
   ];
 }
 
@@ -55,6 +68,7 @@ function overlayFigure(devices, showsWorkload) {
     ...deviceKey(device),
     text: `${device.label}: ${describeRoofs(device)}`,
   }));
+  if (devices.flatMap(cachesOf).length > 0) keys.push(lineKey("cache", slopeDashes.cache));
   return figure({
     kind: "overlay",
     title: "Rooflines overlaid",

@@ -70,7 +70,7 @@ function scalingFigure(benchmark) {
   const options = chartOptions(
     {
       x: logAxis(
-        "problem size, n",
+        `n: ${benchmark.size_meaning}`,
         span(
           points.map(({x}) => x),
           1.5,

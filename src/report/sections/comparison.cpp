@@ -23,23 +23,6 @@ std::string describe_range(const EditComparison& comparison) {
                      low == high ? "rounds to " + low : "lies between " + low + " and " + high);
 }
 
-std::string describe_outputs(const EditComparison& comparison, const Case* b) {
-  const bool is_exact = comparison.largest_difference == 0.0;
-  std::string text = "The outputs match.";
-  if (is_exact) {
-    text = "The outputs are identical.";
-  } else if (comparison.largest_difference) {
-    text = fmt::format(
-        "The outputs match: no value differs by more than {:.2g}, which is within the tolerance.",
-        *comparison.largest_difference);
-  }
-  if (b == nullptr) return text;
-  if (b->readback_bytes == 0) return "The outputs were not compared. " + b->check_note;
-  if (b->check == Check::verified) return text + " They also match the job's reference.";
-  return text + " " +
-         (b->check_note.empty() ? "No reference says whether they are right." : b->check_note);
-}
-
 std::string describe_tunings(const Case& a, const Case& b) {
   if (a.tuning == b.tuning)
     return a.tuning.empty() ? "" : fmt::format("Both ran with {}.", format_tuning(a.tuning));
@@ -103,7 +86,6 @@ Card comparison_card(const Run& run, const EditComparison& comparison) {
   const Case* b = case_of(run, comparison, comparison.b);
   card.blocks.push_back({version_table(comparison, *comparison.a_s, *comparison.b_s)});
   add_text(card, describe_range(comparison));
-  add_text(card, describe_outputs(comparison, b));
   if (a != nullptr && b != nullptr) {
     add_text(card, describe_tunings(*a, *b));
     add_text(card, describe_launches(*a, *comparison.a_s));

@@ -96,6 +96,10 @@ Section findings_section(const Runs& runs) {
   for (const Run* run : runs) {
     const auto& findings = run->result.findings;
     const bool is_of_program = run->result.trace.has_value();
+    if (findings.empty() && run->has_full_findings && !run->benchmarks.empty()) {
+      add_text(section.cards.emplace_back(Card{run->label}),
+               "No findings: no OpenCL device has a valid case that a known cause holds back.");
+    }
     // Those of one case share a card, and so do all of a program's.
     for (auto finding = findings.begin(); finding != findings.end();) {
       const CaseKey& key = finding->key;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "clcompare/analysis/roofline.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "report/phase_table.hpp"
 
@@ -16,14 +17,22 @@ const Case& case_for_overview(const Run& run, const Series& series, const Common
   return leading != nullptr ? *leading : *series.cases.front();
 }
 
+Cell against_fastest(const CommonBenchmark& common, const Device& device, const Case& measured) {
+  if (!is_rankable(device, measured)) return {"-"};
+  const double fastest_s = round_trips_s(common, measured.key.size).front();
+  const double total_s = measured.total->median_s;
+  return {total_s == fastest_s ? "fastest" : format_factor(total_s / fastest_s)};
+}
+
 }  // namespace
 
 Section overview_section(const Runs& runs) {
   const auto benchmarks = common_benchmarks(runs);
   if (benchmarks.empty() || !needs_overview(runs)) return {};
-  Table table{phase_columns(benchmarks.front(), "device")};
+  Table table{phase_columns(benchmarks.front())};
   table.columns[2].kind = table.columns[4].kind = Column::Kind::extra_figure;
   table.columns.insert(table.columns.begin(), {{"workload", Column::Kind::workload}, {"n"}});
+  if (runs.size() > 1) table.columns.push_back({"vs fastest"});
   bool has_other_sizes = false;
   for (const CommonBenchmark& common : benchmarks) {
     const Case* above = nullptr;
@@ -33,6 +42,8 @@ Section overview_section(const Runs& runs) {
         Row& row = table.rows.emplace_back(phase_row(common, entry, measured));
         row.cells.insert(row.cells.begin(), {{common.title, Tone::strong}, {size_cell(measured)}});
         if (above != nullptr) row.repeats = above->key.size == measured.key.size ? 2 : 1;
+        if (const auto why = explain_sum_of_phases(measured); !why.empty()) table.notes = {why};
+        if (runs.size() > 1) row.cells.push_back(against_fastest(common, *series.device, measured));
         has_other_sizes |= row.repeats == 1;
         above = &measured;
       }

@@ -33,7 +33,11 @@ Section prediction_section(const Runs& runs) {
       const bool has_name = device != run->result.devices.end() && !device->name.empty();
       Card& sums = section.cards.emplace_back(Card{
           labelled(*run, "The sums for " + one.device + (has_name ? ", " + device->name : ""))});
-      for (const std::string& sum : one.arithmetic) add_text(sums, sum);
+      for (const std::string& sum : one.arithmetic) {
+        const std::size_t gap = std::min(sum.find("  "), sum.size());  // after the phase's name
+        sums.blocks.push_back(
+            {Paragraph{std::string(trim(sum.substr(gap))), Tone::plain, {sum.substr(0, gap)}}});
+      }
     }
   }
   return section;

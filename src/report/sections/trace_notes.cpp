@@ -116,7 +116,7 @@ Card shortened(const std::string& title, Table table) {
   if (table.rows.size() <= most_rows + 1) return {.title = title, .blocks = {{table}}};
   const Table rest{table.columns, {table.rows.begin() + most_rows, table.rows.end()}};
   table.rows.resize(most_rows);
-  table.notes = {fmt::format("The detail (--detail) has {} more.", rest.rows.size())};
+  table.notes = {fmt::format("There are {} more, which --detail shows.", rest.rows.size())};
   return {.title = title, .blocks = {{table}, {rest, Depth::detail}}};
 }
 

@@ -66,18 +66,22 @@ void add_roofline_cells(const Device& device, const Case& measured, Row& row) {
 }
 
 Table size_table(const CommonBenchmark& common, std::int64_t size) {
-  Table table{phase_columns(common, "device")};
+  Table table{phase_columns(common)};
   table.columns.push_back({"FLOP/B", Column::Kind::extra_figure});
   table.columns.push_back({"of its roof", Column::Kind::extra_figure});
   for (const auto& entry : common.entries) {
     for (const Series& series : entry.judged->benchmark.series) {
       const Case* measured = case_at(series, size);
       if (measured == nullptr) continue;
+      if (const auto why = explain_sum_of_phases(*measured); !why.empty()) table.notes = {why};
       if (measured->has_n) table.columns[0].header = "n = " + format_size(size);
       add_roofline_cells(*series.device, *measured,
                          table.rows.emplace_back(phase_row(common, entry, *measured)));
     }
   }
+  const auto& meanings = common.entries.front().run->result.size_meanings;
+  if (const auto found = meanings.find(common.workload); found != meanings.end())
+    table.notes.insert(table.notes.begin(), "n counts: " + found->second + ".");
   return table;
 }
 
