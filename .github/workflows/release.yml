@@ -22,7 +22,7 @@ jobs:
           tools/package
           cpack --config build/CPackConfig.cmake -B build/packages
           mkdir release
-          cp build/packages/*.tar.xz build/packages/*.deb release
+          cp build/*.tar.xz build/packages/*.deb release
           cd release && sha256sum -- * >../SHA256SUMS && mv ../SHA256SUMS .
       - name: The version's part of the changelog
         run: |

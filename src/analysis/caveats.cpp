@@ -129,7 +129,7 @@ void add_inspections(const ResultIndex& index, std::vector<std::string>& sentenc
     };
     const auto work = counted_work(inspections);
     if (!work || !std::ranges::all_of(measured.launches, is_inspected)) continue;
-    if (measured.work_from == WorkSource::counted)
+    if (measured.work_from == WorkSource::counted && !index.result().trace)
       add(
           fmt::format("The operations and bytes of {} were counted in the simulator, since its job "
                       "states none.",

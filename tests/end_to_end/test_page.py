@@ -5,13 +5,14 @@ import json
 import math
 
 import made_up
-from harness import cases, only_case
+from harness import ROOT, cases, only_case
 from pages import HAS_BROWSER, PageTest
 
 if HAS_BROWSER:
     from selenium.webdriver.common.action_chains import ActionChains
 
 LARGEST = made_up.SIZES[-1]
+SUITE = ROOT / "tests/fixtures/release-1/results/h200.json"
 
 
 def corners(label):
@@ -39,17 +40,17 @@ class Contents(PageTest):
         requests = {event["params"]["request"]["url"] for event in events
                     if event["method"] == "Network.requestWillBeSent"}
         self.assertEqual(requests - {"data:,"}, {page.as_uri()})
-        self.assertIn("wins 1 of the 2 workloads", self.find("main > :not([hidden])").text)
+        self.assertIn("(Imagined GPU) wins heavy; plain CPU code wins light.", self.find("#answer").text)
 
     def test_the_source_is_a_heat_map(self):
         result = self.measure("inspect", "transpose", "--variant", "naive")
         result["inspections"][0]["source"][1]["text"] = "<img src=x onerror=alert(1)>"
         for width in (1280, 390):
             self.open(result, width=width)
-            self.assertIn("scattered pieces", self.find("main > :not([hidden])").text)
+            self.assertIn("scattered pieces", self.find("#answer").text)
             rows = self.find_all("#source .line")
             hottest = max(rows, key=lambda row: float(row.get_attribute("style").split()[1][:-1]))
-            self.assertRegex(hottest.text, r"(?s)out\[column \* n \+ row\].*scattered pieces")
+            self.assertRegex(hottest.text, r"(?s)out\[column \* n \+ row\].*uncoalesced")
             self.assertIn("<img src=x", self.find("#source").text)
             self.assertEqual(self.browser.execute_script("return document.body.scrollWidth"), width)
 
@@ -87,8 +88,8 @@ class Contents(PageTest):
         self.open(made)
         curve = self.charts("scaling")[0]["points"]["gpu0 round trip"]
         self.assertEqual([size for size, _ in curve], made_up.SIZES[:-2])
-        self.assertRegex(self.find("#unranked").text,
-                         r"(?s)4Mi\san impossible.*wrong output\sc\[7\] is 0")
+        self.assertIn("faster than the hardware allows", self.find("#answer").text)
+        self.assertIn("light, wrong at n = 16Mi: c[7] is 0", self.find("#failures").text)
 
     def test_choices_narrow_the_page_and_keep_the_colours(self):
         made = made_up.result()
@@ -108,7 +109,7 @@ class Contents(PageTest):
         self.select("#device").select_by_index(0)
         self.select("#workload").select_by_index(0)
         self.find("#verdict td a").click()
-        self.assertEqual(self.find("#workloads h3").text, "light")
+        self.assertRegex(self.find("#workloads h3").text, "^heavy")
         self.assertEqual(len(self.charts("scaling")), 1)
 
     def test_a_point_has_a_tooltip(self):
@@ -136,11 +137,29 @@ class Contents(PageTest):
 
     def test_the_three_phases_are_written_out_for_the_chosen_size(self):
         self.open(made_up.result(), width=390)
-        self.assertEqual(self.find("#workloads tbody tr").text,
-                         "gpu0 3.37 ms 178 µs 3.37 ms 6.91 ms")
+        self.assertEqual(self.texts("#workloads tbody:first-of-type td")[2:6],
+                         ["3.37 ms", "178 µs", "3.37 ms", "6.91 ms"])
         self.select("select.size").select_by_value("256")
-        self.assertEqual(self.find("#workloads tbody tr").text,
-                         "gpu0 10.1 µs 10 µs 10.1 µs 30.1 µs")
+        self.assertEqual(self.texts("#workloads tbody:first-of-type td")[2:6],
+                         ["10.1 µs", "10.0 µs", "10.1 µs", "30.1 µs"])
+
+    def test_a_recorded_run_reads_true(self):
+        for width in (1280, 390):
+            self.open(json.loads(SUITE.read_text()), width=width, fragment="#overlay=gpu0&overlay=cpu0")
+            text = self.find("#workloads").text
+            self.assertIn("n counts: side of the matrices.", text)
+            self.assertIn("The phases need not add up", text)
+            self.assertIn("Copying takes longer than computing", next(
+                card.find_element("css selector", ".finding").text
+                for card in self.find_all("#findings .card") if card.text.startswith("matmul")))
+
+            lines = self.charts("overlay")[0]["points"]
+            for device in ("gpu0", "cpu0"):
+                slope = max(line[0][1] / line[0][0] for name, line in lines.items()
+                            if name.startswith(device + " "))
+                self.assertGreater(slope, lines[f"{device} roof"][0][1] / lines[f"{device} roof"][0][0])
+                for x, y in lines[device]:
+                    self.assertLess(y, 1.05 * slope * x)
 
     def test_the_fastest_of_several_runs_is_named_only_if_it_leads(self):
         slower = made_up.result()
@@ -177,7 +196,7 @@ class Contents(PageTest):
     def test_hostile_names_stay_text(self):
         self.open(*map(made_up.hostile_result, made_up.HOSTILE_NAMES))
         self.assertEqual(len(self.find_all("script, b")), 3)
-        shown = self.find("#devices").get_attribute("textContent")
+        shown = self.find("#machines").get_attribute("textContent")
         for name in ("</script><b>x", "<!--<script>", "{{data}}", r"\x1b[2Jbell\x07"):
             self.assertIn(name, shown)
 
@@ -199,6 +218,6 @@ class Contents(PageTest):
             self.open(result, width=width)
             self.assertRegex(self.find("main").text,
                              "(?s)<b>photos took 4.00 s.*built again 200 times.*clBuildProgram")
-            columns = self.find_all(".stretches span")
-            self.assertEqual([column.size["height"] / 32 for column in columns], [1, 0.5, 0, 0.5])
+            columns = self.find_all(".strip span")
+            self.assertEqual([round(column.size["height"] / 13) for column in columns], [2, 1, 0, 1])
             self.assertEqual(self.browser.execute_script("return document.body.scrollWidth"), width)

@@ -2,7 +2,7 @@
 
 import gzip
 
-from harness import ROOT, words
+from harness import ROOT
 from pages import SCREEN_HEIGHTS, PageTest
 
 RESULTS = ROOT / "results"
@@ -20,7 +20,8 @@ requestAnimationFrame(() => requestAnimationFrame(() => done({
   width: document.documentElement.scrollWidth,
   scrolling: all(".scroll, pre").filter((each) => each.scrollWidth > each.clientWidth + 1)
       .map((each) => each.textContent),
-  answerEnd: document.querySelector(".answer .next").getBoundingClientRect().bottom + scrollY,
+  answerEnd: document.querySelector("#answer .card:nth-child(-n+2)").getBoundingClientRect().bottom
+      + scrollY,
   isDark: Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]) < 128,
   undrawn: all("canvas").filter((canvas) => !(Chart.getChart(canvas)?.width > 200)).length,
   hasLinks: all("#menu, nav a").some(isShown),
@@ -44,35 +45,30 @@ class Kinds(PageTest):
                 self.assertEqual(self.browser.get_log("browser"), [])
         SCREENS.reverse()  # the next page starts on this screen, which saves drawing this one again
         self.assertEqual(self.texts("nav a")[:len(sections) + 1], ["Answer", *sections])
-        self.assertNotIn("", self.texts(".finding summary strong"))
+        self.assertEqual(len(self.find_all("table, .listing, canvas")),
+                         len(self.find_all(".copy, .save")))
         self.assertEqual(self.evaluate("""[...document.querySelectorAll(".term")]
             .filter((link) => !document.getElementById(link.hash.split("=")[1])).length"""), 0)
 
-    def assert_answer_is_the_terminals(self, result):
-        printed = words(self.run_clcompare("report", result).stdout).replace("`", "")
-        for sentence in self.texts(".answer .headline, .answer .command"):
-            self.assertIn(sentence, printed)
-
     def test_a_default_run(self):
-        self.check(RESULTS / "h200.json", sections=["Who wins", "Workloads", "Rooflines"])
-        self.assert_answer_is_the_terminals(RESULTS / "h200.json")
+        self.check(RESULTS / "h200.json", sections=["Machine", "Who wins", "Times", "Workloads"])
         self.assertLessEqual({"baseline", "round trip", "resident data", "roof", "n, Ki, Mi"},
                              set(self.texts("#words dt")))
 
     def test_several_machines(self):
         self.check(RESULTS / "h200.json", RESULTS / "two-cores.json",
-                   sections=["Who wins", "Roofs"])
+                   sections=["Machines", "Who wins", "Side by side"])
         self.assertRegex(self.texts(".headline")[0], '^The machine of the run "h200" has')
-        self.assertEqual(self.texts(".answer .run"), ["h200", "two-cores"])
+        self.assertEqual(self.texts("#answer h3"), ["h200", "two-cores"])
 
     def test_roofs(self):
-        self.check(RESULTS / "h200-roofs.json", sections=["Roofs", "Rooflines"])
+        self.check(RESULTS / "h200-roofs.json", sections=["Machine", "Roofs", "Rooflines"])
         self.assertNotIn("cold start", self.texts("#words dt"))
 
     def test_a_question(self):
-        self.check(RESULTS / "questions/a.json", sections=["Findings", "Who wins"])
+        self.check(RESULTS / "questions/a.json", sections=["Machine", "Who wins", "Workloads", "Findings"])
         self.assertEqual(self.texts(".finding[open] summary > :not(.stake)"),
-                         ["Copying takes longer than computing", "transfer-bound"])
+                         ["1. Copying takes longer than computing ", "transfer-bound"])
 
     def test_explain(self):
         recorded = gzip.decompress((FIXTURES / "explain/recorded/julia.json.gz").read_bytes())
@@ -80,12 +76,11 @@ class Kinds(PageTest):
 
     def test_inspect(self):
         self.check(FIXTURES / "pages/inspect.json", sections=["Source", "Findings"])
-        self.assert_answer_is_the_terminals(FIXTURES / "pages/inspect.json")
 
     def test_compare(self):
         self.check(FIXTURES / "pages/compare.json", sections=["Versions"])
-        self.assertEqual(self.texts("#comparisons .activity"),
-                         ["naive takes 17.8 ms", "tuned takes 1.38 ms"])
+        self.assertEqual(self.texts("#comparisons tbody tr"), ["naive17.8 ms", "tuned1.38 ms"])
+        self.assertIn("The outputs are identical", self.find("#answer").text)
 
     def test_predict(self):
         self.run_clcompare("predict", "matmul", "--size", 4096, "--from", RESULTS / "h200.json",
@@ -94,9 +89,12 @@ class Kinds(PageTest):
         self.assertEqual(self.texts("#predictions td:first-child"), ["gpu0", "cpu0", "native"])
 
     def test_trace(self):
-        self.check(FIXTURES / "pages/trace.json", sections=["Program"])
-        self.assertIn("repeated-build", self.texts("#trace .code"))
+        self.check(FIXTURES / "pages/trace.json", sections=["Where the time goes", "Findings"])
+        self.assertIn("repeated-build", self.texts("#findings .code"))
 
     def test_explain_a_program(self):
-        self.check(FIXTURES / "pages/explain-program.json", sections=["Program"])
-        self.assertIn("kernel.cl:4", self.find("#trace .finding").text)
+        self.check(FIXTURES / "pages/explain-program.json", sections=["Where the time goes", "Findings"])
+        self.assertIn("kernel.cl:4", self.find("#findings .finding").text)
+        self.assertRegex(self.find("#answer").text, "(?s)largest single cost is .*line 4 of kernel")
+        self.assertNotIn("Who wins", self.texts("nav a"))
+        self.assertEqual(self.texts("#machines .card > p .chip"), ["cpu0"])

@@ -6,7 +6,7 @@ import struct
 import made_up
 from pages import PageTest
 
-ENTER, DOWN = "\ue007", "\ue015"  # WebDriver's codes for these keys
+ENTER, UP, DOWN = "\ue007", "\ue013", "\ue015"  # WebDriver's codes for these keys
 
 KEEP_CLIPBOARD = "void (navigator.clipboard.writeText = async (text) => (window.copied = text))"
 
@@ -41,6 +41,9 @@ class Sharing(PageTest):
         self.find(f"{section} .copy").click()
         return self.evaluate("copied")
 
+    def workloads(self):
+        return [title.split(" (")[0] for title in self.texts("#workloads h3")]
+
     def fragment(self):
         return self.evaluate("location.hash")
 
@@ -50,16 +53,16 @@ class Sharing(PageTest):
 
     def test_a_table_is_copied_as_markdown_with_its_hardware(self):
         self.open(made_up.result(), made_up.result(gpu_name="Other GPU"))
-        markdown = self.copy("#verdict")
+        markdown = self.copy("#verdict .card:last-child")
         rows = rows_of(markdown)
         self.assertEqual({len(row) for row in rows}, {6})
         self.assertEqual([row[:2] for row in rows[1:3]],
                          [["light", "node0/gpu0"], ["light", "node1/gpu0"]])
-        for fact in ("node1/gpu0 is a GPU: Other GPU, Imagined, driver 1.0",
+        for fact in ("node1/gpu0 is a GPU: Other GPU (Imagined, driver 1.0)",
                      "Imagined CPU, 8 cores", "A round trip copies"):
             self.assertIn(fact, markdown)
 
-        cells = self.find_all("#verdict tbody:first-of-type tr:last-child td")
+        cells = self.find_all("#verdict .card:last-child tbody:first-of-type tr:last-child td")
         selected = self.browser.execute_script(COPY_SELECTED_CELLS, cells[1], cells[3])
         self.assertEqual(rows_of(selected), [rows[0], rows[2]])
         self.assertEqual(self.browser.execute_script(COPY_SELECTED_CELLS, cells[2], cells[2]), "")
@@ -67,18 +70,17 @@ class Sharing(PageTest):
     def test_names_stay_text_in_a_copy(self):
         name = "a|b\\|`c` <b>\n# [x](https://example.invalid) @all"
         self.open(made_up.hostile_result(name))
-        markdown = self.copy("#unranked")
+        markdown = self.copy("#verdict")
         escaped = r"a\|b\\\|\`c\` &lt;b&gt; \# \[x\](https\://example.invalid) \@all"
-        _, row = rows_of(markdown)
-        self.assertEqual((len(row), row[0], row[-1]), (5, escaped, escaped))
+        self.assertIn((2, escaped), [(len(row), row[0]) for row in rows_of(markdown)])
         self.assertIn(f"- gpu0 is a GPU: {escaped}", markdown)
 
     def test_with_no_clipboard_the_markdown_is_shown(self):
         self.open(made_up.result())
         self.evaluate("void (navigator.clipboard.writeText = () => Promise.reject())")
         self.find("#workloads .copy").click()
-        self.assertEqual(rows_of(self.evaluate("document.activeElement.value"))[0],
-                         ["device", "to device", "kernel", "readback", "round trip"])
+        self.assertEqual(rows_of(self.evaluate("document.activeElement.value"))[0][:5],
+                         ["n = 16Mi", "to device", "kernel", "readback", "total"])
 
     def test_a_saved_chart_names_its_hardware(self):
         self.open(made_up.result())
@@ -105,10 +107,10 @@ class Sharing(PageTest):
 
     def test_a_choice_keeps_the_focus_and_back_undoes_it(self):
         self.open(made_up.result())
-        link = self.find("#verdict tbody:last-child a")
+        link = self.find("#verdict a")
         scrolled = self.evaluate("scrollY")
         link.send_keys(ENTER)
-        self.assertEqual(self.texts("#workloads h3"), ["heavy"])
+        self.assertEqual(self.workloads(), ["heavy"])
         self.assertEqual(self.texts("a:focus"), ["heavy"])
 
         self.find("#device").send_keys(DOWN)
@@ -117,11 +119,43 @@ class Sharing(PageTest):
 
         self.browser.back()
         self.browser.back()
-        self.wait_for(lambda: self.texts("#workloads h3") == ["light", "heavy"])
+        self.wait_for(lambda: self.workloads() == ["light", "heavy"])
         self.assertEqual(self.texts("option:checked")[:2], ["All devices", "All workloads"])
         self.wait_for(lambda: self.evaluate("scrollY") == scrolled)
         self.browser.forward()
-        self.wait_for(lambda: self.texts("#workloads h3") == ["heavy"])
+        self.wait_for(lambda: self.workloads() == ["heavy"])
+
+    def test_copies_and_saved_charts_keep_the_warnings(self):
+        made = made_up.result()
+        for case in made["cases"]:
+            case.update(check="unchecked", contention=0.6)
+        for width in (1280, 390):
+            self.open(made, width=width)
+            self.browser.execute_script(KEEP_DRAWN_TEXT)
+            self.evaluate(KEEP_CLIPBOARD)
+            self.evaluate("void (HTMLAnchorElement.prototype.click = () => {})")
+            texts = self.evaluate("""[...document.querySelectorAll(".save, .copy")].map((button) => {
+                [drawn.length, window.copied] = [0, ""];
+                button.click();
+                return drawn.join(" ") + copied;
+            })""")
+            self.assertGreater(len(texts), 12)
+            for text in texts:
+                self.assertRegex(text, r"(?s)Other programs took .* is unchecked")
+
+    def test_the_chosen_size_is_in_the_address_and_keys_add_one_step_to_back(self):
+        for width, turned in ((1280, 390), (390, 1280)):
+            self.open(made_up.result(), width=width)
+            self.find("select.size").send_keys(UP)
+            for _ in range(2):
+                self.browser.switch_to.active_element.send_keys(UP)
+            self.assertEqual(self.fragment(), "#n=light:256Ki")
+            self.set_screen(turned)
+            self.browser.refresh()
+            self.assertEqual(self.texts("#workloads th:first-child"), ["n = 256Ki", "n = 16Mi"])
+            self.browser.back()
+            self.wait_for(lambda: self.texts("#workloads th:first-child")[0] == "n = 16Mi")
+            self.assertEqual(self.fragment(), "")
 
     def test_a_link_opens_with_its_choices(self):
         made = made_up.result(light="a&b=#c d")
@@ -130,7 +164,7 @@ class Sharing(PageTest):
         self.select("#device").select_by_index(1)
         self.find("nav a[href$=rooflines]").click()
         self.open(made, fragment=self.fragment())
-        self.assertEqual(self.texts(".answer .run, #workloads h3"), ["a&b=#c d"] * 2)
+        self.assertEqual(self.texts("#answer h3") + self.workloads(), ["a&b=#c d"] * 2)
         self.assertEqual(len(self.charts("roofline")), 1)
         self.assert_at_top_of_screen("#rooflines")
 

@@ -43,13 +43,13 @@ class ReportTest(made_up.SavedResultTest):
         self.assertEqual(impossible["speedup_resident"] + impossible["kernel_flops_per_s"], "")
         markdown = self.report("markdown", made)
         self.assertNotRegex(markdown, r"\dx (faster|slower)")
-        self.assertIn(r"| wrong | c\[7\] is 0 |", markdown)
+        self.assertIn(r"wrong at n = 16Mi: c\[7\] is 0", markdown)
         self.assertIn("| implausible |", markdown)
 
     def test_a_copy_that_is_not_made_has_no_time(self):
         made = made_up.result(sizes=[4096])
         made["cases"][0].update(to_device_bytes=0, to_device=made_up.timing(0))
-        self.assertIn("| light | 4096 | gpu0 | - |", self.report("markdown", made))
+        self.assertRegex(self.report("markdown", made), r"\| gpu0 \| \S+ \| - \|")
 
     def test_every_format_gives_the_caveats(self):
         made = made_up.result()
@@ -80,8 +80,9 @@ class ReportTest(made_up.SavedResultTest):
         for case in second["cases"]:
             made_up.slow_down(case, 2)
         table = [cells_of(line) for line in self.report("markdown", first, second).splitlines()]
-        self.assertIn(["workload", "n", "device", "node0", "node1"], table)
-        self.assertIn(["heavy", "4Mi", "native", "10.5 ms (10.5 ms)", "21.0 ms (21.0 ms)"], table)
+        self.assertEqual([row[2::5] + row[-1:] for row in table
+                          if row[:2] == ["heavy", "4Mi"] and "native" in row[2]],
+                         [["node0/native", "10.5 ms", "5.3x"], ["node1/native", "21.0 ms", "11x"]])
         self.assertEqual({row["machine"] for row in self.rows(first, second)}, {"node0", "node1"})
 
     def test_files_of_one_name_get_different_labels(self):
@@ -115,6 +116,7 @@ class ReportTest(made_up.SavedResultTest):
 
     def check_markdown(self, text):
         self.assertNotRegex(text, CONTROLS)
+        text = re.sub(r"(?ms)^```$.*?^```$", "", text)
         self.assertNotRegex(re.sub(r"\\.", "", text), r"[<>`*\[\]]|://")
         tables = [block for block in text.split("\n\n") if block.startswith("|")]
         self.assertTrue(tables)

@@ -4,7 +4,9 @@ After a change that is meant, run tools/renew-snapshots and read the difference 
 """
 
 import gzip
+import html
 import os
+import re
 
 from harness import ROOT
 from made_up import SavedResultTest
@@ -32,6 +34,10 @@ READ_PAGE = """
 for (const folded of document.querySelectorAll("details")) folded.open = true;
 return document.querySelector("h1").innerText + "\\n" + document.querySelector("main").innerText;
 """
+
+
+def words_of(text):
+    return set(re.findall(r"[^\W_]+", html.unescape(text)))
 
 
 class Snapshots(SavedResultTest):
@@ -67,6 +73,15 @@ class Page(Snapshots, PageTest):
         self.load(self.render("report", paths, "--html", "-"))
         lines = map(str.strip, self.browser.execute_script(READ_PAGE).splitlines())
         return "".join(line + "\n" for line in lines if line)
+
+    def test_it_says_what_the_terminal_and_markdown_say(self):
+        for name, paths in REPORTS.items():
+            with self.subTest(name):
+                terminal = words_of(self.render("report", paths))
+                markdown = words_of(self.render("report", paths, "--markdown", "-"))
+                self.assertEqual(terminal - markdown, set())
+                self.assertEqual(markdown - words_of(self.read_page(paths)) - {"Note", "clcompare"}, set())
+                self.assertLessEqual(len(markdown - terminal), 20)  # the title and the notice
 
     def test_its_text(self):
         for name, paths in REPORTS.items():

@@ -35,7 +35,7 @@ std::size_t count_of(const std::string& text, const std::string& part) {
 TEST_CASE("a sweep shows its largest size, and ends with the next command") {
   const std::string text = render(sweep());
   CHECK(count_of(text, "vs native") == 1);
-  CHECK(contains(text, "▓▓▓▓▓▓▓▓▓▓▓░░░░░"));
+  CHECK(contains(text, "▓▓▓▓░░"));
   CHECK(contains(text, "5.1x slower"));
   CHECK(contains(answer_to(sweep()), "Plain CPU code is 5.1x faster at n = 100M"));
   CHECK(contains(answer_to(sweep()), "With the data already there, the GPU wins"));
@@ -124,7 +124,7 @@ TEST_CASE("machines stand side by side at a size that all of them ran") {
   const std::string text = render_terminal({{"big", sweep()}, {"small", small}}, {});
   const std::string table = text.substr(text.find("Side by side"));
   CHECK(contains(table, " 1M "));
-  CHECK(count_of(table, "small") == 2);
+  CHECK(count_of(table.substr(0, table.find("Roofs")), "small") == 2);
 }
 
 TEST_CASE("medians far apart are no tie, even if their samples overlap") {

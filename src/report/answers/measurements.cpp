@@ -65,7 +65,7 @@ std::string list_of(std::vector<std::string> names) {
   return names.empty() ? last : join(names) + " and " + last;
 }
 
-/// A sentence for each winner, the one with the most wins first.
+/// A clause for each winner, the one with the most wins first.
 std::string name_wins(const Result& result, const std::vector<Judged>& all) {
   std::map<std::string, std::vector<std::string>> wins;
   for (const Judged& judged : all) wins[judged.verdict.winner].push_back(judged.verdict.title);
@@ -73,14 +73,15 @@ std::string name_wins(const Result& result, const std::vector<Judged>& all) {
   for (const Device& device : result.devices) {
     if (wins.contains(device.id)) winners.emplace(wins[device.id].size(), &device);
   }
-  std::vector<std::string> sentences;
+  std::vector<std::string> clauses;
   for (const auto& [count, device] : winners) {
-    sentences.push_back(fmt::format("{}{} wins {}.", as_opening(describe_device(result, *device)),
-                                    runs_on_host(*device) ? "" : " (" + device->name + ")",
-                                    list_of(wins[device->id])));
+    clauses.push_back(fmt::format("{}{} wins {}", describe_device(result, *device),
+                                  runs_on_host(*device) ? "" : " (" + device->name + ")",
+                                  list_of(wins[device->id])));
   }
-  if (wins.contains("tie")) sentences.push_back("There is a tie for " + list_of(wins["tie"]) + ".");
-  return sentences.empty() ? "No winner can be named for any workload." : join(sentences, " ");
+  if (wins.contains("tie")) clauses.push_back("there is a tie for " + list_of(wins["tie"]));
+  return clauses.empty() ? "No winner can be named for any workload."
+                         : as_opening(join(clauses, "; ")) + ".";
 }
 
 /// The benchmarks are variants or settings of one workload: which is fastest, and why the slowest

@@ -8,7 +8,7 @@ const explained = (text, {linked}) =>
 /** Of a headline, only the first sentence stands large. */
 function paragraphBlock({text, tone, lead}, view) {
   if (tone !== "strong")
-    return element("p", {class: tone}, lead.text && [cellText(lead), " "], explained(text, view));
+    return element("p", {class: tone}, lead.text && [cellText(lead), ": "], explained(text, view));
   const [, first, rest] = /^(.*?\.)(?: (?=[A-Z`])(.*))?$/s.exec(text) ?? [text, text];
   return [
     element("p", {class: "headline"}, explained(first, view)),
@@ -85,7 +85,7 @@ function drawCard({title, subject, blocks}, view) {
       .filter(Boolean);
   const [open, folded] = [draw(false), draw(true)];
   if (open.length + folded.length === 0) return null;
-  const hasFrames = open.every((part) => part.matches(".card, .grid, .caveat, .muted"));
+  const hasFrames = open.every((part) => part.matches(".card, .grid, .caveat, .muted, .faint"));
   return element(
     "div",
     {class: hasFrames && !title && open.length > 0 ? "content" : "card"},

@@ -33,7 +33,6 @@ function barOf({bar, strip, cells}, place) {
     {
       class: strip.length > 0 ? "strip" : `lengths ${sum > 1.001 ? "cut" : ""}`,
       style: `--colour: var(--device-${colour % paletteSize})`,
-      title: strip.length > 0 ? "From the program's start to its end" : "",
     },
     parts,
   );
@@ -68,8 +67,9 @@ function tableBlock({columns, rows, notes}, view) {
     );
     groups.at(-1).push(element("tr", {}, cells.filter(isShown)));
   });
+  const stripHeader = rows[0]?.strip.length > 0 && "when, from the start to the end";
   const headers = columns
-    .map(({header, kind}) => element("th", {scope: "col", class: `of-${kind}`}, header))
+    .map(({header, kind}) => element("th", {scope: "col", class: `of-${kind}`}, header || (kind === "bar" && stripHeader)))
     .filter(isShown);
   const isStacking =
     columns.at(-1).kind === "text" || columns.filter(({kind}) => kind === "figure").length > 5;
