@@ -13,8 +13,6 @@ std::vector<Option> tracing_options();
 /// Checks the options. Throws an InputError.
 TraceRequest trace_request_from(const Arguments& arguments, const Destinations& destinations);
 
-/// Runs the program, and says where its jobs are if the report will not.
-
 /// Puts the trace into a result, whose devices keep their ids.
 void add_trace(const TraceOutcome& outcome, Result& result);
 
