@@ -142,7 +142,9 @@ class Supervisor {
         listener_(program.watched),
         inherited_(our_children()),
         run_{.start_ns = steady_ns()},
-        pid_(spawn_in_foreground(program, listener_.first_mask)) {}
+        pid_(spawn_in_foreground(program, listener_.first_mask)) {
+    run_.process = pid_;
+  }
 
   ForegroundRun wait_for_end() {
     for (listen(); !status_ || (!requests_.empty() && !processes().empty()); listen()) {

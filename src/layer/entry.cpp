@@ -34,6 +34,11 @@ void start_tracing(const char* folder) {
   pthread_atfork(nullptr, nullptr, [] { current_state = nullptr; });
 }
 
+/// Libraries' destructors run after the program's own. To close a GPU then takes some 50 ms.
+[[gnu::destructor]] void note_exit() {
+  if (State* known = current_state) known->log.header().exit_ns = now_ns();
+}
+
 /// ocl-icd has put a zero over each colon of the process's own variable. Another loader, or a child
 /// process, would find only the first layer there.
 void restore_list_of_layers() {

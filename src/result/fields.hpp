@@ -1,28 +1,15 @@
 #pragma once
 
-#include <concepts>
-#include <type_traits>
-
 #include "clcompare/result/result.hpp"
 #include "clcompare/result/roof_kinds.hpp"
+#include "result/inspection_fields.hpp"
+#include "result/trace_fields.hpp"
 
 // The keys of a result file: one list a struct, which serves both reading and writing. A new field
 // takes a line here and an entry in results/result.schema.json. Reading leaves a field at its
 // default if its key is absent or null, unless it is `required`.
 
 namespace clcompare {
-
-template <typename Given, typename Struct>
-concept MaybeConst = std::same_as<std::remove_const_t<Given>, Struct>;
-
-#define FIELD(name) visitor.field(#name, object.name)
-#define REQUIRED(name) visitor.required(#name, object.name)
-
-/// A key that a file holds only if it has something to say. Reading always looks for it.
-template <typename Value>
-void field_if(bool is_written, auto& visitor, const char* key, Value& value) {
-  if (is_written || !std::is_const_v<Value>) visitor.field(key, value);
-}
 
 void visit_fields(auto& visitor, MaybeConst<Timing> auto& object) {
   REQUIRED(median_s);
@@ -219,87 +206,6 @@ void visit_fields(auto& visitor, MaybeConst<Experiment> auto& object) {
   REQUIRED(outcome);
 }
 
-void visit_fields(auto& visitor, MaybeConst<Counts> auto& object) {
-  for (const CountKind& kind : count_kinds)
-    field_if(object.*kind.field != 0, visitor, kind.key, object.*kind.field);
-}
-
-void visit_fields(auto& visitor, MaybeConst<ArrayUse> auto& object) {
-  FIELD(array);
-  FIELD(space);
-  FIELD(kind);
-  FIELD(element_bytes);
-  FIELD(array_bytes);
-  FIELD(stride_bytes);
-  FIELD(walks);
-  FIELD(from_data);
-  FIELD(counts);
-}
-
-void visit_fields(auto& visitor, MaybeConst<InspectedLine> auto& object) {
-  REQUIRED(file);
-  REQUIRED(line);
-  FIELD(counts);
-  FIELD(arrays);
-  FIELD(functions);
-}
-
-void visit_fields(auto& visitor, MaybeConst<KernelFault> auto& object) {
-  REQUIRED(kind);
-  FIELD(file);
-  FIELD(lines);
-  FIELD(array);
-  FIELD(example);
-  FIELD(size);
-}
-
-void visit_fields(auto& visitor, MaybeConst<FaultSearch> auto& object) {
-  FIELD(groups);
-  FIELD(has_gaps);
-  FIELD(small_size);
-  FIELD(small_launches);
-  FIELD(of_small_launches);
-}
-
-void visit_fields(auto& visitor, MaybeConst<Sample> auto& object) {
-  FIELD(launches);
-  FIELD(of_launches);
-  FIELD(groups);
-  FIELD(of_groups);
-  FIELD(global);
-  FIELD(local);
-  FIELD(lanes);
-  FIELD(instructions);
-  FIELD(skips_iterations);
-  FIELD(is_cut_short);
-  FIELD(lacks_data);
-  FIELD(data_from);
-  FIELD(serial_instructions);
-  FIELD(unreached_loops);
-}
-
-void visit_fields(auto& visitor, MaybeConst<SourceLine> auto& object) {
-  REQUIRED(file);
-  REQUIRED(line);
-  FIELD(text);
-}
-
-void visit_fields(auto& visitor, MaybeConst<Inspection> auto& object) {
-  visit_fields(visitor, object.key);
-  FIELD(has_n);
-  FIELD(guesses);
-  REQUIRED(kernel);
-  FIELD(problem);
-  FIELD(sample);
-  FIELD(flops);
-  FIELD(bytes);
-  FIELD(working_set_bytes);
-  FIELD(lines);
-  FIELD(faults);
-  FIELD(search);
-  FIELD(source);
-}
-
 void visit_fields(auto& visitor, MaybeConst<Prediction> auto& object) {
   FIELD(device);
   FIELD(workload);
@@ -332,93 +238,6 @@ void visit_fields(auto& visitor, MaybeConst<EditComparison> auto& object) {
   FIELD(has_fixed_size);
 }
 
-void visit_fields(auto& visitor, MaybeConst<TimeSplit> auto& object) {
-  for (const Activity& activity : activities) visitor.field(activity.key, object.*activity.field);
-}
-
-void visit_fields(auto& visitor, MaybeConst<TracedCall> auto& object) {
-  REQUIRED(name);
-  FIELD(count);
-  FIELD(errors);
-  FIELD(total_s);
-}
-
-void visit_fields(auto& visitor, MaybeConst<TracedFailure> auto& object) {
-  REQUIRED(call);
-  REQUIRED(error);
-  FIELD(count);
-  FIELD(kernel);
-}
-
-void visit_fields(auto& visitor, MaybeConst<TracedKernel> auto& object) {
-  REQUIRED(name);
-  REQUIRED(device);
-  FIELD(launches);
-  FIELD(timed_launches);
-  FIELD(total_s);
-  FIELD(typical_s);
-  FIELD(like_typical_s);
-  FIELD(global);
-  FIELD(local);
-  FIELD(simd_width);
-  FIELD(job);
-  FIELD(capture_problem);
-}
-
-void visit_fields(auto& visitor, MaybeConst<TracedCopies> auto& object) {
-  REQUIRED(direction);
-  FIELD(count);
-  FIELD(bytes);
-  FIELD(total_s);
-}
-
-void visit_fields(auto& visitor, MaybeConst<Pattern> auto& object) {
-  FIELD(count);
-  FIELD(bytes);
-  FIELD(seconds);
-}
-
-void visit_fields(auto& visitor, MaybeConst<Patterns> auto& object) {
-  FIELD(first_builds);
-  FIELD(rebuilds);
-  FIELD(builds_with_other_options);
-  FIELD(remade_contexts);
-  FIELD(reallocations);
-  FIELD(resent_uploads);
-  FIELD(returned_uploads);
-  FIELD(small_copies);
-  FIELD(pageable_copies);
-  FIELD(stalls);
-}
-
-void visit_fields(auto& visitor, MaybeConst<UnfinishedCall> auto& object) {
-  REQUIRED(name);
-  FIELD(seconds);
-  FIELD(last_kernel);
-}
-
-void visit_fields(auto& visitor, MaybeConst<Trace> auto& object) {
-  FIELD(program);
-  REQUIRED(wall_s);
-  FIELD(exit_code);
-  FIELD(ending);
-  FIELD(processes);
-  FIELD(threads);
-  FIELD(devices);
-  FIELD(split);
-  FIELD(asleep_s);
-  FIELD(is_partial);
-  FIELD(before_first_call_s);
-  FIELD(after_last_call_s);
-  FIELD(unfinished);
-  FIELD(calls);
-  FIELD(kernels);
-  FIELD(failures);
-  FIELD(copies);
-  FIELD(patterns);
-  FIELD(overview);
-}
-
 void visit_fields(auto& visitor, MaybeConst<Result> auto& object) {
   FIELD(kind);
   FIELD(tool);
@@ -439,8 +258,5 @@ void visit_fields(auto& visitor, MaybeConst<Result> auto& object) {
   FIELD(comparisons);
   FIELD(caveats);
 }
-
-#undef FIELD
-#undef REQUIRED
 
 }  // namespace clcompare

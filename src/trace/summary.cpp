@@ -150,6 +150,14 @@ Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
     }
   }
 
+  for (const ProcessLog& log : logs) {
+    if (log.header.process != run.process || log.header.exit_ns == 0 || run.left_processes)
+      continue;
+    trace.exiting_s =
+        std::clamp(1e-9 * (run.end_ns - log.header.exit_ns), 0.0, trace.after_last_call_s);
+    trace.after_last_call_s -= trace.exiting_s;
+    sweep.add(&TimeSplit::starting_s, {trace.wall_s - trace.exiting_s, trace.wall_s});
+  }
   sweep.finish(trace);
   for (FollowedKind& kind : kinds) {
     kind.total.total_s = kind.account.total_s;

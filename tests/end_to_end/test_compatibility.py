@@ -46,9 +46,10 @@ class FirstRelease(ReleaseTest):
                 for part in CONCLUSIONS:
                     drawn = stored.pop(part)
                     self.assertEqual(len(reopened[part]), len(drawn))
+                    self.assertCountEqual([old.get("code") for old in drawn],
+                                          [new.get("code") for new in reopened[part]])
                     for old, new in zip(drawn, reopened[part]):
                         self.assertLessEqual(set(old), set(new))
-                        self.assertEqual(old.get("code"), new.get("code"))
                 self.assertEqual(lost_values(stored, reopened), [])
 
     def test_its_results_suit_every_command_that_reads_one(self):

@@ -103,7 +103,7 @@ class Reports(SmallJobTest):
         self.assertIn("holds the source", post)
 
     def test_a_saved_file_gives_the_same_report_however_the_source_was_saved(self):
-        job = self.write_job(STRIDED, n=2**20)
+        job = self.write_job(STRIDED, n=2**20).name
         text = self.run_clcompare("inspect", job, "--json", "saved.json").stdout
         self.assertEqual(self.run_clcompare("report", "saved.json").stdout, text)
         source = self.folder / "small.cl"

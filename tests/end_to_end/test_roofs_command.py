@@ -74,12 +74,12 @@ class Reports(made_up.SavedResultTest):
     def test_machines_stand_side_by_side_with_vendor_code_marked(self):
         results = made_up.roofs_result(), made_up.result()
         terminal = self.report("terminal", *results)
-        self.assertRegex(terminal, r"node0 +node1 +node0 +node1\n +gpu0 +gpu0 +native +native\n")
-        self.assertRegex(terminal, r"\n  f16 +120 TFLOP/s\* +- +- +-\n")
-        self.assertRegex(terminal, r"\n  sin +wrong +- +- +-\n")
+        self.assertRegex(terminal, r"node0/gpu0 +node1/gpu0 +node0/native +node1/native")
+        self.assertRegex(terminal, r"\n  f16 +120 TFLOP/s\* +- +- +- ")
+        self.assertRegex(terminal, r"\n  sin +wrong +- +- +- ")
         self.assertIn("f16 by Imagined half.add", " ".join(terminal.split()))
         markdown = self.report("markdown", *results)
-        self.assertIn("| roof | node0 gpu0 | node1 gpu0 | node0 native | node1 native |", markdown)
+        self.assertIn("| roof | node0/gpu0 | node1/gpu0 | node0/native | node1/native |", markdown)
         self.assertIn("| f16 | 120 TFLOP/s\\* | - | - | - |", markdown)
         self.assertIn("f16 by Imagined half.add", markdown)
 

@@ -46,8 +46,8 @@ class SuggestedCommands(CommandTest):
     def test_a_run_leads_to_explain_and_that_to_compare(self):
         self.write_job("a", COSTLY)
         job = self.folder / "a/job.toml"
-        explain = self.follow(f"clcompare {job} --size 20000 {' '.join(BRIEFLY)}")
-        self.assertEqual(explain, f"clcompare explain {job} --size 20000")
+        explain = self.follow(f"clcompare {job} --size 20k {' '.join(BRIEFLY)}")
+        self.assertEqual(explain, f"clcompare explain {job} --size 20k")
         compare = self.follow(explain)
         self.write("here/COPY.cl", SCALE_KERNEL.replace("2.0f", "3.0f"))
         self.assertEqual(self.follow(compare, exit_code=1), compare)

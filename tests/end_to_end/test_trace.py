@@ -34,7 +34,10 @@ class Seeing(TraceTest):
         self.assertEqual(process.stdout, f"last {301 * 65535 + 300 * 7}\n")
         report = process.stderr
         self.assertRegex(report, r"\Abehaviours took (.|\n)*\n  clcompare explain -- .*\n\Z")
-        self.assertEqual(self.run_clcompare("report", "result.json").stdout, report)
+        self.assertTrue(0 < result["trace"]["exiting_s"] < result["trace"]["split"]["starting_s"])
+        # Only the run itself knows the program's arguments, for the command at the end.
+        self.assertEqual(self.run_clcompare("report", "result.json").stdout.split("\n\n")[:-1],
+                         report.split("\n\n")[:-1])
         self.assertIn("| add | 300 |", (self.folder / "a.md").read_text())
         slices = json.loads((self.folder / "line.json").read_text())["traceEvents"]
         for name in ("add", "clEnqueueNDRangeKernel"):

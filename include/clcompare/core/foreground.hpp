@@ -34,6 +34,7 @@ struct ForegroundRun {
   bool was_killed = false;   ///< by us
   bool left_processes = false;
   std::vector<std::int64_t> openings_ns;
+  std::int64_t process = 0;
 };
 
 /// Waits for the program's end. Ctrl-C, SIGTERM and a closed terminal reach the program once, and

@@ -47,6 +47,7 @@ struct Header {
   bool misses_calls;  ///< there were more loaders or extensions than the layer can stand before
   std::array<Tally, 256> tallies;  ///< by a function's place in the dispatch table, then extensions
   std::array<FailureTally, 128> failures;
+  std::int64_t exit_ns;  ///< when its own code had ended; 0 if it did not call exit
 };
 inline constexpr std::int64_t header_bytes = 65536;
 static_assert(sizeof(Header) <= header_bytes);

@@ -126,7 +126,8 @@ struct Trace {
   double asleep_s = 0;      ///< the part of its own code in which none of its threads ran
   bool is_partial = false;  ///< it may have used OpenCL in ways that were not seen
   double before_first_call_s = 0;
-  double after_last_call_s = 0;
+  double after_last_call_s = 0;  ///< until it exited
+  double exiting_s = 0;  ///< the part of `starting_s` after that, in which Linux closed its drivers
   std::optional<UnfinishedCall> unfinished;
   std::vector<TracedCall> calls;        ///< the costliest first
   std::vector<TracedKernel> kernels;    ///< the same
