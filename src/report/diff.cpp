@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
@@ -118,7 +119,11 @@ Document diff_document(const Diff& diff, bool detail, const std::vector<std::str
 namespace clcompare {
 
 std::string render_diff_terminal(const Diff& diff, const TerminalStyle& style) {
-  return write_terminal(report::diff_document(diff, style.detail, {}), style);
+  report::Document document = report::diff_document(diff, style.detail, {});
+  // The outcome is the last line, where the log of a CI job ends.
+  auto& cards = document.sections.front().cards;
+  std::ranges::rotate(cards, cards.begin() + 1);
+  return write_terminal(document, style);
 }
 
 std::string render_diff_markdown(const Diff& diff, bool detail) {

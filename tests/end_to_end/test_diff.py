@@ -247,5 +247,5 @@ class DiffTest(made_up.SavedResultTest):
         made_up.slow_down(subject(self.new), 2)
         lines = self.run_diff(exit_code=1).stdout.splitlines()
         self.assertLess(len(lines), 8)
-        self.assertIn("1 slower, 31 same, 4 missing, 40 added", lines[0])
+        self.assertIn("1 slower, 31 same, 4 missing, 40 added", lines[-1])
         self.assertEqual(self.run_diff("--detail", exit_code=1).stdout.count("\nadded "), 40)
