@@ -21,11 +21,14 @@ namespace fs = std::filesystem;
 
 constexpr double listing_timeout_s = 60;
 
-/// clcompare's own loader, and then those in the folders where the system looks.
+/// The system's loader, those in the other folders where it looks, and then the archive's.
 std::vector<fs::path> loaders_in_order() {
-  void* first = open_library(loader_name, Linking::on_use);
-  std::vector<fs::path> loaders{file_of_library(first)};
-  for (const fs::path& folder : library_folders(first)) loaders.push_back(folder / loader_name);
+  std::vector<fs::path> loaders;
+  if (void* first = open_library(loader_name, Linking::on_use)) {
+    loaders.push_back(file_of_library(first));
+    for (const fs::path& folder : library_folders(first)) loaders.push_back(folder / loader_name);
+  }
+  loaders.push_back(own_library(std::string("loader/") + loader_name));
   return loaders;
 }
 

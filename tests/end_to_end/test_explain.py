@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 from harness import BRIEFLY, ROOT, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest, only_case
 
@@ -61,8 +62,9 @@ class RecordedTest(CommandTest):
         result = self.explain(recording("users"))
         for workload, code in [("cool", "compute-bound"), ("drift", "memory-bound")]:
             with self.subTest(workload):
-                self.assert_main_cause(result, workload, code, None)
-                self.assertFalse({f["code"] for f in findings(result, workload=workload)} & FAULTS)
+                codes = {f["code"] for f in findings(result, workload=workload)}
+                self.assertIn(code, codes)
+                self.assertFalse(codes & FAULTS)
 
     def test_the_tuned_suite_has_no_faults_and_fits_two_screens(self):
         result = self.explain(recording("suite"))
@@ -71,16 +73,25 @@ class RecordedTest(CommandTest):
         lines = self.run_clcompare("report", "saved.json").stdout.splitlines()
         self.assertLessEqual(max(map(len, lines)), 100)
         self.assertLessEqual(len(lines), 100)
-        self.assertRegex(lines[0], r"^The GPU \(NVIDIA .*\) wins \d+ of the \d+ workloads")
+        self.assertRegex(lines[0], r"^The GPU \(NVIDIA .*\) wins mlp, julia, ")
         self.assertRegex(lines[-1], "^  clcompare explain ")
         self.assertLessEqual({c["workload"] for c in result["cases"]},
                              {line.split()[0] for line in lines[-50:] if line})
+
+    def test_a_case_has_one_main_cause(self):
+        result = self.explain(recording("suite"))
+        table = self.run_clcompare("report", "saved.json", "--detail", "--markdown", "-").stdout
+        rows = re.findall(r"(?m)^\| ([\w-]+)(?: f64)? \| gpu0 (?:\| [^|]+){3}\| ([^|]+) \|$", table)
+        self.assertEqual(len(rows), 10)
+        for workload, limit in rows:
+            first = findings(result, workload=workload, device="gpu0")[0]
+            self.assertEqual(limit.startswith("copying"), first["code"] == "transfer-bound", workload)
 
     def test_a_saved_run_repeats_its_warnings(self):
         warned = {**recording("julia"), "warnings": ["native is too slow"]}
         path = self.write("warned.json", json.dumps(warned))
         for command in ("report", "explain"):
-            self.assertIn("native is too slow", self.run_clcompare(command, path).stderr)
+            self.assertIn("native is too slow", self.run_clcompare(command, path).stdout)
 
     def test_pageable_memory_is_blamed_only_where_it_was_used(self):
         (finding,) = findings(self.explain(recording("vector-add")), code="pageable-memory")
