@@ -21,6 +21,7 @@ _clcompare_files() {
 _clcompare_value() {
   case $1 in
     --device | --baseline) _clcompare_words "$2" "all cpu gpu accelerator native" ;;
+    --on | --as) _clcompare_words "$2" "cpu gpu accelerator" ;;
     --variant) _clcompare_words "$2" "tuned naive" ;;
     --precision) _clcompare_words "$2" "f32 f64" ;;
     --transfer) _clcompare_words "$2" "pinned pageable mapped overlapped" ;;

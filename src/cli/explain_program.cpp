@@ -53,6 +53,7 @@ int explain_program(const Arguments& arguments) {
   TraceRequest tracing = trace_request_from(arguments, destinations);
   tracing.captures_anyway = true;
   require_named_devices(arguments, workers);
+  read_steering(arguments, workers, tracing);
 
   const TraceOutcome outcome = trace_program(tracing, workers);
   if (outcome.jobs.empty() || outcome.was_interrupted)

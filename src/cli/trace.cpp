@@ -12,8 +12,9 @@ int run_trace(const Arguments& arguments) {
     throw InputError(
         "trace needs -- and then a program, as in `clcompare trace -- ./program input.dat`");
   const Destinations destinations = checked_destinations(arguments);
-  const TraceRequest request = trace_request_from(arguments, destinations);
+  TraceRequest request = trace_request_from(arguments, destinations);
   Workers workers(timeout_from(arguments));
+  read_steering(arguments, workers, request);
   return report_trace(ResultKind::trace, arguments, destinations, trace_program(request, workers));
 }
 

@@ -36,14 +36,44 @@ std::string adopt_device(Device traced, Result& result) {
 
 }  // namespace
 
-std::vector<Option> tracing_options() {
+std::vector<Option> steering_options() {
   return {
+      {"on", "DEVICE",
+       "make the program use that device, whatever it asks for: gpu, cpu, an id from `devices`, "
+       "or part of a name"},
+      {"as", "TYPE", "with --on, tell the program that the device is a gpu, cpu or accelerator"}};
+}
+
+void read_steering(const Arguments& arguments, Workers& workers, TraceRequest& request) {
+  const auto term = arguments.value("on");
+  if (const auto type = arguments.value("as")) {
+    if (!term) throw InputError("--as needs --on, which names the device");
+    for (const auto known : {DeviceType::gpu, DeviceType::cpu, DeviceType::accelerator}) {
+      if (lower_case(*type) == name_of(known)) request.told_type = known;
+    }
+    if (!request.told_type) throw InputError("--as: give gpu, cpu or accelerator");
+  }
+  if (!term) return;
+  if (term->empty() || lower_case(*term) == native_id)
+    throw InputError("--on needs an OpenCL device; `clcompare devices` lists them");
+  std::vector<std::string> ignored;
+  auto ids = select_devices(workers.discover().devices, {*term}, ignored);
+  std::erase(ids, native_id);
+  if (ids.size() > 1)
+    throw InputError(fmt::format("--on: \"{}\" matches {}; name one of them", *term, join(ids)));
+  request.device = ids.front();
+}
+
+std::vector<Option> tracing_options() {
+  std::vector<Option> options{
       {"capture", "DIR",
        "write a job for each costly kernel of the program into DIR, which must be new or empty"},
       {"capture-limit", "SIZE",
        fmt::format("capture no launch whose buffers hold more bytes; by default {}",
                    format_size(default_capture_limit_bytes))},
       {"stop-after", "SECONDS", "end the program after that time, and report what ran"}};
+  std::ranges::copy(steering_options(), std::back_inserter(options));
+  return options;
 }
 
 TraceRequest trace_request_from(const Arguments& arguments, const Destinations& destinations) {
@@ -69,6 +99,7 @@ void add_trace(const TraceOutcome& outcome, Result& result) {
   for (const Device& device : outcome.devices) ids[device.id] = adopt_device(device, result);
   for (std::string& id : trace.devices) id = ids.at(id);
   for (TracedKernel& kernel : trace.kernels) kernel.device = ids.at(kernel.device);
+  if (trace.steering) trace.steering->device = ids.at(trace.steering->device);
   std::ranges::copy(outcome.warnings, std::back_inserter(result.warnings));
   if (outcome.was_interrupted) result.complete = false;
 }

@@ -7,11 +7,17 @@
 
 namespace clcompare {
 
-/// --capture, --capture-limit and --stop-after.
+/// --on, --as, --capture, --capture-limit and --stop-after.
 std::vector<Option> tracing_options();
 
 /// Checks the options. Throws an InputError.
 TraceRequest trace_request_from(const Arguments& arguments, const Destinations& destinations);
+
+/// --on and --as.
+std::vector<Option> steering_options();
+
+/// Sets the request's `device` and `told_type` from those. Throws an InputError or a NoDeviceError.
+void read_steering(const Arguments& arguments, Workers& workers, TraceRequest& request);
 
 /// Puts the trace into a result, whose devices keep their ids.
 void add_trace(const TraceOutcome& outcome, Result& result);

@@ -32,16 +32,6 @@ DeviceNote describe(cl_platform_id platform, cl_device_id device) {
   return note;
 }
 
-/// What clGetPlatformIDs or clGetDeviceIDs lists.
-template <typename Handle>
-std::vector<Handle> list_of(auto query, auto... subject) {
-  cl_uint count = 0;
-  if (query(subject..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<Handle> handles(count);
-  query(subject..., count, handles.data(), nullptr);
-  return handles;
-}
-
 void list_devices() {
   for (cl_platform_id platform : list_of<cl_platform_id>(driver.clGetPlatformIDs)) {
     for (cl_device_id device :

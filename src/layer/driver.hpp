@@ -8,6 +8,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <CL/cl_layer.h>
 
@@ -30,6 +31,16 @@ std::string text_info(auto query, auto... subject_and_name) {
   std::string text(size, '\0');
   query(subject_and_name..., size, text.data(), nullptr);
   return text.substr(0, text.find('\0'));
+}
+
+/// What clGetPlatformIDs or clGetDeviceIDs lists.
+template <typename Handle>
+std::vector<Handle> list_of(auto query, auto... subject) {
+  cl_uint count = 0;
+  if (query(subject..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<Handle> handles(count);
+  query(subject..., count, handles.data(), nullptr);
+  return handles;
 }
 
 /// Cuts a text that is too long.

@@ -9,6 +9,7 @@
 
 #include "layer/call.hpp"
 #include "layer/capture.hpp"
+#include "layer/steering.hpp"
 
 namespace clcompare::layer {
 namespace {
@@ -74,7 +75,7 @@ cl_int stand_before(const void* caller, cl_uint entries, const cl_icd_dispatch* 
   for (const auto hook :
        {hook_contexts, hook_queues, hook_programs, hook_kernels, hook_memory, hook_shared_memory,
         hook_launches, hook_command_buffers, hook_copies, hook_device_copies, hook_waits,
-        hook_callbacks, hook_extensions, hook_the_rest})
+        hook_callbacks, hook_extensions, hook_the_rest, hook_steering})
     hook();
   *table_out = new_hooks.table;
   return CL_SUCCESS;

@@ -70,6 +70,13 @@ void visit_fields(auto& visitor, MaybeConst<UnfinishedCall> auto& object) {
   FIELD(last_kernel);
 }
 
+void visit_fields(auto& visitor, MaybeConst<Steering> auto& object) {
+  REQUIRED(device);
+  FIELD(asked_type);
+  FIELD(read_type);
+  FIELD(told_type);
+}
+
 void visit_fields(auto& visitor, MaybeConst<Trace> auto& object) {
   FIELD(program);
   REQUIRED(wall_s);
@@ -91,6 +98,7 @@ void visit_fields(auto& visitor, MaybeConst<Trace> auto& object) {
   FIELD(copies);
   FIELD(patterns);
   FIELD(overview);
+  field_if(object.steering.has_value(), visitor, "steering", object.steering);
 }
 
 }  // namespace clcompare

@@ -10,6 +10,7 @@
 #include "trace/capture/capture_folder.hpp"
 #include "trace/devices.hpp"
 #include "trace/loader.hpp"
+#include "trace/steering.hpp"
 #include "trace/summary.hpp"
 
 namespace clcompare {
@@ -106,7 +107,9 @@ TraceOutcome trace_program(const TraceRequest& request, Workers& workers) {
   const TemporaryFolder scratch;
   const fs::path log_folder = fs::absolute(scratch.path() / "logs");
   create_folders(log_folder);
-  const LoaderSetting loader = set_up_loader(request.words, fs::absolute(scratch.path()));
+  LoaderSetting loader = set_up_loader(request.words, fs::absolute(scratch.path()));
+  if (!request.device.empty())
+    steer(request, workers.discover(), fs::absolute(scratch.path()), loader);
   ForegroundProgram program{request.words, loader.environment, request.prints_to_standard_error,
                             request.stop_after_s, loader.vendors};
   program.tell = request.print_notice;
@@ -140,6 +143,7 @@ TraceOutcome trace_program(const TraceRequest& request, Workers& workers) {
   outcome.trace.exit_code = run.exit_code;
   outcome.trace.ending = ending_of(run);
   outcome.trace.is_partial = !outcome.warnings.empty();
+  if (!request.device.empty()) note_steering(logs, request, workers.discover(), outcome);
   keep_kernels_asked_for(request.kernels, outcome);
   const auto warn_if = [&](bool is_so, const std::string& warning) {
     if (is_so) outcome.warnings.push_back(warning);

@@ -48,6 +48,11 @@ struct Header {
   std::array<Tally, 256> tallies;  ///< by a function's place in the dispatch table, then extensions
   std::array<FailureTally, 128> failures;
   std::int64_t exit_ns;  ///< when its own code had ended; 0 if it did not call exit
+
+  // Of a steered process. It asked for a type that its device does not have, or read the type.
+  bool asked_for_gpu;
+  bool asked_for_cpu;
+  bool read_device_type;
 };
 inline constexpr std::int64_t header_bytes = 65536;
 static_assert(sizeof(Header) <= header_bytes);

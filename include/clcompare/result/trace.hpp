@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "clcompare/core/enum_names.hpp"
+#include "clcompare/core/kinds.hpp"
 
 namespace clcompare {
 
@@ -113,6 +114,14 @@ struct UnfinishedCall {
   std::string last_kernel;  ///< that its process had launched
 };
 
+/// How a program was made to use one device.
+struct Steering {
+  std::string device;
+  std::optional<DeviceType> asked_type;  ///< that it asked for, and the device does not have
+  bool read_type = false;                ///< it asked the device for its type
+  std::optional<DeviceType> told_type;   ///< the answer, if clcompare gave it and not the driver
+};
+
 /// One run of a program that clcompare did not write.
 struct Trace {
   std::string program;  ///< its file's name
@@ -137,6 +146,7 @@ struct Trace {
   std::vector<TracedCopies> copies;
   Patterns patterns;
   std::vector<TimeSplit> overview;  ///< of equal stretches of the wall time
+  std::optional<Steering> steering;
 };
 
 /// The variant in the key of a finding that comes from the trace, and not from a case.

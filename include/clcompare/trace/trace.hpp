@@ -27,6 +27,10 @@ struct TraceRequest {
 
   /// Takes what the user is to hear at once, and what no result may hold.
   std::function<void(const std::string&)> print_notice;
+
+  std::string device;  ///< the id of the one to use, whatever it asks for; else its own choice
+  std::optional<DeviceType>
+      told_type;  ///< that it is told of that device, in place of the true one
 };
 
 struct TraceOutcome {

@@ -15,7 +15,7 @@ std::vector<Finding> cpu_device_in(const TracedProgram& program) {
     return program.index.device(id).type == DeviceType::cpu;
   };
   const Trace& trace = program.trace;
-  if (gpu == result.devices.end() || trace.devices.empty() ||
+  if (gpu == result.devices.end() || trace.devices.empty() || trace.steering ||
       !std::ranges::all_of(trace.devices, is_on_cpu))
     return {};
 

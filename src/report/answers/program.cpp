@@ -9,6 +9,7 @@
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "report/answers/answers.hpp"
+#include "report/steering_notes.hpp"
 
 namespace clcompare::report {
 namespace {
@@ -163,6 +164,10 @@ Answer answer_of_program(const Run& run) {
         result.cases.empty() || failed != nullptr
             ? "No findings: the program uses OpenCL in no way that is known to waste time."
             : "No findings: neither the calls nor the captured kernels waste time in a known way."};
+  }
+  if (trace.steering) {
+    const auto note = describe_steering(trace, run.index.device(trace.steering->device).type);
+    if (!note.empty()) answer.paragraphs.push_back(note);
   }
   return answer;
 }
