@@ -24,6 +24,7 @@ install(FILES clcompare.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completio
 find_library(CLCOMPARE_STATIC_OPENMP libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
 find_library(CLCOMPARE_THREADED_BLAS libopenblas.so.0 PATH_SUFFIXES openblas-pthread NO_DEFAULT_PATH
              PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+find_library(CLCOMPARE_LIBDW libdw.so.1)
 if(CLCOMPARE_STATIC_OPENMP AND CLCOMPARE_THREADED_BLAS)
   add_executable(archive_program EXCLUDE_FROM_ALL $<TARGET_OBJECTS:clcompare>)
   add_dependencies(archive_program clcompare)
@@ -43,6 +44,7 @@ if(CLCOMPARE_STATIC_OPENMP AND CLCOMPARE_THREADED_BLAS)
                 set(static_openmp ${CLCOMPARE_STATIC_OPENMP})
                 set(loader ${OpenCL_LIBRARY})
                 set(threaded_blas ${CLCOMPARE_THREADED_BLAS})
+                set(libdw ${CLCOMPARE_LIBDW})
                 set(oclgrind ${CLCOMPARE_OCLGRIND})" ${archive_only})
   install(SCRIPT archive.cmake ${archive_only})
 endif()
@@ -59,8 +61,8 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# OpenBLAS is loaded with dlopen, where dpkg-shlibdeps cannot see it.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0)
+# These are loaded with dlopen, where dpkg-shlibdeps cannot see them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0, libdw1 | libdw1t64")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 (>= 2.3), pocl-opencl-icd")
 if(TARGET clcompare_simulate)
   string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", oclgrind")

@@ -26,6 +26,7 @@ clcompare_module(diagnosis PUBLIC clcompare_analysis)
 clcompare_module(plan PUBLIC clcompare_worker clcompare_diagnosis)
 clcompare_module(report PUBLIC clcompare_diagnosis)
 clcompare_module(trace PUBLIC clcompare_worker PRIVATE clcompare_job clcompare_opencl)
+target_include_directories(clcompare_trace SYSTEM PRIVATE ${CLCOMPARE_LIBDW_HEADERS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clcompare ${cli_sources})

@@ -19,6 +19,7 @@ requirements:
     - pkg-config
   host:
     - clhpp
+    - elfutils
     - fmt
     - libboost-devel
     - libgomp
@@ -29,7 +30,8 @@ requirements:
     - tomlplusplus
     - xxhash
   run:
-    # OpenBLAS is loaded with dlopen, so the build cannot see that it is needed.
+    # These are loaded with dlopen, so the build cannot see that they are needed.
+    - elfutils
     - libopenblas
 
 tests:

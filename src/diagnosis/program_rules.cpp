@@ -20,6 +20,9 @@ void add_findings_inside(const TracedProgram& program, const TracedKernel& kerne
       continue;
     finding.message_omits_kernel = finding.kernel.empty();
     finding.kernel = kernel.name;
+    if (finding.code == FindingCode::small_work_group ||
+        finding.code == FindingCode::low_parallelism)
+      finding.sites = kernel.sites;
     const Case* measured = program.index.find(finding.key);
     if (finding.seconds && measured != nullptr && is_timed(*measured))
       finding.seconds =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "clcompare/analysis/comparison.hpp"
+#include "clcompare/analysis/sites.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "diagnosis/rule_lists.hpp"
@@ -23,7 +24,7 @@ struct TracedProgram {
 
 /// What one file of program_causes/ knows.
 struct ProgramRule {
-  /// Sets the code, the seconds, the words and any kernel.
+  /// Sets the code, the seconds, the words any kernel, and the sites.
   std::vector<Finding> (*conclude)(const TracedProgram& program);
   bool needs_all_commands = false;  ///< see has_all_commands
 };

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <utility>
 
+#include "layer/stacks.hpp"
+
 namespace clcompare::layer {
 namespace {
 
@@ -22,11 +24,15 @@ std::uint32_t take_ns(std::int64_t& gathered_ns) {
   return std::min<std::int64_t>(std::exchange(gathered_ns, 0), UINT32_MAX);
 }
 
-Record& add_record(Action action, std::int64_t begin_ns) {
+std::uint8_t thread_number() {
   if (this_thread.number == 0) this_thread.number = 1 + threads_seen++ % UINT8_MAX;
+  return this_thread.number;
+}
+
+Record& add_record(Action action, std::int64_t begin_ns) {
   Record& record = state().log.add_record();
   record = {.action = action,
-            .thread = this_thread.number,
+            .thread = thread_number(),
             .begin_ns = begin_ns,
             .tallied_ns = take_ns(this_thread.tallied_ns),
             .own_ns = take_ns(this_thread.own_ns)};
@@ -48,6 +54,7 @@ Call::~Call() {
 }
 
 Record& Call::record(Action action) {
+  if (action != Action::probe) sample_site(function_, thread_number(), stamp_ns_);
   record_ = &add_record(action, stamp_ns_);
   record_->function = function_;
   return *record_;
@@ -77,6 +84,10 @@ void Call::end(bool has_failed) {
   }
   record_->end_ns = end_ns;
   if (has_failed) record_->flags |= flag::failed;
+}
+
+void Call::fail(cl_int error, const FailureSubject& subject) const {
+  sample_failure_site(function_, note_failure(function_, error, subject));
 }
 
 std::uintptr_t Call::forward_unknown(const std::function<std::uintptr_t()>& function) {

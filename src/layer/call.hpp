@@ -34,12 +34,12 @@ class Call {
     } else if constexpr (std::is_pointer_v<Returned>) {
       const Returned made = call_with_error(error, function, arguments...);
       end(error != CL_SUCCESS);
-      if (error != CL_SUCCESS) note_failure(function_, error, subject_of(arguments..., made));
+      if (error != CL_SUCCESS) fail(error, subject_of(arguments..., made));
       return made;
     } else {
       error = function(arguments...);
       end(error != CL_SUCCESS);
-      if (error != CL_SUCCESS) note_failure(function_, error, subject_of(arguments...));
+      if (error != CL_SUCCESS) fail(error, subject_of(arguments...));
       return error;
     }
   }
@@ -56,6 +56,7 @@ class Call {
  private:
   void begin();
   void end(bool has_failed);
+  void fail(cl_int error, const FailureSubject& subject) const;
 
   std::uint8_t function_;
   Record* record_ = nullptr;

@@ -107,6 +107,7 @@ Command::Command(Call& call, Action action, const std::shared_ptr<Queue>& to_que
   record.queue = queue->number;
   record.device = queue->device;
   if (queue->is_out_of_order || given.wait_count > 0) record.flags |= flag::unordered;
+  if (given.event != nullptr) record.flags |= flag::gives_event;
   pending.record = &record;
 }
 

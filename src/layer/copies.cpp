@@ -164,7 +164,7 @@ void describe_copy(Command& command, Memory& memory, std::uint64_t bytes, cl_boo
   command.time_as_copy();
   const std::lock_guard lock(state().mutex);
   if (is_in_mapping(host)) record.flags |= flag::pinned;
-  if (!std::exchange(memory.root().is_used, true)) record.flags |= flag::first_use;
+  if (note_use(memory)) record.flags |= flag::first_use;
 }
 
 Command begin_map(Call& call, cl_command_queue queue, Memory& memory, cl_bool is_blocking,

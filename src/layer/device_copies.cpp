@@ -18,6 +18,12 @@ constexpr auto copy_on_device = [](Call& call, cl_command_queue queue, auto... r
     bytes = std::get<size>(arguments);
   }
   forget_contents(std::get<target>(arguments));
+  // The source of a copy may be memory that was kept for it.
+  if constexpr (target > 0) {
+    const auto source = memory_of(std::get<0>(arguments));
+    const std::lock_guard lock(state().mutex);
+    note_use(*source);
+  }
   return enqueue_command(call, Action::device_copy, bytes, driver.*entry, queue, rest...);
 };
 

@@ -9,6 +9,7 @@
 
 #include "layer/call.hpp"
 #include "layer/capture.hpp"
+#include "layer/python_frames.hpp"
 #include "layer/steering.hpp"
 
 namespace clcompare::layer {
@@ -30,6 +31,7 @@ void start_tracing(const char* folder) {
   const std::int64_t loaded_ns = now_ns();
   log_folder = new std::string(folder);
   read_capture_settings();
+  find_python();
   state().log.header().loaded_ns = loaded_ns;
   // A forked child gets a log of its own, if it ever calls OpenCL.
   pthread_atfork(nullptr, nullptr, [] { current_state = nullptr; });

@@ -36,7 +36,7 @@ std::string kernel_named_by(std::uint8_t function, const FailureSubject& subject
 
 }  // namespace
 
-void note_failure(std::uint8_t function, cl_int error, const FailureSubject& subject) {
+std::size_t note_failure(std::uint8_t function, cl_int error, const FailureSubject& subject) {
   if (subject.program != nullptr && follows_failed_build(error))
     save_first_build_log(subject.program);
   FailureTally failure{.function = function, .error = error, .first_ns = now_ns()};
@@ -48,9 +48,10 @@ void note_failure(std::uint8_t function, cl_int error, const FailureSubject& sub
     return known.count == 0 ||
            (known.function == function && known.error == error && known.kernel == failure.kernel);
   });
-  if (place == failures.end()) return;
+  if (place == failures.end()) return failures.size();
   if (place->count == 0) *place = failure;
   ++place->count;
+  return place - failures.begin();
 }
 
 }  // namespace clcompare::layer

@@ -27,7 +27,8 @@ FailureSubject subject_of(auto... arguments) {
   return subject;
 }
 
-void note_failure(std::uint8_t function, cl_int error, const FailureSubject& subject);
+/// Gives the place of its FailureTally, which is past the last if there was no room.
+std::size_t note_failure(std::uint8_t function, cl_int error, const FailureSubject& subject);
 
 /// Calls a function that makes an object. Its last argument may be a place for its error, which
 /// the program need not have given.

@@ -23,9 +23,10 @@ std::shared_ptr<Kernel> add_kernel(cl_kernel handle) {
 }
 
 cl_kernel make_kernel(Call& call, cl_program program, const char* name, cl_int* error) {
-  call.record(Action::make_program).subject = program_of(program)->number;
+  Record& record = call.record(Action::make_program);
+  record.subject = program_of(program)->number;
   cl_kernel handle = call.forward(driver.clCreateKernel, program, name, error);
-  if (handle != nullptr) add_kernel(handle);
+  if (handle != nullptr) record.hash = hash_of(add_kernel(handle)->name);
   return handle;
 }
 

@@ -27,13 +27,14 @@ CommandKind& kind_of(const Launch& launch, std::uint8_t device) {
 
 void note_uses(const Kernel& kernel, const CommandKind& kind, Record& record) {
   const std::lock_guard lock(state().mutex);
+  state().has_launched_since_allocation = true;
   // A launch that waits for a user event is late for another cause than compiling.
   if (kernel.program->launched_kinds.insert(kind.number).second && state().open_user_events.empty())
     record.flags |= flag::first_launch;
   for (const KernelArgument& argument : kernel.arguments) {
     if (!argument.memory) continue;
     Memory& root = argument.memory->root();
-    if (!std::exchange(root.is_used, true)) record.flags |= flag::first_use;
+    if (note_use(root)) record.flags |= flag::first_use;
     if (!argument.memory->is_read_only) ++root.version;
   }
 }

@@ -67,6 +67,8 @@ void Log::add_note(const KindNote& note) const { append_to_file(path_ + ".kinds"
 
 void Log::add_build_log(std::string_view text) const { append_to_file(path_ + ".build-log", text); }
 
+void Log::add_stack(std::string_view entries) const { append_to_file(path_ + ".stacks", entries); }
+
 bool append_to_file(const std::string& path, std::string_view bytes) {
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
   const bool may_write = file >= 0 && is_allowed_size(lseek(file, 0, SEEK_END) + bytes.size());

@@ -23,6 +23,7 @@ class Log {
   void add_note(const DeviceNote& note) const;
   void add_note(const KindNote& note) const;
   void add_build_log(std::string_view text) const;
+  void add_stack(std::string_view entries) const;
 
  private:
   void* map_part(std::int64_t offset_bytes, std::int64_t size_bytes) const;

@@ -1,5 +1,7 @@
 // Making and releasing buffers and images.
 
+#include <utility>
+
 #include <sys/resource.h>
 
 #include "layer/call.hpp"
@@ -36,6 +38,14 @@ HostBytes initial_bytes(cl_mem handle, const Memory& memory, const void* host) {
   return {host, row_bytes, std::max<std::uint64_t>(1, size(CL_IMAGE_HEIGHT)), row_bytes};
 }
 
+void note_allocation(Memory& memory, Record& record) {
+  const std::lock_guard lock(state().mutex);
+  if (std::exchange(state().has_launched_since_allocation, false)) ++state().allocating_passes;
+  memory.allocating_pass = state().allocating_passes;
+  memory.allocation = &record;
+  record.flags |= flag::short_lived;
+}
+
 /// All functions that allocate end with a pointer to the host's bytes, and one to an error.
 template <auto entry>
 constexpr auto allocate = [](Call& call, auto... arguments) {
@@ -45,6 +55,7 @@ constexpr auto allocate = [](Call& call, auto... arguments) {
   const auto memory = add_memory(handle);
   record.subject = memory->number;
   record.amount = memory->parent ? 0 : memory->bytes;
+  note_allocation(*memory, record);
   const auto flags = info<cl_mem_flags>(driver.clGetMemObjectInfo, handle, CL_MEM_FLAGS);
   if ((flags & CL_MEM_COPY_HOST_PTR) == 0 || memory->parent) return handle;
   const void* host = std::get<sizeof...(arguments) - 2>(std::tuple(arguments...));
@@ -84,6 +95,15 @@ Record& record_allocation(Call& call, Action action) {
   Record& record = call.record(action);
   record.page_faults = usage.ru_minflt;
   return record;
+}
+
+bool note_use(Memory& memory) {
+  constexpr std::int64_t several_passes = 8;
+  Memory& root = memory.root();
+  if (root.allocation != nullptr &&
+      state().allocating_passes - root.allocating_pass >= several_passes)
+    std::exchange(root.allocation, nullptr)->flags &= ~flag::short_lived;
+  return !std::exchange(root.is_used, true);
 }
 
 std::shared_ptr<Memory> memory_of(cl_mem handle) {

@@ -41,6 +41,9 @@ struct Memory {
   std::map<std::pair<std::uint64_t, std::uint64_t>, Contents> contents;  ///< by offset and size
   bool do_kernels_write_it = false;                                      ///< as a probe has found
 
+  Record* allocation = nullptr;
+  std::int64_t allocating_pass = 0;  ///< in which it was made
+
   Memory& root() { return parent ? parent->root() : *this; }
 };
 
@@ -178,6 +181,12 @@ struct State {
   std::unordered_map<std::uint64_t, Glimpse> glimpses;
   std::unordered_set<std::uint64_t> whole_hashes;      ///< of large copies
   std::map<std::uint64_t, std::int64_t> hashes_ahead;  ///< by size: how many new copies get one
+
+  std::mutex stacks_mutex;
+  std::unordered_map<std::uint64_t, std::uint32_t> stacks;  ///< their numbers, by hash
+
+  std::int64_t allocating_passes = 0;  ///< stretches between launches in which memory was made
+  bool has_launched_since_allocation = false;
 };
 
 /// This process's. It is never destroyed, since programs call OpenCL from their own destructors.
@@ -197,6 +206,9 @@ auto count_reference(auto& objects, auto handle, int change) {
   const bool is_last = found != objects.end() && (found->second->references += change) == 0;
   return is_last ? objects.extract(found).mapped() : nullptr;
 }
+
+/// Follows a command's use of some memory, under the mutex. Gives whether it is the first.
+bool note_use(Memory& memory);
 
 /// The place of a device's DeviceNote. A sub-device counts as its parent.
 std::uint8_t device_number(cl_device_id device);

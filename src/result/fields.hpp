@@ -196,6 +196,7 @@ void visit_fields(auto& visitor, MaybeConst<Finding> auto& object) {
   field_if(!object.kernel.empty(), visitor, "kernel", object.kernel);
   field_if(!object.file.empty(), visitor, "file", object.file);
   FIELD(lines);
+  field_if(!object.sites.empty(), visitor, "sites", object.sites);
 }
 
 void visit_fields(auto& visitor, MaybeConst<Experiment> auto& object) {

@@ -5,6 +5,28 @@
 
 namespace clcompare {
 
+void visit_fields(auto& visitor, MaybeConst<CodePlace> auto& object) {
+  FIELD(file);
+  FIELD(line);
+  FIELD(function);
+  field_if(!object.library.empty(), visitor, "library", object.library);
+}
+
+void visit_fields(auto& visitor, MaybeConst<Site> auto& object) {
+  visit_fields(visitor, object.place);
+  FIELD(call);
+  FIELD(count);
+  FIELD(seconds);
+  FIELD(callers);
+}
+
+void visit_fields(auto& visitor, MaybeConst<HostGap> auto& object) {
+  FIELD(from);
+  FIELD(to);
+  FIELD(count);
+  FIELD(seconds);
+}
+
 void visit_fields(auto& visitor, MaybeConst<TimeSplit> auto& object) {
   for (const Activity& activity : activities) visitor.field(activity.key, object.*activity.field);
 }
@@ -21,6 +43,7 @@ void visit_fields(auto& visitor, MaybeConst<TracedFailure> auto& object) {
   REQUIRED(error);
   FIELD(count);
   FIELD(kernel);
+  field_if(!object.sites.empty(), visitor, "sites", object.sites);
 }
 
 void visit_fields(auto& visitor, MaybeConst<TracedKernel> auto& object) {
@@ -36,6 +59,7 @@ void visit_fields(auto& visitor, MaybeConst<TracedKernel> auto& object) {
   FIELD(simd_width);
   FIELD(job);
   FIELD(capture_problem);
+  field_if(!object.sites.empty(), visitor, "sites", object.sites);
 }
 
 void visit_fields(auto& visitor, MaybeConst<TracedCopies> auto& object) {
@@ -43,25 +67,18 @@ void visit_fields(auto& visitor, MaybeConst<TracedCopies> auto& object) {
   FIELD(count);
   FIELD(bytes);
   FIELD(total_s);
+  field_if(!object.sites.empty(), visitor, "sites", object.sites);
 }
 
 void visit_fields(auto& visitor, MaybeConst<Pattern> auto& object) {
   FIELD(count);
   FIELD(bytes);
   FIELD(seconds);
+  field_if(!object.sites.empty(), visitor, "sites", object.sites);
 }
 
 void visit_fields(auto& visitor, MaybeConst<Patterns> auto& object) {
-  FIELD(first_builds);
-  FIELD(rebuilds);
-  FIELD(builds_with_other_options);
-  FIELD(remade_contexts);
-  FIELD(reallocations);
-  FIELD(resent_uploads);
-  FIELD(returned_uploads);
-  FIELD(small_copies);
-  FIELD(pageable_copies);
-  FIELD(stalls);
+  for (const auto& [key, field] : pattern_fields) visitor.field(key, object.*field);
 }
 
 void visit_fields(auto& visitor, MaybeConst<UnfinishedCall> auto& object) {
@@ -99,6 +116,8 @@ void visit_fields(auto& visitor, MaybeConst<Trace> auto& object) {
   FIELD(patterns);
   FIELD(overview);
   field_if(object.steering.has_value(), visitor, "steering", object.steering);
+  FIELD(device_sites);
+  FIELD(gaps);
 }
 
 }  // namespace clcompare

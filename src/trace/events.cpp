@@ -12,9 +12,10 @@ auto value_at(const auto& map, const auto& key) {
 
 }  // namespace
 
-EventReader::EventReader(const ProcessLog& log, const ForegroundRun& run)
+EventReader::EventReader(const ProcessLog& log, const ForegroundRun& run, SiteFinder& sites)
     : log_(&log),
       run_(&run),
+      sites_(&sites),
       records_(log),
       durations_(read_durations(log)),
       schedule_(make_schedule(log, run, durations_)) {}
@@ -60,8 +61,18 @@ std::optional<Event> EventReader::next() {
     event.maps_in_place = maps_in_place(*record);
     if (event.maps_in_place) event.record.amount = 0;
   }
+  if (const auto& site = records_.site())
+    event.site = {&sites_->origin_of(*log_, *site), static_cast<std::int64_t>(site->amount)};
+  event.kernels = &schedule_.kernels;
   weigh(event);
   return event;
+}
+
+std::map<std::size_t, std::vector<Site>> EventReader::failure_sites() const {
+  std::map<std::size_t, std::vector<Site>> sites;
+  for (const layer::Record& site : records_.failure_sites())
+    add_site(sites[site.queue], sites_->origin_of(*log_, site).site, site.amount, 0);
+  return sites;
 }
 
 }  // namespace clcompare

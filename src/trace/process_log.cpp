@@ -22,6 +22,22 @@ Device as_device(const layer::DeviceNote& note) {
           .shares_host_memory = note.shares_host_memory};
 }
 
+std::map<std::uint64_t, std::vector<StackEntry>> read_stacks(const fs::path& path) {
+  std::map<std::uint64_t, std::vector<StackEntry>> stacks;
+  std::ifstream file(path, std::ios::binary);
+  std::uint64_t stack = 0;
+  for (StackEntry entry; file >> entry.address_or_line && file.get() == 0 &&
+                         std::getline(file, entry.function, '\0') &&
+                         std::getline(file, entry.file, '\0') && !file.eof();) {
+    if (entry.file.empty()) {
+      stack = entry.address_or_line;
+    } else {
+      stacks[stack].push_back(entry);
+    }
+  }
+  return stacks;
+}
+
 }  // namespace
 
 const Device& ProcessLog::device(std::uint8_t number) const {
@@ -48,12 +64,13 @@ std::vector<ProcessLog> read_logs(const fs::path& folder) {
         log.kinds[kind.number] = kind;
       const auto letters = read_notes<char>(beside("build-log"));
       log.build_log.assign(letters.begin(), letters.end());
+      log.stacks = read_stacks(beside("stacks"));
     }
   }
   return logs;
 }
 
-const layer::Record* RecordReader::next() {
+const layer::Record* RecordReader::next_of_any_action() {
   if (place_ == block_.size()) {
     block_ =
         read_notes<layer::Record>(log_->calls, layer::header_bytes + read_ * sizeof(layer::Record),
@@ -61,10 +78,22 @@ const layer::Record* RecordReader::next() {
     read_ += std::ssize(block_);
     place_ = 0;
   }
-  if (block_.empty()) return nullptr;
-  const layer::Record& record = block_[place_++];
-  // A kill can come between making room for a record and writing it.
-  return record.action == layer::Action::none ? next() : &record;
+  return block_.empty() ? nullptr : &block_[place_++];
+}
+
+const layer::Record* RecordReader::next() {
+  while (const layer::Record* record = next_of_any_action()) {
+    // A kill can come between making room for a record and writing it.
+    if (record->action == layer::Action::none) continue;
+    if (record->action != layer::Action::site) {
+      const auto site = next_sites_.extract(record->thread);
+      site_ = site ? std::optional(site.mapped()) : std::nullopt;
+      return record;
+    }
+    if ((record->flags & layer::flag::failed) != 0) failure_sites_.push_back(*record);
+    if (record->thread != 0) next_sites_[record->thread] = *record;
+  }
+  return nullptr;
 }
 
 std::vector<std::int64_t> used_dimensions(const std::array<std::int64_t, 3>& range) {

@@ -3,12 +3,20 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "clcompare/layer/log_format.hpp"
 #include "clcompare/result/device.hpp"
 
 namespace clcompare {
+
+/// One frame in NAME.stacks.
+struct StackEntry {
+  std::uint64_t address_or_line = 0;
+  std::string function;
+  std::string file;
+};
 
 /// What the layer wrote for one process.
 struct ProcessLog {
@@ -18,6 +26,7 @@ struct ProcessLog {
   std::map<std::uint32_t, layer::KindNote> kinds;
   std::vector<std::string> drivers;  ///< the file of each device's
   std::string build_log;
+  std::map<std::uint64_t, std::vector<StackEntry>> stacks;
 
   /// For a number that names none, one with no id.
   const Device& device(std::uint8_t number) const;
@@ -34,11 +43,22 @@ class RecordReader {
   /// Null after the last. The record is valid until the next call.
   const layer::Record* next();
 
+  /// The record of Action::site that belongs to the last record, if it has one.
+  const std::optional<layer::Record>& site() const { return site_; }
+
+  /// Those of the failed calls so far.
+  const std::vector<layer::Record>& failure_sites() const { return failure_sites_; }
+
  private:
+  const layer::Record* next_of_any_action();
+
   const ProcessLog* log_;
   std::int64_t read_ = 0;
   std::vector<layer::Record> block_;
   std::size_t place_ = 0;
+  std::map<std::uint8_t, layer::Record> next_sites_;  ///< by thread
+  std::optional<layer::Record> site_;
+  std::vector<layer::Record> failure_sites_;
 };
 
 /// The plain structs in a file, from an offset on. A missing file has none.

@@ -4,6 +4,7 @@
 
 #include "clcompare/core/statistics.hpp"
 #include "trace/patterns/patterns.hpp"
+#include "trace/sites/host_gaps.hpp"
 #include "trace/time_sweep.hpp"
 
 namespace clcompare {
@@ -44,6 +45,7 @@ void add_copy(const Event& event, Trace& trace) {
   if (event.record.amount > 0) ++copies.count;
   copies.bytes += event.record.amount;
   copies.total_s += event.copy_s;
+  if (event.record.amount > 0) add_site(copies.sites, event.site, event.copy_s);
 }
 
 /// Gives the account that takes the launch's time.
@@ -62,9 +64,16 @@ TimeSweep::Account* add_launch(const Event& event, FollowedProcess& process,
     kind = &all_kinds.emplace_back(FollowedKind{total, {total.device()}});
   }
   ++kind->total.launches;
+  add_site(kind->total.sites, event.site, event.running.seconds());
   if (event.has(layer::flag::batch)) kind->batches_s.push_back(event.running.seconds());
   process.last_launch = &note->second;
   return &kind->account;
+}
+
+bool asks_for_devices(const Event& event) {
+  const CallOrigin* origin = event.site.origin;
+  return origin != nullptr &&
+         (origin->site.call == "clGetDeviceIDs" || origin->site.call == "clCreateContextFromType");
 }
 
 void add_event(const Event& event, FollowedProcess& process, Trace& trace) {
@@ -81,6 +90,7 @@ void add_event(const Event& event, FollowedProcess& process, Trace& trace) {
                         process.last_launch == nullptr ? "" : process.last_launch->kernel.data()};
   }
   if (event.has(layer::flag::failed) || record.end_ns == 0) return;
+  if (asks_for_devices(event)) add_site(trace.device_sites, event.site, event.call.seconds());
   if (event.is(layer::Action::unknown_command))
     process.unknown_commands.insert(process.log.header.tallies.at(record.function).name.data());
   if ((event.is_copy() && !event.maps_in_place) || event.has(layer::flag::with_data))
@@ -92,6 +102,8 @@ void add_event(const Event& event, FollowedProcess& process, Trace& trace) {
 void finish_process(FollowedProcess& process, Summary& summary) {
   for (const auto& counter : process.counters) counter->finish(summary.trace.patterns);
   summary.unknown_commands.merge(process.unknown_commands);
+  for (const auto& [place, sites] : process.reader.failure_sites())
+    summary.failure_sites[&process.log.header.failures.at(place)] = sites;
   summary.trace.threads += process.threads;
   ++summary.trace.processes;
 }
@@ -116,11 +128,13 @@ Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
       1e-9 * (run.end_ns - run.start_ns);
   trace.copies = {
       {CopyDirection::to_device}, {CopyDirection::readback}, {CopyDirection::on_device}};
+  SiteFinder sites;
+  GapCounter gaps(samples);
   TimeSweep sweep(trace.wall_s, std::move(samples));
   std::deque<FollowedKind> kinds;
   std::multimap<double, FollowedProcess> by_next_call;
   for (const ProcessLog& log : logs) {
-    FollowedProcess process{log, EventReader(log, run)};
+    FollowedProcess process{log, EventReader(log, run, sites)};
     if (!process.event) continue;
     for (const auto make_counter : pattern_counters) process.counters.push_back(make_counter());
     by_next_call.emplace(process.event->call.begin_s, std::move(process));
@@ -139,6 +153,7 @@ Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
     sweep.add(event, add_launch(event, process, kinds));
     if (timeline != nullptr) timeline->add(process.log, event);
     add_event(event, process, trace);
+    gaps.add(process.log, event);
     if (event.is_command())
       busy_s[process.log.device(event.record.device).id] += event.running.seconds();
     process.event = process.reader.next();
@@ -167,11 +182,13 @@ Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
   std::ranges::stable_sort(summary.kinds, std::greater<>(), &KindTotal::total_s);
   trace.devices = busiest_first(busy_s);
   trace.calls = tabulate_calls(logs);
-  trace.failures = tabulate_failures(logs);
+  trace.failures = tabulate_failures(logs, summary.failure_sites);
   for (const ProcessLog& log : logs) {
     if (trace.build_log.empty()) trace.build_log = log.build_log;
   }
   trace.kernels = tabulate_kernels(summary.kinds);
+  trace.gaps = gaps.finish(trace);
+  finish_sites(trace);
   return summary;
 }
 

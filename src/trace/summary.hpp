@@ -13,15 +13,20 @@ struct KindTotal {
   std::int64_t launches = 0;
   double total_s = 0;
   Durations durations;
+  std::vector<Site> sites;
 
   std::string kernel() const { return note->kernel.data(); }
   const std::string& device() const { return log->device(note->device).id; }
 };
 
+/// The sites of the calls that each FailureTally counts.
+using FailureSites = std::map<const layer::FailureTally*, std::vector<Site>>;
+
 struct Summary {
   Trace trace;
   std::vector<KindTotal> kinds;            ///< the costliest first
   std::set<std::string> unknown_commands;  ///< the functions that enqueued them
+  FailureSites failure_sites;
 };
 
 /// Goes through the events of all processes once, in the order of time. `timeline` may be null.
@@ -29,7 +34,8 @@ Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
                   std::vector<WatchSample> samples, Timeline* timeline);
 
 std::vector<TracedCall> tabulate_calls(const std::vector<ProcessLog>& logs);
-std::vector<TracedFailure> tabulate_failures(const std::vector<ProcessLog>& logs);
+std::vector<TracedFailure> tabulate_failures(const std::vector<ProcessLog>& logs,
+                                             const FailureSites& sites);
 std::vector<TracedKernel> tabulate_kernels(const std::vector<KindTotal>& kinds);
 
 }  // namespace clcompare

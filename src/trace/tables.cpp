@@ -23,16 +23,18 @@ std::vector<TracedCall> tabulate_calls(const std::vector<ProcessLog>& logs) {
   return calls;
 }
 
-std::vector<TracedFailure> tabulate_failures(const std::vector<ProcessLog>& logs) {
+std::vector<TracedFailure> tabulate_failures(const std::vector<ProcessLog>& logs,
+                                             const FailureSites& sites) {
   std::multimap<std::int64_t, TracedFailure> by_time;
   for (const ProcessLog& log : logs) {
     for (const layer::FailureTally& tally : log.header.failures) {
       if (tally.count == 0) continue;
       const auto error =
           opencl::error_name(tally.error).value_or(fmt::format("error {}", tally.error));
-      by_time.insert({tally.first_ns,
-                      {log.header.tallies.at(tally.function).name.data(), error, tally.count,
-                       tally.kernel.data()}});
+      by_time.insert(
+          {tally.first_ns,
+           {log.header.tallies.at(tally.function).name.data(), error, tally.count,
+            tally.kernel.data(), sites.contains(&tally) ? sites.at(&tally) : std::vector<Site>()}});
     }
   }
   std::vector<TracedFailure> failures;
@@ -46,6 +48,7 @@ std::vector<TracedFailure> tabulate_failures(const std::vector<ProcessLog>& logs
       failures.push_back(failure);
     } else {
       same->count += failure.count;
+      for (const Site& site : failure.sites) add_site(same->sites, site, site.count, 0);
     }
   }
   return failures;
@@ -70,6 +73,7 @@ std::vector<TracedKernel> tabulate_kernels(const std::vector<KindTotal>& kinds) 
     kernel.launches += kind.launches;
     kernel.timed_launches += kind.durations.timed;
     kernel.total_s += kind.total_s;
+    for (const Site& site : kind.sites) add_site(kernel.sites, site, site.count, site.seconds);
     if (global == kernel.global && local == kernel.local) kernel.like_typical_s += kind.total_s;
   }
   std::ranges::stable_sort(kernels, std::greater<>(), &TracedKernel::total_s);

@@ -149,6 +149,9 @@ TraceOutcome trace_program(const TraceRequest& request, Workers& workers) {
     if (is_so) outcome.warnings.push_back(warning);
   };
   warn_if(outcome.trace.calls.empty() && !outcome.trace.is_partial, why_no_call(loader, run));
+  warn_if(!outcome.trace.calls.empty() && !can_read_debug_info(),
+          "libdw is missing, so findings name no lines of C or C++. Install elfutils' libdw: on "
+          "Debian 12, run `sudo apt install libdw1`.");
   warn_if(run.left_processes,
           "The program left processes running. What they did after its end is not counted.");
   warn_if(timeline.is_cut_short(),

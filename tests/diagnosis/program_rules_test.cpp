@@ -1,4 +1,5 @@
 #include <functional>
+#include <map>
 
 #include <doctest/doctest.h>
 
@@ -55,6 +56,13 @@ std::vector<ProgramFault> program_faults() {
       {repeated_build, 6, with(&TimeSplit::building_s, &Patterns::builds_with_other_options, 0)},
       {repeated_build, 6, with(&TimeSplit::starting_s, &Patterns::remade_contexts, 0)},
       {startup_cost, 6, with(&TimeSplit::building_s, &Patterns::first_builds, 0)},
+      {repeated_kernel, 6, with(&TimeSplit::own_code_s, &Patterns::remade_kernels, 0)},
+      {blocking_waits, 6, with(&TimeSplit::waiting_s, &Patterns::small_reads, 4000)},
+      {leak, 0,
+       [](Trace& trace) {
+         trace.patterns.leaked_memory = {100, gibi};
+       }},
+      {leak, 0, [](Trace& trace) { trace.patterns.given_events = {5000}; }},
       {repeated_allocation, 6, with(&TimeSplit::allocating_s, &Patterns::reallocations, gibi)},
       {redundant_transfer, 6, with(&TimeSplit::copies_s, &Patterns::resent_uploads, gibi)},
       {redundant_transfer, 6, with(&TimeSplit::copies_s, &Patterns::returned_uploads, gibi)},
@@ -94,6 +102,46 @@ TEST_CASE("each fault of a program is found alone, with its seconds") {
     CHECK(findings[0].code == fault.code);
     CHECK(findings[0].seconds.value_or(0) == doctest::Approx(fault.seconds));
   }
+}
+
+TEST_CASE("each finding of a program has the sites of its calls") {
+  const auto sites_at = [](const std::string& file) {
+    return std::vector{Site{.place = {7, file}, .call = "clFinish", .count = 1}};
+  };
+  for (const ProgramFault& fault : program_faults()) {
+    CAPTURE(name_of(fault.code));
+    Result result = healthy_program();
+    Trace& trace = *result.trace;
+    fault.apply(trace);
+    for (const auto& [key, field] : pattern_fields) {
+      if ((trace.patterns.*field).count > 0) (trace.patterns.*field).sites = sites_at("habit");
+    }
+    for (TracedCopies& copies : trace.copies) copies.sites = sites_at("habit");
+    trace.kernels[0].sites = sites_at("launch");
+    trace.device_sites = sites_at("device");
+    trace.gaps = {{sites_at("from")[0], sites_at("to")[0], 1, 6}};
+    using enum FindingCode;
+    const std::map<FindingCode, std::string> others{{many_launches, "launch"},
+                                                    {small_work_group, "launch"},
+                                                    {low_parallelism, "launch"},
+                                                    {cpu_device, "device"},
+                                                    {host_bound, "from"}};
+    const Finding finding = find_causes(result).at(0);
+    CHECK(finding.sites.at(0).place.file ==
+          (others.contains(fault.code) ? others.at(fault.code) : "habit"));
+    if (fault.code == host_bound)
+      CHECK(finding.message.ends_with("between clFinish at from:7 and clFinish at to:7."));
+  }
+}
+
+TEST_CASE("a small read after each 120 launches, and events that are released, are no findings") {
+  Result result = healthy_program();
+  result.trace->kernels[0].launches = 12000;
+  result.trace->patterns.small_reads = {100, 400, 3};
+  result.trace->split.waiting_s = 3;
+  result.trace->patterns.given_events = {5000};
+  result.trace->calls.push_back({"clReleaseEvent", 4990});
+  CHECK(find_causes(result).empty());
 }
 
 TEST_CASE("a habit that costs under 5% of the run is no finding, however plain it is") {

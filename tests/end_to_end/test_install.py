@@ -58,7 +58,7 @@ class Install(CommandTest):
         def names(field):
             return re.findall(r"(?:^|[,|] )([\w.+-]+)", output_of("dpkg-deb", "-f", package, field))
 
-        self.assertLessEqual({"libc6", "libgomp1", "libopenblas0", "ocl-icd-libopencl1"},
+        self.assertLessEqual({"libc6", "libdw1", "libgomp1", "libopenblas0", "ocl-icd-libopencl1"},
                              set(names("Depends")))
         self.assertIn("pocl-opencl-icd", names("Recommends"))
         self.assertEqual("oclgrind" in names("Recommends"), HAS_SIMULATOR)

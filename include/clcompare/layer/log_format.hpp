@@ -13,6 +13,13 @@ namespace clcompare::layer {
 /// NAME.build-log what the compiler said of its first failed build.
 inline constexpr const char* log_folder_variable = "CLCOMPARE_TRACE_LOGS";
 
+// NAME.stacks holds entries of three texts, each ended by a zero byte: a number, a function and a
+// file. One with no file starts the stack of that number, whose frames follow from the inside out.
+// A frame of Python has its line. Any other has no function, and its return address in its file.
+
+/// A call that comes so long after its thread's last one always has its site noted.
+inline constexpr std::int64_t long_gap_ns = 1'000'000;
+
 /// A copy of OPENCL_LAYERS, which ocl-icd cuts short.
 inline constexpr const char* layers_variable = "CLCOMPARE_TRACE_LAYERS";
 
@@ -65,7 +72,7 @@ enum class Action : std::uint8_t {
   start,            ///< lists platforms or devices
   make_context,     ///< for `device`
   keep_context,     ///< makes or releases a queue, or releases a context
-  make_program,     ///< subject: the program. Also its kernels, and its release
+  make_program,     ///< subject: the program. Also its release, and a kernel (hash: its name)
   build,            ///< subject: the program. hash: of its code. amount: a hash of its options
   allocate,         ///< subject: the memory. amount: bytes. hash: of any bytes that it starts with
   release_memory,   ///< subject: the memory. amount: bytes
@@ -78,6 +85,12 @@ enum class Action : std::uint8_t {
   probe,            ///< the layer's read of what the next upload replaces. subject: the memory
   barrier,          ///< holds its queue up until some events are done
   wait,
+
+  /// No call, but where its thread's next call comes from. subject: its stack. hash: its stack in
+  /// Python, or 0. amount: the calls that it stands for, or 0 if it only follows one that was
+  /// drawn. With `failed` it is of a call that has failed, and `queue` is the place of its
+  /// FailureTally.
+  site,
 };
 
 namespace flag {
@@ -103,6 +116,11 @@ inline constexpr std::uint16_t unwritten = 1U << 12U;
 inline constexpr std::uint16_t held_back = 1U << 13U;
 /// A command buffer, whose event may cover only its last part.
 inline constexpr std::uint16_t batch = 1U << 14U;
+/// The program asked for a command's event.
+inline constexpr std::uint16_t gives_event = 1U << 15U;
+/// No command used an allocated buffer or image once several later passes had made their own. Only
+/// commands are held back, so the two share a bit.
+inline constexpr std::uint16_t short_lived = held_back;
 }  // namespace flag
 
 /// Fewer bytes may be the same by chance, as two counters are.

@@ -80,6 +80,7 @@ struct Finding {
   std::string kernel;
   std::string file;
   std::vector<std::int64_t> lines;  ///< the costliest first
+  std::vector<Site> sites;          ///< of a traced program's calls, the same
 
   // No file holds these, since findings are drawn anew when one is read.
   double weight_s = 0;  ///< of the round trip. A case's heaviest finding is its main cause

@@ -8,6 +8,7 @@
 
 #include "clcompare/core/enum_names.hpp"
 #include "clcompare/core/kinds.hpp"
+#include "clcompare/result/site.hpp"
 
 namespace clcompare {
 
@@ -54,6 +55,7 @@ struct TracedFailure {
   std::string error;  ///< such as CL_INVALID_WORK_GROUP_SIZE
   std::int64_t count = 0;
   std::string kernel;  ///< if they were about one
+  std::vector<Site> sites;
 };
 
 /// All launches of the kernels with one name on one device.
@@ -73,6 +75,7 @@ struct TracedKernel {
 
   std::string job;  ///< the job file, if it was captured. The job has the kernel's name
   std::string capture_problem;
+  std::vector<Site> sites;  ///< of its launches
 };
 
 enum class CopyDirection { to_device, readback, on_device };
@@ -85,6 +88,7 @@ struct TracedCopies {
   std::int64_t count = 0;
   std::int64_t bytes = 0;
   double total_s = 0;
+  std::vector<Site> sites;
 };
 
 /// How often the program did one thing, and what that took.
@@ -92,6 +96,7 @@ struct Pattern {
   std::int64_t count = 0;
   std::int64_t bytes = 0;
   double seconds = 0;
+  std::vector<Site> sites;
 };
 
 struct Patterns {
@@ -105,7 +110,34 @@ struct Patterns {
   Pattern small_copies;      ///< that follow another, with no launch between them
   Pattern pageable_copies;   ///< large ones, between ordinary memory and a device's own
   Pattern stalls;            ///< waits after a few launches, and the device's idle time for them
+  Pattern small_reads;       ///< passes that end with a wait for a few bytes, and what that loses
+  Pattern remade_kernels;    ///< by the user's code, from a program that had given them before
+  Pattern leaked_memory;     ///< that piled up from pass to pass
+  Pattern given_events;      ///< commands whose event the program asked for
+  Pattern most_memory;       ///< the most that one process held at once
 };
+
+struct PatternField {
+  const char* key;
+  Pattern Patterns::*field;
+};
+inline constexpr std::array<PatternField, 15> pattern_fields{{
+    {"first_builds", &Patterns::first_builds},
+    {"rebuilds", &Patterns::rebuilds},
+    {"builds_with_other_options", &Patterns::builds_with_other_options},
+    {"remade_contexts", &Patterns::remade_contexts},
+    {"reallocations", &Patterns::reallocations},
+    {"resent_uploads", &Patterns::resent_uploads},
+    {"returned_uploads", &Patterns::returned_uploads},
+    {"small_copies", &Patterns::small_copies},
+    {"pageable_copies", &Patterns::pageable_copies},
+    {"stalls", &Patterns::stalls},
+    {"small_reads", &Patterns::small_reads},
+    {"remade_kernels", &Patterns::remade_kernels},
+    {"leaked_memory", &Patterns::leaked_memory},
+    {"given_events", &Patterns::given_events},
+    {"most_memory", &Patterns::most_memory},
+}};
 
 /// The call that the program was in when it ended.
 struct UnfinishedCall {
@@ -147,6 +179,8 @@ struct Trace {
   Patterns patterns;
   std::vector<TimeSplit> overview;  ///< of equal stretches of the wall time
   std::optional<Steering> steering;
+  std::vector<Site> device_sites;  ///< where it asks for its devices
+  std::vector<HostGap> gaps;       ///< the costliest first
 };
 
 /// The variant in the key of a finding that comes from the trace, and not from a case.

@@ -47,7 +47,8 @@ std::vector<Finding> cpu_device_in(const TracedProgram& program) {
            "Ask each platform for CL_DEVICE_TYPE_GPU, and not only the first. The GPU's is \"{}\". "
            "Most libraries have an option or a variable for the device.",
            gpu->platform),
-       .seconds = saved_s}};
+       .seconds = saved_s,
+       .sites = trace.device_sites}};
 }
 
 }  // namespace

@@ -79,7 +79,8 @@ std::vector<Finding> failed_call_in(const TracedProgram& program) {
            .message = describe_failure(first, trace) + (ran_none ? ", and no kernel ran." : "."),
            .evidence = join(later, " "),
            .advice = advice_on(first.error),
-           .kernel = first.kernel}};
+           .kernel = first.kernel,
+           .sites = first.sites}};
 }
 
 }  // namespace

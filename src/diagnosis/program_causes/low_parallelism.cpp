@@ -33,7 +33,8 @@ std::vector<Finding> low_parallelism_in(const TracedProgram& program) {
          .advice = "Move the kernel's outer loops into the global range, so that each work-item "
                    "does a small part. Combine partial sums in a second kernel.",
          .seconds = saved_s,
-         .kernel = kernel.name});
+         .kernel = kernel.name,
+         .sites = kernel.sites});
   }
   return findings;
 }

@@ -17,10 +17,12 @@ std::vector<Finding> many_launches_in(const TracedProgram& program) {
 
   std::int64_t launches = 0;
   double cost_s = 0;
+  std::vector<std::vector<Site>> sites;
   const TracedKernel* commonest = nullptr;
   for (const TracedKernel& kernel : trace.kernels) {
     if (kernel.timed_launches == 0 || kernel.typical_s > std::max(2 * empty_kernel_s, overhead_s))
       continue;
+    sites.push_back(kernel.sites);
     launches += kernel.launches;
     cost_s +=
         kernel.launches * overhead_s + std::min(kernel.total_s, kernel.launches * empty_kernel_s);
@@ -43,7 +45,8 @@ std::vector<Finding> many_launches_in(const TracedProgram& program) {
            format_seconds(commonest->typical_s), format_seconds(cost_s / launches)),
        .advice = "Give each launch more to do: cover all the pieces with one larger range, move "
                  "the host's loop into the kernel, or join kernels that follow each other.",
-       .seconds = saved_s}};
+       .seconds = saved_s,
+       .sites = joined_sites(sites)}};
 }
 
 }  // namespace

@@ -33,7 +33,8 @@ std::vector<Finding> pageable_memory_in(const TracedProgram& program) {
                                   : "Pinned memory is taken to be 3x as fast."),
            .advice = "Make a buffer with CL_MEM_ALLOC_HOST_PTR, map it once, and use the mapped "
                      "address as your host array.",
-           .seconds = saved_s}};
+           .seconds = saved_s,
+           .sites = pageable.sites}};
 }
 
 }  // namespace

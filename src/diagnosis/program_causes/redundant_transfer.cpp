@@ -31,7 +31,8 @@ std::vector<Finding> redundant_transfer_in(const TracedProgram& program) {
                           : "Data is sent again although the device has it already.",
            .evidence = join(evidence, " "),
            .advice = join(advice, " "),
-           .seconds = saved_s}};
+           .seconds = saved_s,
+           .sites = joined_sites({resent.sites, returned.sites})}};
 }
 
 }  // namespace

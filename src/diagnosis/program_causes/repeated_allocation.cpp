@@ -17,7 +17,8 @@ std::vector<Finding> repeated_allocation_in(const TracedProgram& program) {
                                    format_bytes(remade.bytes)),
            .advice = "Make them once, before the loop, and give them new data with "
                      "clEnqueueWriteBuffer or clEnqueueWriteImage.",
-           .seconds = remade.seconds}};
+           .seconds = remade.seconds,
+           .sites = remade.sites}};
 }
 
 }  // namespace

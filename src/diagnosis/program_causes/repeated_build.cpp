@@ -16,7 +16,9 @@ std::vector<Finding> repeated_build_in(const TracedProgram& program) {
   if (std::max({same.count, varied.count, contexts.count}) < 2 || !program.is_worth(saved_s, 0.1))
     return {};
 
-  Finding finding{.code = FindingCode::repeated_build, .seconds = saved_s};
+  Finding finding{.code = FindingCode::repeated_build,
+                  .seconds = saved_s,
+                  .sites = joined_sites({same.sites, varied.sites, contexts.sites})};
   std::vector<std::string> evidence;
   std::vector<std::string> advice;
   if (contexts.count > 0) {

@@ -23,7 +23,8 @@ std::vector<Finding> small_transfers_in(const TracedProgram& program) {
                        format_seconds(small.seconds / small.count)),
        .advice = "Gather the pieces in one array, and copy that with one call. For the rows of a "
                  "rectangle, use clEnqueueWriteBufferRect or clEnqueueReadBufferRect.",
-       .seconds = saved_s}};
+       .seconds = saved_s,
+       .sites = small.sites}};
 }
 
 }  // namespace

@@ -44,7 +44,8 @@ std::vector<Finding> small_work_group_in(const TracedProgram& program) {
                                "size with {} work-items in all.",
                                std::max<std::int64_t>(64, width)),
          .seconds = saved_s,
-         .kernel = kernel.name});
+         .kernel = kernel.name,
+         .sites = kernel.sites});
   }
   return findings;
 }

@@ -12,10 +12,12 @@ std::vector<Finding> transfer_bound_in(const TracedProgram& program) {
   const Patterns& patterns = trace.patterns;
   double all_s = 0;
   double bytes = 0;
+  std::vector<std::vector<Site>> sites;
   for (const TracedCopies& copies : trace.copies) {
     if (copies.direction == CopyDirection::on_device) continue;
     all_s += copies.total_s;
     bytes += copies.bytes;
+    sites.push_back(copies.sites);
   }
   // Less what other findings account for, among them a wait for each small copy.
   const double needed_s = std::min(all_s, trace.split.copies_s) - patterns.resent_uploads.seconds -
@@ -38,7 +40,8 @@ std::vector<Finding> transfer_bound_in(const TracedProgram& program) {
                      (shares_memory ? " This device shares the host's memory, so "
                                       "clEnqueueMapBuffer needs no copy at all."
                                     : " Or copy on a second queue while kernels run."),
-           .seconds = needed_s}};
+           .seconds = needed_s,
+           .sites = joined_sites(sites)}};
 }
 
 }  // namespace

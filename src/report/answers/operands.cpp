@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/analysis/sites.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "report/answers/answers.hpp"
@@ -47,6 +48,10 @@ std::string message_with_kernel(const Finding& finding) {
 }
 
 std::string message_with_line(const Finding& finding) {
+  // The message of `host-bound` names its two sites.
+  if (finding.lines.empty() && !finding.sites.empty() && finding.code != FindingCode::host_bound)
+    return fmt::format("{} See {}.", message_with_kernel(finding),
+                       describe_site(finding.sites.front()));
   if (finding.lines.empty()) return message_with_kernel(finding);
   return fmt::format("{} See line {} of {}.", message_with_kernel(finding), finding.lines.front(),
                      finding.file);

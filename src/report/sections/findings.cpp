@@ -1,9 +1,11 @@
 // The causes of slowness and the faults, each with its evidence and the change to make.
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
+#include "clcompare/analysis/sites.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
 #include "report/answers/answers.hpp"
@@ -11,6 +13,8 @@
 
 namespace clcompare::report {
 namespace {
+
+constexpr std::size_t most_shown_sites = 3;
 
 std::vector<std::string> quoted_lines(const ResultIndex& index, const Finding& finding) {
   std::vector<std::string> quotes;
@@ -24,7 +28,24 @@ std::vector<std::string> quoted_lines(const ResultIndex& index, const Finding& f
       }
     }
   }
+  for (const Site& site : finding.sites | std::views::take(most_shown_sites)) {
+    const std::string place = describe_place(site.place);
+    if (place.empty()) continue;
+    quotes.push_back(fmt::format("{} | {}, {}", place, site.call, counted(site.count, "time")));
+    for (const CodePlace& caller : site.callers)
+      quotes.push_back("  called from " + describe_place(caller));
+  }
   return quotes;
+}
+
+void add_note_on_lines(const std::vector<Finding>& findings, Card& card) {
+  const auto lacks_line = [](const Finding& finding) {
+    return !finding.sites.empty() && finding.sites.front().place.line == 0;
+  };
+  if (std::ranges::any_of(findings, lacks_line))
+    add_text(card,
+             "Some calls have no line. C and C++ give lines if they are built with -g, and not "
+             "stripped.");
 }
 
 /// "about 1.2 ms at stake, estimated gain 3.0x", or as much of that as is known.
@@ -111,6 +132,7 @@ Section findings_section(const Runs& runs) {
            ++finding)
         add_finding(*run, *finding, rank++, card);
       if (!is_of_program) add_experiments(*run, key, card);
+      if (is_of_program) add_note_on_lines(findings, card);
     }
   }
   return section;

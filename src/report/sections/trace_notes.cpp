@@ -59,6 +59,10 @@ std::vector<std::string> trace_notes(const Result& result, const Trace& trace) {
     launches += kernel.launches;
     timed += kernel.timed_launches;
   }
+  if (const Pattern& memory = trace.patterns.most_memory; memory.bytes > 0)
+    notes.push_back(fmt::format("{} held at most {} of device memory at once, in {}.",
+                                trace.processes > 1 ? "One process" : "The program",
+                                format_bytes(memory.bytes), counted(memory.count, "allocation")));
   if (trace.processes > 1)
     notes.push_back(fmt::format("{} processes called OpenCL.", trace.processes));
   if (timed == 0 && launches > 0) {

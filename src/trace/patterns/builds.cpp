@@ -21,7 +21,8 @@ class BuildCounter : public PatternCounter {
                          .is_first = option_sets.empty(),
                          .is_repeat = !option_sets.insert(record.amount).second,
                          .is_from_source = !event.has(layer::flag::from_binary),
-                         .seconds = std::exchange(before_build_s_[record.subject], 0)});
+                         .seconds = std::exchange(before_build_s_[record.subject], 0),
+                         .site = event.site});
       last_builds_[record.subject] = builds_.size() - 1;
     }
     if (event.is(layer::Action::build) || event.is(layer::Action::make_program))
@@ -31,11 +32,11 @@ class BuildCounter : public PatternCounter {
   void finish(Patterns& patterns) override {
     for (const Build& build : builds_) {
       if (build.is_repeat) {
-        count_one(patterns.rebuilds, build.seconds);
+        count_one(patterns.rebuilds, build.site, build.seconds);
       } else if (!build.is_first && build.option_sets->size() >= many_option_sets) {
-        count_one(patterns.builds_with_other_options, build.seconds);
+        count_one(patterns.builds_with_other_options, build.site, build.seconds);
       } else if (build.is_from_source) {
-        count_one(patterns.first_builds, build.seconds);
+        count_one(patterns.first_builds, build.site, build.seconds);
       }
     }
   }
@@ -47,6 +48,7 @@ class BuildCounter : public PatternCounter {
     bool is_repeat;
     bool is_from_source;
     double seconds;  ///< with making and releasing the program and its kernels
+    SiteSample site;
   };
 
   double& cost_of(std::uint64_t program) {

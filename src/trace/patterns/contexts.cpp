@@ -10,7 +10,7 @@ class ContextCounter : public PatternCounter {
   void add(const Event& event, const Device& /*device*/, Patterns& patterns) override {
     if (event.is(layer::Action::make_context)) {
       is_remade_ = !devices_.insert(event.record.device).second;
-      if (is_remade_) count_one(patterns.remade_contexts, event.call.seconds());
+      if (is_remade_) count_one(patterns.remade_contexts, event.site, event.call.seconds());
     }
     if (event.is(layer::Action::keep_context) && is_remade_)
       patterns.remade_contexts.seconds += event.call.seconds();

@@ -34,9 +34,9 @@ class CopyCounter : public PatternCounter {
     if (record.amount < small_copy_bytes && event.is_host_copy()) {
       // One copy each way is needed. To move these bytes within it would take next to nothing.
       if (record.amount > 0 && ++small_since_launch_[record.action] > 1)
-        count_one(patterns.small_copies, event.exposed_s, record.amount);
+        count_one(patterns.small_copies, event.site, event.exposed_s, record.amount);
     } else if (is_pageable(event, device)) {
-      count_one(patterns.pageable_copies, event.exposed_s, record.amount);
+      count_one(patterns.pageable_copies, event.site, event.exposed_s, record.amount);
     }
   }
 
@@ -59,13 +59,14 @@ class CopyCounter : public PatternCounter {
     const bool is_held = found_held_.erase(record.subject) > 0 || event.has(layer::flag::held);
     if (const auto read = read_.extract(record.hash);
         read && (is_held || read.mapped().memory != record.subject)) {
-      count_one(patterns.returned_uploads, event.exposed_s + read.mapped().seconds, record.amount);
+      count_one(patterns.returned_uploads, event.site, event.exposed_s + read.mapped().seconds,
+                record.amount);
       if (read.mapped().is_pageable)
         take_one(patterns.pageable_copies, read.mapped().seconds, record.amount);
       return true;
     }
     if (!is_held && !(is_new_memory && unwritten_.contains(record.hash))) return false;
-    count_one(patterns.resent_uploads, event.exposed_s, record.amount);
+    count_one(patterns.resent_uploads, event.site, event.exposed_s, record.amount);
     return true;
   }
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "clcompare/result/trace.hpp"
-#include "trace/events.hpp"
+#include "trace/sites/site_lists.hpp"
 
 namespace clcompare {
 
@@ -21,16 +21,27 @@ std::unique_ptr<PatternCounter> count_contexts();
 std::unique_ptr<PatternCounter> count_reallocations();
 std::unique_ptr<PatternCounter> count_copies();
 std::unique_ptr<PatternCounter> count_stalls();
+std::unique_ptr<PatternCounter> count_small_reads();
+std::unique_ptr<PatternCounter> count_remade_kernels();
+std::unique_ptr<PatternCounter> count_held_memory();
+std::unique_ptr<PatternCounter> count_given_events();
 
-inline constexpr std::array pattern_counters{count_builds, count_contexts, count_reallocations,
-                                             count_copies, count_stalls};
+inline constexpr std::array pattern_counters{
+    count_builds,      count_contexts,       count_reallocations, count_copies,      count_stalls,
+    count_small_reads, count_remade_kernels, count_held_memory,   count_given_events};
 
-inline void count_one(Pattern& pattern, double seconds, std::int64_t bytes = 0) {
-  pattern = {pattern.count + 1, pattern.bytes + bytes, pattern.seconds + seconds};
+inline void count_one(Pattern& pattern, const SiteSample& site, double seconds,
+                      std::int64_t bytes = 0) {
+  ++pattern.count;
+  pattern.bytes += bytes;
+  pattern.seconds += seconds;
+  add_site(pattern.sites, site, seconds);
 }
 
 inline void take_one(Pattern& pattern, double seconds, std::int64_t bytes) {
-  pattern = {pattern.count - 1, pattern.bytes - bytes, std::max(0.0, pattern.seconds - seconds)};
+  --pattern.count;
+  pattern.bytes -= bytes;
+  pattern.seconds = std::max(0.0, pattern.seconds - seconds);
 }
 
 /// Below this, a copy's time is mostly its fixed cost.

@@ -17,7 +17,8 @@ class ReallocationCounter : public PatternCounter {
     if (event.is(layer::Action::allocate) && record.amount > 0 && released_[record.amount] > 0) {
       --released_[record.amount];
       remade_.insert(record.subject);
-      count_one(found, event.has(layer::flag::with_data) ? 0 : event.exposed_call_s, record.amount);
+      count_one(found, event.site, event.has(layer::flag::with_data) ? 0 : event.exposed_call_s,
+                record.amount);
       if (bytes_ == 0) first_faults_ = record.page_faults;
       last_faults_ = record.page_faults;
       bytes_ += record.amount;

@@ -18,6 +18,7 @@ struct Cycle {
   double busy_s = 0;           ///< of the device
   double blocked_s = 0;        ///< of the host
   double apart_s = 0;          ///< in building, allocating and tracing, which have other remedies
+  std::vector<std::pair<SiteSample, double>> sampled_waits;  ///< with their seconds
 };
 
 /// What the cycle would save if the host did not wait.
@@ -32,17 +33,22 @@ double stalled_s(const Cycle& cycle, double end_s) {
 
 class StallCounter : public PatternCounter {
  public:
-  void add(const Event& event, const Device& /*device*/, Patterns& /*patterns*/) override {
+  void add(const Event& event, const Device& /*device*/, Patterns& patterns) override {
     Cycle& cycle = cycles_[event.record.thread];
     cycle.apart_s += 1e-9 * event.record.own_ns;
     if (event.is(layer::Action::launch)) {
-      if (cycle.waits > 0 && cycle.launches <= few_launches && !cycle.waits_for_map)
-        count_one(found_, stalled_s(cycle, event.call.begin_s));
+      if (cycle.waits > 0 && cycle.launches <= few_launches && !cycle.waits_for_map) {
+        count_one(found_, {}, stalled_s(cycle, event.call.begin_s));
+        for (const auto& [site, seconds] : cycle.sampled_waits)
+          add_site(patterns.stalls.sites, site, seconds);
+      }
       if (cycle.waits > 0 || cycle.launches == 0) cycle = {.begin_s = event.call.begin_s};
       ++cycle.launches;
     }
     const bool is_blocking = event.is(layer::Action::wait) || event.has(layer::flag::blocking);
     if (is_blocking && cycle.launches > 0) ++cycle.waits;
+    if (is_blocking && cycle.launches > 0 && event.site.weight > 0)
+      cycle.sampled_waits.emplace_back(event.site, event.call.seconds());
     if (is_blocking && event.maps_in_place) cycle.waits_for_map = true;
     if (is_blocking) {
       cycle.blocked_s += event.call.seconds();
