@@ -42,7 +42,8 @@ bool is_tracing_module(const std::filesystem::path& file) {
 }
 
 bool is_installed_module(std::string_view file) {
-  return starts_with_any(file, {"/usr/lib", "/lib/", "/lib64/", "/usr/bin/", "/bin/"}) ||
+  return starts_with_any(
+             file, {"/usr/lib", "/usr/local/lib", "/lib/", "/lib64/", "/usr/bin/", "/bin/"}) ||
          is_in_package(file) ||
          starts_with_any(file.substr(file.rfind('/') + 1), {"python3", "libpython3"});
 }
@@ -54,7 +55,7 @@ bool is_library_source(std::string_view file) {
 }
 
 bool is_library_function(std::string_view name) {
-  return starts_with_any(name, {"cl::", "boost::", "std::"});
+  return starts_with_any(name, {"cl::", "boost::", "cv::", "std::"});
 }
 
 bool is_binding(std::string_view file) {

@@ -16,7 +16,7 @@ bool is_installed_module(std::string_view file);
 /// A header or a Python file of a library.
 bool is_library_source(std::string_view file);
 
-/// A function of a C++ library that lies in its headers, and so in the user's program.
+/// A function of a C++ library, which its headers or a static link put into the user's program.
 bool is_library_function(std::string_view name);
 
 /// A module or a source that only gives OpenCL's calls another form, such as opencl.hpp. It makes
