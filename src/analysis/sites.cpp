@@ -15,7 +15,7 @@ std::string describe_place(const CodePlace& place) {
 std::string describe_site(const Site& site) {
   const std::string place = describe_place(site.place);
   if (place.empty()) return site.call;
-  const std::string call = site.call + (site.place.line > 0 ? " at " : " in ") + place;
+  std::string call = site.call + (site.place.line > 0 ? " at " : " in ") + place;
   if (site.callers.empty()) return call;
   return fmt::format("{} (called from {})", call, describe_place(site.callers.front()));
 }

@@ -82,6 +82,7 @@ class Failures(RowsTest):
     def test_failed_launches(self):
         trace = self.run_rows("failed-launches")
         check_schema(self.result)
+        self.assertEqual(trace["failures"][0].pop("sites")[0]["count"], 10)
         self.assertEqual(trace["failures"], [{"call": "clEnqueueNDRangeKernel", "count": 10,
                                               "error": "CL_INVALID_WORK_GROUP_SIZE",
                                               "kernel": "decay"}])

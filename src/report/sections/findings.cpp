@@ -1,7 +1,7 @@
 // The causes of slowness and the faults, each with its evidence and the change to make.
 
 #include <algorithm>
-#include <ranges>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -28,7 +28,8 @@ std::vector<std::string> quoted_lines(const ResultIndex& index, const Finding& f
       }
     }
   }
-  for (const Site& site : finding.sites | std::views::take(most_shown_sites)) {
+  const std::span sites = finding.sites;
+  for (const Site& site : sites.first(std::min(sites.size(), most_shown_sites))) {
     const std::string place = describe_place(site.place);
     if (place.empty()) continue;
     quotes.push_back(fmt::format("{} | {}, {}", place, site.call, counted(site.count, "time")));
