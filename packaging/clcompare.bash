@@ -42,8 +42,8 @@ _clcompare() {
   elif [[ $'\n'$commands$'\n' == *$'\n'"${COMP_WORDS[1]}"$'\n'* ]]; then
     command=${COMP_WORDS[1]}
   fi
-  # After --, trace and explain take a program, and then its own arguments.
-  if [[ $command =~ ^(trace|explain)$ && " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]]; then
+  # After --, these take a program, and then its own arguments.
+  if [[ $command =~ ^(run|compare|trace|explain)$ && " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]]; then
     local kind=-f
     [[ $previous == -- ]] && kind=-c
     compopt -o filenames 2>/dev/null

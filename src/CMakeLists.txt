@@ -27,11 +27,12 @@ clcompare_module(plan PUBLIC clcompare_worker clcompare_diagnosis)
 clcompare_module(report PUBLIC clcompare_diagnosis)
 clcompare_module(trace PUBLIC clcompare_worker PRIVATE clcompare_job clcompare_opencl)
 target_include_directories(clcompare_trace SYSTEM PRIVATE ${CLCOMPARE_LIBDW_HEADERS})
+clcompare_module(programs PUBLIC clcompare_trace clcompare_analysis)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clcompare ${cli_sources})
 target_include_directories(clcompare PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(clcompare PRIVATE clcompare_draft clcompare_plan clcompare_report clcompare_trace
+target_link_libraries(clcompare PRIVATE clcompare_draft clcompare_plan clcompare_report clcompare_programs
                                         Boost::program_options)
 target_compile_definitions(clcompare PRIVATE CLCOMPARE_VERSION="${PROJECT_VERSION}")
 
@@ -41,7 +42,7 @@ foreach(target clcompare clcompare_job clcompare_draft clcompare_analysis clcomp
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
 # These read and write much JSON, or stand between the clock and a driver.
-foreach(target clcompare_result clcompare_worker clcompare_opencl clcompare_trace)
+foreach(target clcompare_result clcompare_worker clcompare_opencl clcompare_trace clcompare_programs)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 set_source_files_properties(job/fill.cpp job/data_file.cpp PROPERTIES

@@ -7,7 +7,7 @@ target_link_libraries(test_main PUBLIC doctest::doctest)
 
 # One doctest program for each module, from tests/<module>/*.cpp.
 add_custom_target(unit_tests)
-foreach(module core result job draft measure opencl native worker plan analysis diagnosis report trace)
+foreach(module core result job draft measure opencl native worker plan analysis diagnosis report trace programs)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
   if(sources)
     add_executable(test_${module} ${sources})

@@ -81,7 +81,9 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
       if (value.starts_with("--"))
         throw InputError(fmt::format("--{} needs a value before {}", option.string_key, value));
       const auto [entry, is_new] = arguments.options.emplace(option.string_key, value);
-      if (!is_new && entry->second != value) {
+      if (option.string_key == run_option) {
+        arguments.commands.push_back(value);
+      } else if (!is_new && entry->second != value) {
         throw InputError(
             fmt::format("--{} is given twice: give it once, with a comma list where it takes one",
                         entry->first));

@@ -12,6 +12,9 @@ namespace clcompare {
 /// The one option with a single dash, as compilers have it. It may be given more than once.
 inline constexpr const char* include_option = "I";
 
+/// This one may too.
+inline constexpr const char* run_option = "run";
+
 struct Option {
   std::string name;   ///< with no dashes
   std::string value;  ///< what to call its value in the help: "FILE". Empty for a flag
@@ -26,6 +29,7 @@ struct Arguments {
   std::map<std::string, std::string> options;  ///< a flag's value is empty
 
   std::vector<std::string> include_folders;
+  std::vector<std::string> commands;  ///< of each --run
 
   bool has(const std::string& name) const { return options.contains(name); }
   std::optional<std::string> value(const std::string& name) const;

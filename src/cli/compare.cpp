@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/outputs.hpp"
+#include "cli/whole_programs.hpp"
 
 namespace clcompare {
 namespace {
@@ -33,6 +34,9 @@ std::vector<JobFile> job_files_of_versions(const ComparePlan& plan) {
 }
 
 int compare(const Arguments& arguments) {
+  if (arguments.has(run_option) || arguments.has("replace") || !arguments.program.empty())
+    return compare_program_versions(arguments);
+  refuse_options_of_programs(arguments, program_version_options());
   RunPlan settings = settings_from(arguments);
   const ComparePlan plan = plan_comparison(arguments.operands, settings);
   std::vector<std::string> warnings = check_compare_plan(plan);
@@ -70,19 +74,25 @@ Command compare_command() {
       {"quick", "", "stop sampling after half a second, where the default is two"},
       measuring_option("no-tune"),
       {"no-roofs", "", "changes nothing, since compare measures no roofs"},
-      measuring_option("timeout")};
+      measuring_option("timeout"),
+      {"detail", "", "for a program, show every kernel and every output"}};
+  std::ranges::copy(program_version_options(), std::back_inserter(options));
   for (const auto& option : format_options({"json", "csv", "markdown", "html"}))
     options.push_back(option);
   return {.name = "compare",
           .operands = "A.toml or WORKLOAD [B.cl or B.toml]...",
           .summary =
               "Says whether an edit is faster, and its output the same. A .cl file takes the "
-              "place of A's source. With one job alone, it compares the job's variants.",
+              "place of A's source. With one job alone, it compares the job's variants. With --run "
+              "or --replace, it compares whole programs.",
           .options = options,
           .examples = {"clcompare compare job.toml new.cl",
                        "clcompare compare old.toml new.toml --size 1Mi --device gpu",
-                       "clcompare compare matmul --variant naive,tuned --size 1024"},
-          .run = compare};
+                       "clcompare compare matmul --variant naive,tuned --size 1024",
+                       "clcompare compare --run './old input.dat' --run './new input.dat'",
+                       "clcompare compare --replace blur=new.cl -- ./program input.dat"},
+          .run = compare,
+          .takes_program = true};
 }
 
 }  // namespace clcompare

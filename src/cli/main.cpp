@@ -66,7 +66,7 @@ InputError no_place_for_program(const Command& command, const std::vector<Comman
   return InputError(fmt::format(
       "what follows -- is a program to run, and `{}` takes none; {} do. For a workload or a file, "
       "leave out the --",
-      command.name, join(able, " and ")));
+      command.name, join(able)));
 }
 
 int dispatch(std::vector<std::string> words) {

@@ -7,6 +7,7 @@
 #include "clcompare/diagnosis/findings.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
+#include "cli/whole_programs.hpp"
 
 namespace clcompare {
 namespace {
@@ -26,6 +27,8 @@ void suggest_inspecting(const std::vector<Job>& jobs, const Result& result) {
 }
 
 int run_jobs(const Arguments& arguments) {
+  if (!arguments.program.empty()) return compare_devices_on_program(arguments);
+  refuse_options_of_programs(arguments, whole_program_options());
   const RunPlan plan = plan_from(arguments);
   const auto device_terms = device_terms_from(arguments);
   Measurement measurement(ResultKind::run, arguments, plan.jobs, notes_on_sizes(plan));
@@ -44,16 +47,21 @@ int run_jobs(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {
-      .name = "run",
-      .operands = "[WORKLOAD or JOB.toml]...",
-      .summary = "Measures workloads or your own job files. With none named, the built-in suite.",
-      .options = measuring_options(),
-      .examples = {"clcompare --device all",
-                   "clcompare vector-add --size 1k..64Mi --transfer pinned,pageable",
-                   "clcompare matmul --size 2048 --precision both --variant naive,tuned",
-                   "clcompare my.toml --json result.json --html result.html"},
-      .run = run_jobs};
+  auto options = measuring_options();
+  std::ranges::copy(whole_program_options(), std::back_inserter(options));
+  return {.name = "run",
+          .operands = "[WORKLOAD or JOB.toml]...",
+          .summary =
+              "Measures workloads or your own job files. With none named, the built-in suite. With "
+              "`-- PROGRAM [ARGUMENT]...` at the end, it runs that program several times on each "
+              "OpenCL device, and says which wins.",
+          .options = options,
+          .examples = {"clcompare --device all", "clcompare --device all -- ./program input.dat",
+                       "clcompare vector-add --size 1k..64Mi --transfer pinned,pageable",
+                       "clcompare matmul --size 2048 --precision both --variant naive,tuned",
+                       "clcompare my.toml --json result.json --html result.html"},
+          .run = run_jobs,
+          .takes_program = true};
 }
 
 }  // namespace clcompare

@@ -75,6 +75,10 @@ pid_t spawn_in_foreground(const ForegroundProgram& program, const sigset_t& mask
   posix_spawn_file_actions_init(&actions);
   if (program.prints_to_standard_error)
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (program.streams.at(stream) >= 0)
+      posix_spawn_file_actions_adddup2(&actions, program.streams.at(stream), stream);
+  }
   sigset_t ignored_by_us;
   sigemptyset(&ignored_by_us);
   for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&ignored_by_us, signal);

@@ -11,6 +11,7 @@
 #include "layer/capture.hpp"
 #include "layer/python_frames.hpp"
 #include "layer/steering.hpp"
+#include "layer/wrapping.hpp"
 
 namespace clcompare::layer {
 namespace {
@@ -74,10 +75,10 @@ cl_int stand_before(const void* caller, cl_uint entries, const cl_icd_dispatch* 
   }
   use_loader(*loader);
   new_hooks = {*loader, new cl_icd_dispatch(behind)};
-  for (const auto hook :
-       {hook_contexts, hook_queues, hook_programs, hook_kernels, hook_memory, hook_shared_memory,
-        hook_launches, hook_command_buffers, hook_copies, hook_device_copies, hook_waits,
-        hook_callbacks, hook_extensions, hook_the_rest, hook_steering})
+  for (const auto hook : {hook_contexts, hook_queues, hook_programs, hook_kernels, hook_memory,
+                          hook_shared_memory, hook_launches, hook_command_buffers, hook_copies,
+                          hook_device_copies, hook_waits, hook_callbacks, hook_extensions,
+                          hook_the_rest, hook_steering, wrap_readbacks, wrap_replacements})
     hook();
   *table_out = new_hooks.table;
   return CL_SUCCESS;

@@ -1,6 +1,7 @@
 #include "layer/hashes.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include <sys/uio.h>
 #include <unistd.h>
@@ -75,7 +76,8 @@ bool is_worth_a_hash(std::uint64_t glimpse, std::uint64_t size_bytes) {
 
 std::uint64_t hash_if_worth_it(const HostBytes& bytes, std::uint64_t context,
                                const ReadPart& read) {
-  if (bytes.start == nullptr || bytes.size() == 0) return 0;
+  static const bool is_off = std::getenv(no_hashes_variable) != nullptr;
+  if (is_off || bytes.start == nullptr || bytes.size() == 0) return 0;
   if (bytes.size() <= always_hashed_bytes) return hash_rows(bytes, context, read);
   const std::uint64_t glimpse = glimpse_of(bytes, read) ^ context;
   if (!is_worth_a_hash(glimpse, bytes.size())) return 0;

@@ -107,7 +107,8 @@ BufferDifference numbers_difference(const Buffer& buffer, Bytes got, Bytes expec
               lanes == 1 ? "" : fmt::format(".s{:x}", wrong.first % lanes), show(scalar, ours),
               show(scalar, right), floating ? hint_for(ours, right, rtol, wrong.largest_atol) : ""),
           .largest = wrong.largest_gap,
-          .only_where_nan_is_expected = wrong.count_at_nan == wrong.count};
+          .only_where_nan_is_expected = wrong.count_at_nan == wrong.count,
+          .wrong_values = wrong.count};
 }
 
 BufferDifference structs_difference(const Buffer& buffer, Bytes got, Bytes expected,
@@ -125,6 +126,7 @@ BufferDifference structs_difference(const Buffer& buffer, Bytes got, Bytes expec
                              subscripts_of(index % length, field.extents));
         });
     whole.largest = std::max(whole.largest, part.largest);
+    whole.wrong_values += part.wrong_values;
     if (!whole.mismatch) whole.mismatch = part.mismatch;
     if (part.mismatch) whole.only_where_nan_is_expected &= part.only_where_nan_is_expected;
   }

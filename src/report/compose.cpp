@@ -22,6 +22,12 @@ struct Layout {
   bool has_full_findings = true;
 };
 
+Layout layout_of_whole_program(const Result& result) {
+  return {result.kind == ResultKind::program ? "A program on each device" : "Two versions compared",
+          answer_of_whole_program,
+          {program_phases_section, program_changes_section, machine_section}};
+}
+
 Layout layout_of(const Result& result) {
   switch (result.trace ? ResultKind::trace : result.kind) {  // `explain` too can take a program.
     case ResultKind::run:
@@ -46,7 +52,10 @@ Layout layout_of(const Result& result) {
     case ResultKind::inspect:
       return {
           "What each line costs", answer_of_inspections, {inspection_section, findings_section}};
+    case ResultKind::program:
+      return layout_of_whole_program(result);
     case ResultKind::compare:
+      if (!result.traces.empty()) return layout_of_whole_program(result);
       return {
           "Two versions compared", answer_of_comparisons, {comparison_section, machine_section}};
     case ResultKind::predict:

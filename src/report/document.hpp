@@ -56,7 +56,8 @@ struct Row {
   Subject subject;
   std::size_t repeats = 0;  ///< its first cells, that only repeat those of the row above
 
-  /// One length, or those of the three phases, as shares of a full bar. Beyond that it is cut.
+  /// One length, or those of the three phases and any rest, as shares of a full bar. Beyond that it
+  /// is cut.
   std::vector<double> bar;
   std::vector<double> strip;  ///< the page draws this instead: shares of equal stretches of time
 };

@@ -3,6 +3,7 @@
 #include "clcompare/result/result.hpp"
 #include "clcompare/result/roof_kinds.hpp"
 #include "result/inspection_fields.hpp"
+#include "result/program_fields.hpp"
 #include "result/trace_fields.hpp"
 
 // The keys of a result file: one list a struct, which serves both reading and writing. A new field
@@ -253,6 +254,7 @@ void visit_fields(auto& visitor, MaybeConst<Result> auto& object) {
   FIELD(experiments);
   FIELD(inspections);
   field_if(object.trace.has_value(), visitor, "trace", object.trace);
+  field_if(!object.traces.empty(), visitor, "traces", object.traces);
   FIELD(crossovers);
   FIELD(findings);
   FIELD(predictions);

@@ -132,6 +132,9 @@ void check_and_restore(Result& result) {
     for (const TracedKernel& kernel : result.trace->kernels)
       require_listed(kernel.device, "a traced kernel");
   }
+  for (const ProgramTrace& trace : result.traces) {
+    if (trace.steering || !trace.device.empty()) require_listed(trace.device, "a trace");
+  }
   for (const Inspection& inspection : result.inspections) {
     require_listed(inspection.key.device, "an inspection");
     if (inspection.sample.lanes < 1) throw InputError("an inspection has warps of no lanes");

@@ -77,7 +77,8 @@ bool takes_layers(const fs::path& loader) {
          read_text_file(loader, gibi).find("OPENCL_LAYERS") != std::string::npos;
 }
 
-LoaderSetting set_up_loader(const std::vector<std::string>& words, const fs::path& scratch_folder) {
+LoaderSetting set_up_loader(const std::vector<std::string>& words, const fs::path& scratch_folder,
+                            bool keeps_drivers) {
   const fs::path layer = own_library("clcompare-layer.so");
   if (!fs::exists(layer))
     throw InputError("clcompare-layer.so is missing: install clcompare again");
@@ -102,6 +103,7 @@ LoaderSetting set_up_loader(const std::vector<std::string>& words, const fs::pat
   if (!takes_layers(loader_of_command(words, setting.environment)))
     setting.environment["LD_PRELOAD"] =
         with_entry(environment_value("LD_PRELOAD"), libraries / loader_name);
+  if (!keeps_drivers) return setting;
   setting.vendors = scratch_folder / "vendors";
   write_vendors(setting.vendors, drivers_of(programs_loader));
   setting.environment.insert(

@@ -17,8 +17,9 @@ struct LoaderSetting {
 bool takes_layers(const std::filesystem::path& loader);
 
 /// Where the loader that a command would get ignores layers, as CUDA's does, this puts another
-/// before it, with the same drivers in the same order. The files for that go into `scratch_folder`.
+/// before it, and with `keeps_drivers` gives it the same drivers in the same order. The files for
+/// that go into `scratch_folder`.
 LoaderSetting set_up_loader(const std::vector<std::string>& words,
-                            const std::filesystem::path& scratch_folder);
+                            const std::filesystem::path& scratch_folder, bool keeps_drivers);
 
 }  // namespace clcompare

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "clcompare/core/statistics.hpp"
+#include "trace/kernel_phases.hpp"
 #include "trace/patterns/patterns.hpp"
 #include "trace/sites/host_gaps.hpp"
 #include "trace/time_sweep.hpp"
@@ -129,6 +130,7 @@ Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
   trace.copies = {
       {CopyDirection::to_device}, {CopyDirection::readback}, {CopyDirection::on_device}};
   SiteFinder sites;
+  KernelPhaseCounter phases;
   GapCounter gaps(samples);
   TimeSweep sweep(trace.wall_s, std::move(samples));
   std::deque<FollowedKind> kinds;
@@ -154,6 +156,7 @@ Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
     if (timeline != nullptr) timeline->add(process.log, event);
     add_event(event, process, trace);
     gaps.add(process.log, event);
+    phases.add(process.log, event);
     if (event.is_command())
       busy_s[process.log.device(event.record.device).id] += event.running.seconds();
     process.event = process.reader.next();
@@ -187,6 +190,7 @@ Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
     if (trace.build_log.empty()) trace.build_log = log.build_log;
   }
   trace.kernels = tabulate_kernels(summary.kinds);
+  summary.kernel_phases = phases.finish(trace);
   trace.gaps = gaps.finish(trace);
   finish_sites(trace);
   return summary;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clcompare/result/trace.hpp"
+#include "clcompare/result/program_trace.hpp"
 #include "trace/process_watch.hpp"
 #include "trace/timeline.hpp"
 
@@ -27,6 +27,7 @@ struct Summary {
   std::vector<KindTotal> kinds;            ///< the costliest first
   std::set<std::string> unknown_commands;  ///< the functions that enqueued them
   FailureSites failure_sites;
+  std::vector<KernelPhases> kernel_phases;
 };
 
 /// Goes through the events of all processes once, in the order of time. `timeline` may be null.

@@ -107,7 +107,8 @@ TraceOutcome trace_program(const TraceRequest& request, Workers& workers) {
   const TemporaryFolder scratch;
   const fs::path log_folder = fs::absolute(scratch.path() / "logs");
   create_folders(log_folder);
-  LoaderSetting loader = set_up_loader(request.words, fs::absolute(scratch.path()));
+  LoaderSetting loader =
+      set_up_loader(request.words, fs::absolute(scratch.path()), request.device.empty());
   if (!request.device.empty())
     steer(request, workers.discover(), fs::absolute(scratch.path()), loader);
   ForegroundProgram program{request.words, loader.environment, request.prints_to_standard_error,
@@ -115,6 +116,9 @@ TraceOutcome trace_program(const TraceRequest& request, Workers& workers) {
   program.tell = request.print_notice;
   program.environment[layer::log_folder_variable] = log_folder;
   program.environment[layer::staging_folder_variable] = std::nullopt;
+  program.environment.insert(request.environment.begin(), request.environment.end());
+  if (request.is_one_of_many) program.environment[layer::no_hashes_variable] = "1";
+  program.streams = request.streams;
   std::optional<CaptureFolder> captures;
   if (request.capture_folder || request.captures_anyway) {
     captures.emplace(request, scratch.path()).add_variables(program.environment);
@@ -144,6 +148,7 @@ TraceOutcome trace_program(const TraceRequest& request, Workers& workers) {
   outcome.trace.ending = ending_of(run);
   outcome.trace.is_partial = !outcome.warnings.empty();
   if (!request.device.empty()) note_steering(logs, request, workers.discover(), outcome);
+  outcome.kernel_phases = std::move(summary.kernel_phases);
   keep_kernels_asked_for(request.kernels, outcome);
   const auto warn_if = [&](bool is_so, const std::string& warning) {
     if (is_so) outcome.warnings.push_back(warning);

@@ -49,7 +49,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IntegerUse, offset_bytes, is_uniform, role, f
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParameterUse, is_read, is_written, is_atomic, is_constant,
                                    steers, power, pixel_type, integers, structs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelReading, signature, uses, range_powers, uses_groups,
-                                   group_hint)
+                                   group_hint, uses_floats, uses_atomics)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DraftRequest, program, kernels, untried_because)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DraftedJob, text, guesses, problems)
 

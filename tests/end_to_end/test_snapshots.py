@@ -24,6 +24,8 @@ REPORTS = {
     "explain": [ROOT / "tests/fixtures/explain/recorded/matmul.json.gz"],
     **{name: [SECOND / f"{name}.json"]
        for name in ("roofs", "inspect", "compare", "predict", "trace", "explain-program")},
+    **{name: [ROOT / f"tests/fixtures/pages/{name}.json"]
+       for name in ("program", "compare-programs")},
 }
 DIFFS = {
     "diff-times": [FIRST / "question-c.json"] * 2,
@@ -80,7 +82,8 @@ class Page(Snapshots, PageTest):
                 terminal = words_of(self.render("report", paths))
                 markdown = words_of(self.render("report", paths, "--markdown", "-"))
                 self.assertEqual(terminal - markdown, set())
-                self.assertEqual(markdown - words_of(self.read_page(paths)) - {"Note", "clcompare"}, set())
+                page = words_of(self.read_page(paths))
+                self.assertEqual(markdown - page - {"Note", "clcompare"}, set())
                 self.assertLessEqual(len(markdown - terminal), 20)  # the title and the notice
 
     def test_its_text(self):

@@ -7,7 +7,7 @@ import subprocess
 
 from harness import BINARY, VENDORS, words
 from test_schema import check_schema
-from traced import TraceTest, by_name, codes, program
+from traced import TraceTest, by_name, program
 
 
 def launches(result):
@@ -171,9 +171,9 @@ class Endings(TraceTest):
         for word in ("vector-add", "a.toml", "a.json"):
             process = self.run_clcompare("explain", "--", word, exit_code=2)
             self.assertIn(f"cannot start {word}", process.stderr)
-        for command in ((), ("inspect",), ("report",)):
+        for command in (("inspect",), ("report",)):
             process = self.run_clcompare(*command, "--", "vector-add", exit_code=2)
-            self.assertIn("takes none; `explain` and `trace` do", process.stderr)
+            self.assertIn("takes none; `run`, ", process.stderr)
 
     def test_no_report_replaces_a_file_that_the_program_is_to_write(self):
         for command in (("touch", "./out.txt"), ("dd", "if=/dev/null", "of=out.txt")):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -20,7 +21,8 @@ struct ForegroundProgram {
   std::filesystem::path watched;  ///< a file or a folder, of which each opening is noted
   double stop_grace_s = 60;       ///< from `stop_after_s` to the kill, since nobody may be watching
   std::function<void(const std::string&)> tell;  ///< takes messages for the user
-  std::function<void()> while_running;  ///< is called some twenty times a second, if it is set
+  std::function<void()> while_running;     ///< is called some twenty times a second, if it is set
+  std::array<int, 3> streams{-1, -1, -1};  ///< descriptors to take the place of our standard ones
 };
 
 /// Stamps are those of std::chrono::steady_clock.

@@ -23,6 +23,9 @@ inline constexpr std::int64_t long_gap_ns = 1'000'000;
 /// A copy of OPENCL_LAYERS, which ocl-icd cuts short.
 inline constexpr const char* layers_variable = "CLCOMPARE_TRACE_LAYERS";
 
+/// If it is set, no copy is hashed, and so none is found to repeat another.
+inline constexpr const char* no_hashes_variable = "CLCOMPARE_TRACE_NO_HASHES";
+
 /// The clock of all stamps, which processes share.
 inline std::int64_t now_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();

@@ -1,6 +1,6 @@
 #pragma once
 
-// How clcompare tells the layer to show a program one device, and no other.
+// How clcompare tells the layer to show a program one device and no other, or other kernels.
 
 namespace clcompare::layer {
 
@@ -12,5 +12,11 @@ inline constexpr const char* steered_namesakes_variable = "CLCOMPARE_STEER_NAMES
 
 /// "gpu", "cpu" or "accelerator", if the program is not to be told the device's true type.
 inline constexpr const char* told_type_variable = "CLCOMPARE_STEER_TYPE";
+
+/// A folder with a source for each kernel to replace, under that kernel's name.
+inline constexpr const char* replacement_folder_variable = "CLCOMPARE_REPLACEMENTS";
+
+/// What goes before the program's own build options for those.
+inline constexpr const char* replacement_options_variable = "CLCOMPARE_REPLACEMENT_OPTIONS";
 
 }  // namespace clcompare::layer

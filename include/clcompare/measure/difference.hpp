@@ -19,6 +19,7 @@ struct BufferDifference {
   Mismatch mismatch;   ///< empty if every value is within the tolerance
   double largest = 0;  ///< between two values; infinite if only one of them is a number
   bool only_where_nan_is_expected = false;
+  std::int64_t wrong_values = 0;
 };
 
 /// Compares two arrays that are laid out as `buffer` says, by the rules of docs/checking.md.

@@ -11,6 +11,7 @@
 #include "clcompare/result/finding_codes.hpp"
 #include "clcompare/result/inspection.hpp"
 #include "clcompare/result/job_files.hpp"
+#include "clcompare/result/program_trace.hpp"
 #include "clcompare/result/trace.hpp"
 
 namespace clcompare {
@@ -18,10 +19,11 @@ namespace clcompare {
 inline constexpr int result_format = 1;
 
 /// The command that made a result. That of `devices` is a `run` with no cases, and `explain` has
-/// a trace if it was given a program.
-enum class ResultKind { run, roofs, explain, inspect, compare, predict, trace };
+/// a trace if it was given a program. `program` is `run` with one, which has `traces`, as has
+/// `compare` of whole programs.
+enum class ResultKind { run, roofs, explain, inspect, compare, predict, trace, program };
 constexpr auto spellings(ResultKind /*tag*/) {
-  return std::array{"run", "roofs", "explain", "inspect", "compare", "predict", "trace"};
+  return std::array{"run", "roofs", "explain", "inspect", "compare", "predict", "trace", "program"};
 }
 
 struct Tool {
@@ -160,6 +162,7 @@ struct Result {
   std::vector<Prediction> predictions;
   std::vector<EditComparison> comparisons;
   std::vector<std::string> caveats;  ///< what a reader must know before trusting the verdicts
+  std::vector<ProgramTrace> traces;
 };
 
 }  // namespace clcompare

@@ -63,6 +63,8 @@ struct KernelReading {
   std::vector<int> range_powers;   ///< of n in each dimension; 0 for a single group
   bool uses_groups = false;
   std::vector<std::int64_t> group_hint;  ///< constants that group ids are multiplied by; 0 for none
+  bool uses_floats = false;
+  bool uses_atomics = false;
 };
 
 }  // namespace clcompare

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "clcompare/core/child_process.hpp"
 #include "clcompare/core/units.hpp"
 #include "clcompare/result/result.hpp"
 
@@ -31,6 +32,10 @@ struct TraceRequest {
   std::string device;  ///< the id of the one to use, whatever it asks for; else its own choice
   std::optional<DeviceType>
       told_type;  ///< that it is told of that device, in place of the true one
+
+  EnvironmentChanges environment;
+  std::array<int, 3> streams{-1, -1, -1};  ///< descriptors to take the place of our standard ones
+  bool is_one_of_many = false;             ///< runs to be compared, in which no copy is hashed
 };
 
 struct TraceOutcome {
@@ -41,6 +46,7 @@ struct TraceOutcome {
   bool was_stopped = false;
   std::string timeline;       ///< as Trace Event JSON
   std::vector<JobFile> jobs;  ///< the costliest kernel's first
+  std::vector<KernelPhases> kernel_phases;
 };
 
 /// Runs the program once, under the layer. `workers` then name its devices and build its captures,

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/diagnosis/failed_calls.hpp"
 #include "diagnosis/program_rules.hpp"
 
 namespace clcompare {
@@ -84,6 +85,12 @@ std::vector<Finding> failed_call_in(const TracedProgram& program) {
 }
 
 }  // namespace
+
+std::string describe_first_failure(const Trace& trace) {
+  const auto first = std::ranges::find_if(
+      trace.failures, [&](const TracedFailure& failure) { return loses_work(failure, trace); });
+  return first == trace.failures.end() ? "" : describe_failure(*first, trace);
+}
 
 const ProgramRule failed_call_program_rule{failed_call_in};
 

@@ -10,6 +10,7 @@ Answer answer_of_predictions(const Run& run);
 Answer answer_of_inspections(const Run& run);
 Answer answer_of_comparisons(const Run& run);
 Answer answer_of_program(const Run& run);
+Answer answer_of_whole_program(const Run& run);
 
 /// The words with which a command names a case's job, as in "matmul --variant naive".
 std::string job_operand(const Run& run, const CaseKey& key);

@@ -30,7 +30,8 @@ Section machine_section(const Runs& runs) {
       };
       say(describe_hardware(device), Tone::plain, Depth::brief);
       say(describe_settings(device.settings), Tone::faint, Depth::detail);
-      if (device.type != DeviceType::native && device.timer == Timer::wall && !result.trace)
+      if (device.type != DeviceType::native && device.timer == Timer::wall && !result.trace &&
+          result.traces.empty())
         say("Its event timer is not trusted, so only the host's clock is used.", Tone::faint,
             Depth::detail);
     }

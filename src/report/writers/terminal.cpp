@@ -16,7 +16,7 @@ constexpr int widest_figure = 24;
 
 // Select Graphic Rendition codes.
 constexpr std::array tone_codes{"", "1", "2", "32", "31", "33"};
-constexpr std::array bar_codes{"34", "35", "36", ""};
+constexpr std::array bar_codes{"34", "35", "36", "", ""};
 
 struct Span {
   std::string text;

@@ -23,15 +23,15 @@ void prune_for_text(Document& document, bool detail) {
   std::erase_if(document.sections, [](const Section& section) { return section.cards.empty(); });
 }
 
-std::array<std::string, 4> draw_bar(std::vector<double> shares, int width) {
-  constexpr std::array glyphs{"▓", "█", "░"};
+std::array<std::string, 5> draw_bar(std::vector<double> shares, int width) {
+  constexpr std::array glyphs{"▓", "█", "░", "·"};
   const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
   if (!(sum > 0)) return {};
   const bool is_cut = sum > 1.001;
   const long shortest = shares.size() == 1 ? 0 : 1;
   const long length = is_cut ? width - 1 : std::max(shortest, std::lround(width * sum));
   if (shares.size() == 1) shares = {0, sum, 0};
-  std::array<std::string, 4> parts{"", "", "", is_cut ? "»" : ""};
+  std::array<std::string, 5> parts{"", "", "", "", is_cut ? "»" : ""};
   for (long cell = 0; cell < length; ++cell) {
     const auto largest = std::ranges::max_element(shares) - shares.begin();
     parts.at(largest) += glyphs.at(largest);

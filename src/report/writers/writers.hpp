@@ -18,8 +18,9 @@ std::string write_page(const Document& document, const std::string& charts);
 /// Leaves out the charts, what is deeper than asked for, and all that is then empty.
 void prune_for_text(Document& document, bool detail);
 
-/// The glyphs of a bar's three phases, and the mark of a cut. One length counts as the kernel's.
-std::array<std::string, 4> draw_bar(std::vector<double> shares, int width);
+/// The glyphs of a bar's three phases and the rest, and the mark of a cut. One length counts as the
+/// kernel's.
+std::array<std::string, 5> draw_bar(std::vector<double> shares, int width);
 
 /// "1. Copying takes longer than computing (transfer-bound, about 2 ms at stake)"
 std::string heading_of(const RankedFinding& finding);

@@ -31,6 +31,8 @@ class KernelReader {
         for (const bool writes : {false, true}) read_access(instruction, name, writes);
       }
       read_arithmetic(instruction, name);
+      reading_.uses_floats |= instruction.getType()->isFPOrFPVectorTy();
+      reading_.uses_atomics |= name.starts_with("atom");
       if (const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
         read_fixed_arrays(*step);
       const ArgumentSet steering = flow.steering(instruction);

@@ -1,0 +1,109 @@
+#include "programs/runner.hpp"
+
+#include <algorithm>
+
+#include <unistd.h>
+
+#include "clcompare/layer/steering_format.hpp"
+
+namespace clcompare {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t most_replacement_bytes = 64 * mebi;
+
+/// Many programs go on after an error, and exit with 0.
+bool is_lost_command(const TracedFailure& failure) {
+  return failure.call.starts_with("clEnqueue") || failure.call == "clFinish" ||
+         failure.call == "clWaitForEvents";
+}
+
+ProgramStatus status_of(const TraceOutcome& outcome, const ProgramSide& side) {
+  const Trace& trace = outcome.trace;
+  if (trace.exit_code != 0 || outcome.was_stopped ||
+      std::ranges::any_of(trace.failures, is_lost_command))
+    return ProgramStatus::failed;
+  // A library may do without a kernel that does not build.
+  const auto is_of_replacement = [&](const TracedFailure& failure) {
+    return side.replacements.contains(failure.kernel) && !failure.call.starts_with("clGet") &&
+           failure.error != "CL_INVALID_KERNEL_NAME";
+  };
+  if (std::ranges::any_of(trace.failures, is_of_replacement)) return ProgramStatus::failed;
+  return trace.kernels.empty() ? ProgramStatus::no_kernel : ProgramStatus::ok;
+}
+
+}  // namespace
+
+ProgramRunner::ProgramRunner(const ProgramPlan& plan, Workers& workers)
+    : plan_(plan), workers_(workers), input_(scratch_.path()) {
+  create_folders(scratch_.path() / "replacements");
+  for (const ProgramSide& side : plan.sides) {
+    for (const auto& [kernel, file] : side.replacements) {
+      write_file_atomically(scratch_.path() / "replacements" / kernel,
+                            read_text_file(file, most_replacement_bytes));
+    }
+  }
+}
+
+void ProgramRunner::add_replacements(const ProgramSide& side,
+                                     EnvironmentChanges& environment) const {
+  if (side.replacements.empty()) return;
+  std::string options;
+  for (const auto& [kernel, file] : side.replacements) {
+    // No quoting of -I works on every runtime.
+    const std::string folder = fs::absolute(file).parent_path();
+    if (as_shell_word(folder) == folder) options += "-I " + folder + " ";
+  }
+  environment[layer::replacement_folder_variable] = fs::absolute(scratch_.path() / "replacements");
+  environment[layer::replacement_options_variable] = options;
+}
+
+ProgramRun ProgramRunner::run(const ProgramSide& side, EnvironmentChanges environment,
+                              bool may_be_shown) {
+  add_replacements(side, environment);
+  const int output = plan_.prints_to_standard_error ? STDERR_FILENO : STDOUT_FILENO;
+  RunStreams streams(input_, may_be_shown && !has_shown_ ? output : -1);
+  ProgramRun done{trace_program({.words = side.words,
+                                 .stop_after_s = plan_.timeout_s,
+                                 .print_notice = plan_.print_notice,
+                                 .device = side.device,
+                                 .told_type = side.told_type,
+                                 .environment = environment,
+                                 .streams = streams.descriptors(),
+                                 .is_one_of_many = true},
+                                workers_)};
+  done.printed = streams.finish();
+  if (done.printed.was_shown || done.outcome.was_interrupted) show_once(done);
+  if (done.outcome.was_interrupted) throw Interrupted();
+  if (done.outcome.was_stopped) done.outcome.trace.ending = "was stopped by --timeout";
+  done.status = status_of(done.outcome, side);
+  return done;
+}
+
+ProgramRun ProgramRunner::run_for_checking(const ProgramSide& side) {
+  const fs::path folder =
+      fs::absolute(scratch_.path() / "readbacks" / std::to_string(++checking_runs_));
+  create_folders(folder);
+  ProgramRun done = run(side, {{layer::readback_folder_variable, folder}}, /*may_be_shown=*/true);
+  const Trace& trace = done.outcome.trace;
+  done.outputs = {read_saved_readbacks(folder), trace.devices.empty() ? "" : trace.devices.front(),
+                  trace.threads > 1};
+  return done;
+}
+
+ProgramRun ProgramRunner::run_for_timing(const ProgramSide& side) {
+  return run(side, {}, /*may_be_shown=*/false);
+}
+
+void ProgramRunner::show_once(ProgramRun& run) {
+  if (!has_shown_ || run.printed.was_shown) show(run.printed);
+  has_shown_ = true;
+}
+
+void ProgramRunner::drop_readbacks() const {
+  std::error_code ignored;
+  fs::remove_all(scratch_.path() / "readbacks", ignored);
+}
+
+}  // namespace clcompare
