@@ -80,7 +80,9 @@ void open_devices_and_warn(Workers& workers, const std::vector<std::string>& ter
 std::vector<JobFile> job_files_of(const std::vector<Job>& jobs) {
   std::vector<JobFile> files;
   for (const Job& job : jobs) {
-    if (!job.built_in) files.push_back({job.name, storable_path(job.typed_path), job.typed_path});
+    if (!job.built_in)
+      files.push_back(
+          {job.name, storable_path(job.typed_path), job.typed_path, "", job.size.is_tied_to_data});
   }
   return files;
 }
@@ -121,7 +123,10 @@ void Measurement::measure(Workers& workers, const std::vector<std::string>& devi
     const ProgressBar bar;
     Autosave autosave(destinations_);
     const auto save = [&] {
-      if (!is_of_program) return autosave.save(result);
+      if (!is_of_program) {
+        const auto storable = without_values_of_data_files(result);
+        return autosave.save(storable ? *storable : result);
+      }
       Result withheld = result;
       withhold_program_data(withheld);
       autosave.save(withheld);

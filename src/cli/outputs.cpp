@@ -13,6 +13,7 @@
 #include "clcompare/core/files.hpp"
 #include "clcompare/core/host.hpp"
 #include "clcompare/core/own_process.hpp"
+#include "clcompare/diagnosis/findings.hpp"
 #include "clcompare/result/file.hpp"
 
 namespace clcompare {
@@ -179,7 +180,14 @@ void deliver(const Destinations& destinations, const std::vector<LabelledResult>
   // The other formats say it themselves.
   const std::string notice = source_notice(runs.front().result);
   if (destinations.contains("json") && !notice.empty()) print_notice(notice);
-  deliver(destinations, [&](const std::string& format) { return render(format, runs, style); });
+  std::vector<LabelledResult> storable;
+  if (auto result = without_values_of_data_files(runs.front().result)) {
+    draw_conclusions(*result);
+    storable.push_back({runs.front().label, std::move(*result)});
+  }
+  deliver(destinations, [&](const std::string& format) {
+    return render(format, format == "terminal" || storable.empty() ? runs : storable, style);
+  });
 }
 
 TerminalStyle terminal_style(const Arguments& arguments) {

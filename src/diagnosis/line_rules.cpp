@@ -207,7 +207,7 @@ void add_experiment(const Examined& subject, Finding& cause) {
 
 }  // namespace
 
-const ArrayUse& worst_use(const InspectedLine& line, std::function<double(const ArrayUse&)> harm) {
+ArrayUse worst_use(const InspectedLine& line, std::function<double(const ArrayUse&)> harm) {
   return *std::ranges::max_element(line.arrays, {}, std::move(harm));
 }
 

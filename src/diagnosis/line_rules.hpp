@@ -39,7 +39,7 @@ struct LineRule {
 };
 
 /// The use of an array on a line for which `harm` is greatest. The line must have one.
-const ArrayUse& worst_use(const InspectedLine& line, std::function<double(const ArrayUse&)> harm);
+ArrayUse worst_use(const InspectedLine& line, std::function<double(const ArrayUse&)> harm);
 
 /// The lanes that a warp has on average: fewer than all where groups do not fill their last one.
 double lanes_present(const Sample& sample);

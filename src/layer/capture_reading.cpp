@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t longest_hold_up_ns = 250'000'000;
 constexpr std::int64_t longest_pause_ns = 500'000;
 
-using OwnEvent = std::unique_ptr<_cl_event, cl_api_clReleaseEvent>;
+using OwnEvent = std::unique_ptr<_cl_event, decltype(driver.clReleaseEvent)>;
 
 void require_success(cl_int code) {
   if (code < CL_SUCCESS) throw Obstacle{"the driver could not run it, or copy one of its buffers"};

@@ -94,8 +94,10 @@ bool may_go_untimed(const Command& command) {
 
 CommandKind& copy_kind_of(const Record& record) {
   const std::lock_guard lock(state().mutex);
-  return state().copy_kinds[record.action][{
-      record.device, std::bit_width(record.amount), {record.flags & flag::mapped}}];
+  return state()
+      .copy_kinds[record.action][{record.device,
+                                  static_cast<std::uint64_t>(std::bit_width(record.amount)),
+                                  {record.flags & flag::mapped}}];
 }
 
 }  // namespace

@@ -77,8 +77,13 @@ WrongNumbers find_beyond_bound(const Buffer& buffer, Bytes got, Bytes expected, 
 
 /// What to set if the first wrong number is only rounding after all.
 std::string hint_for(long double got, long double expected, double rtol, double atol) {
-  if (is_close(got, expected, rtol, 0))
-    return fmt::format(" (if that is only rounding, set [check] rtol = {})", rtol);
+  if (got == 0 || got == -expected) return "";  // A lost value or sign is no rounding.
+  if (is_close(got, expected, rtol, 0)) {
+    return fmt::format(
+        " (that is much beside the kernel's own change, or for a whole number; if it is only "
+        "rounding, set [check] rtol = {}, which turns those rules off)",
+        rtol);
+  }
   if (is_close(got, expected, 0.01, 0))
     return fmt::format(" (if that is only rounding, raise [check] rtol from {})", rtol);
   return is_close(got, expected, 0, 100 * atol) ? " (if that is only rounding, set [check] atol)"

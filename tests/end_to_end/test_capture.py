@@ -72,6 +72,25 @@ class Capture(TraceTest):
         self.assertIn("failed before it gave an output", words(report))
         self.assertNotRegex(words(report), "did not give the program's output|atomic operations")
 
+    def test_only_the_terminal_shows_values_from_a_captured_job(self):
+        self.trace(program("behaviours"), "add", "3", options=("--capture", "jobs"))
+        self.write("edit.cl", """
+            kernel void add(global const int *x, global int *y, int step) {
+              y[get_global_id(0)] = 424242 + x[get_global_id(0) + 3 * (get_global_id(0) == 65535)];
+            }""")
+        files = ("--json", "r.json", "--markdown", "r.md", "--html", "r.html")
+        compared = self.run_clcompare("compare", "jobs/add/job.toml", "edit.cl", *files, exit_code=1)
+        self.assertIn("424242", compared.stdout)
+        for name in files[1::2]:
+            self.assertNotIn("424242", (self.folder / name).read_text())
+
+        (source,) = (self.folder / "jobs/add").glob("*.cl")
+        source.write_text((self.folder / "edit.cl").read_text())
+        inspected = self.run_clcompare("inspect", "jobs/add/job.toml", *files, exit_code=1)
+        self.assertIn("65538", inspected.stdout)
+        for name in files[1::2]:
+            self.assertNotIn("65538", (self.folder / name).read_text())
+
     def test_a_replay_that_differs_is_searched_for_an_overrun(self):
         # The address makes the replay differ, whatever lies beyond the end of `x`.
         self.write("kernel.cl", """

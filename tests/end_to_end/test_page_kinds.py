@@ -95,6 +95,6 @@ class Kinds(PageTest):
     def test_explain_a_program(self):
         self.check(FIXTURES / "pages/explain-program.json", sections=["Where the time goes", "Findings"])
         self.assertIn("kernel.cl:4", self.find("#findings .finding").text)
-        self.assertRegex(self.find("#answer").text, "(?s)largest single cost is .*line 4 of kernel")
+        self.assertRegex(self.find("#answer").text, "(?s)largest cost.*line 4 of kernel")
         self.assertNotIn("Who wins", self.texts("nav a"))
         self.assertEqual(self.texts("#machines .card > p .chip"), ["cpu0"])

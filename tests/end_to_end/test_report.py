@@ -116,7 +116,7 @@ class ReportTest(made_up.SavedResultTest):
 
     def check_markdown(self, text):
         self.assertNotRegex(text, CONTROLS)
-        text = re.sub(r"(?ms)^```$.*?^```$", "", text)
+        text = re.sub(r"(?ms)^```$.*?^```$|^\*\*(?=\d)|\*\*$|`[\w ./=,-]+`", "", text)
         self.assertNotRegex(re.sub(r"\\.", "", text), r"[<>`*\[\]]|://")
         tables = [block for block in text.split("\n\n") if block.startswith("|")]
         self.assertTrue(tables)

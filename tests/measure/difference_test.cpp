@@ -124,12 +124,14 @@ TEST_CASE("a step that is a tenth too short is caught, though each value is near
 TEST_CASE("a job's own tolerance is all that counts") {
   Random random(5);
   const Computation steps = time_steps(random, 1);
-  CHECK(judged(steps, steps.before, steps.one_way).value().ends_with("set [check] rtol = 1e-05)"));
+  CHECK(judged(steps, steps.before, steps.one_way)
+            .value()
+            .ends_with("rtol = 1e-05, which turns those rules off)"));
   CHECK_FALSE(judged(steps, steps.before, steps.one_way, {.rtol = 1e-5}));
   const Computation made = forces(random);
   Floats no_charge = made.one_way;
   for (std::size_t i = 3; i < no_charge.size(); i += 4) no_charge[i] = 0;
-  CHECK(judged(made, no_charge, made.one_way).value().ends_with("set [check] atol)"));
+  CHECK(judged(made, no_charge, made.one_way).value().find("rounding") == std::string::npos);
   CHECK_FALSE(judged(made, no_charge, made.one_way, {.atol = 0.01}));
 }
 

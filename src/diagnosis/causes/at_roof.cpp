@@ -29,6 +29,13 @@ std::optional<Finding> at_roof(const Examined& subject) {
       is_compute
           ? " needs fewer operations or a faster device."
           : " needs fewer bytes: fuse kernels that pass over the same data, or use smaller types.";
+  const double copying_s = copies_s(subject.measured);
+  if (!subject.measured.zero_copy && copying_s >= 0.25 * subject.total_s &&
+      copying_s <= subject.kernel_s) {
+    cause.advice +=
+        fmt::format(" The copies take {} of the time, so keep the data on the device if you can.",
+                    format_share(copying_s / subject.total_s));
+  }
   return cause;
 }
 

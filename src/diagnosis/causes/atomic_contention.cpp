@@ -38,7 +38,7 @@ void sum_before_atomics(const InspectedKernel& /*kernel*/, InspectedLine& line) 
 }
 
 Explanation explain_queue(const InspectedKernel& kernel, const InspectedLine& line) {
-  const ArrayUse& use = worst_use(
+  const ArrayUse use = worst_use(
       line, [](const ArrayUse& one) { return one.counts.atomic_queue + one.counts.atomic_turns; });
   const Counts& counts = use.counts;
   Explanation text{fmt::format("The atomic operations of `{}` queue up at `{}`.",

@@ -12,7 +12,7 @@ void spread_over_banks(const InspectedKernel& /*kernel*/, InspectedLine& line) {
 }
 
 Explanation explain_conflicts(const InspectedKernel& kernel, const InspectedLine& line) {
-  const ArrayUse& use = worst_use(line, [](const ArrayUse& one) {
+  const ArrayUse use = worst_use(line, [](const ArrayUse& one) {
     return one.counts.local_passes - one.counts.ideal_local_passes;
   });
   const Counts& counts = use.counts;

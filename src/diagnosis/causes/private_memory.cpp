@@ -22,7 +22,7 @@ void keep_in_registers(const InspectedKernel& /*kernel*/, InspectedLine& line) {
 }
 
 Explanation explain_private_memory(const InspectedKernel& kernel, const InspectedLine& line) {
-  const ArrayUse& use =
+  const ArrayUse use =
       worst_use(line, [](const ArrayUse& one) { return one.counts.private_segments; });
   const std::string& name = kernel.inspection.kernel;
   const std::string size = format_bytes(static_cast<double>(use.array_bytes));

@@ -56,7 +56,7 @@ double elements_needed(const Inspection& inspection, const ArrayUse& use) {
 }
 
 Explanation explain_repeats(const InspectedKernel& kernel, const InspectedLine& line) {
-  const ArrayUse& use = worst_use(line, [](const ArrayUse& one) {
+  const ArrayUse use = worst_use(line, [](const ArrayUse& one) {
     return avoidable_share(one) * (one.counts.global_passes + one.counts.fetched_segments);
   });
   const Counts& counts = use.counts;

@@ -81,7 +81,7 @@ std::string advice_for_order(const InspectedKernel& kernel, const ArrayUse& use)
 }
 
 Explanation explain_jumps(const InspectedKernel& kernel, const InspectedLine& line) {
-  const ArrayUse& use = worst_use(line, [&](const ArrayUse& one) {
+  const ArrayUse use = worst_use(line, [&](const ArrayUse& one) {
     return could_be_ordered(kernel, one) ? one.counts.line_jumps : -1;
   });
   return {
@@ -100,7 +100,7 @@ Explanation explain_jumps(const InspectedKernel& kernel, const InspectedLine& li
 Explanation explain_order(const InspectedKernel& kernel, const InspectedLine& line) {
   const Inspection& inspection = kernel.inspection;
   if (runs_on_host(kernel.device)) return explain_jumps(kernel, line);
-  const ArrayUse& use = worst_use(line, [&](const ArrayUse& one) {
+  const ArrayUse use = worst_use(line, [&](const ArrayUse& one) {
     const Counts& own = one.counts;
     return could_be_ordered(kernel, one)
                ? own.global_passes - own.global_requests +

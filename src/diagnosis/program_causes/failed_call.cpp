@@ -38,7 +38,8 @@ std::string describe_failure(const TracedFailure& failure, const Trace& trace) {
 /// What the OpenCL specification gives as the usual cause.
 std::string advice_on(const std::string& error) {
   const char* const mend_source =
-      "Mend the errors in the compiler's log, which only the terminal report shows.";
+      "Mend the errors in the compiler's log. It quotes your source, so reports in files leave it "
+      "out.";
   static const std::map<std::string, const char*> causes{
       {"CL_BUILD_PROGRAM_FAILURE", mend_source},
       {"CL_COMPILE_PROGRAM_FAILURE", mend_source},

@@ -19,9 +19,10 @@ std::vector<Finding> startup_cost_in(const TracedProgram& program) {
   if (once_s < 0.5 * untraced_s(trace)) return {};
   Finding finding{
       .code = FindingCode::startup_cost,
-      .evidence = fmt::format(
-          "Loading drivers and making contexts took {}, and {} from source took {}.",
-          format_seconds(starting_s), counted(builds.count, "build"), format_seconds(building_s)),
+      .evidence = fmt::format("Loading drivers and making contexts took {}, and {} from source "
+                              "took {}, with what the driver compiles at a first launch.",
+                              format_seconds(starting_s), counted(builds.count, "build"),
+                              format_seconds(building_s)),
       .sites = building_s > starting_s ? builds.sites : trace.device_sites};
   const double repeated_s = builds.count >= trace.processes ? once_s : starting_s;
   if (trace.processes >= 3 && repeated_s >= 0.5 * untraced_s(trace)) {

@@ -9,6 +9,7 @@ namespace {
 
 std::vector<Finding> transfer_bound_in(const TracedProgram& program) {
   const Trace& trace = program.trace;
+  if (trace.kernels.empty()) return {};  // The copies are all that it does.
   const Patterns& patterns = trace.patterns;
   double all_s = 0;
   double bytes = 0;

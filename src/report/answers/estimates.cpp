@@ -128,10 +128,14 @@ Answer answer_of_predictions(const Run& run) {
   }
   answer.headline = answer.paragraphs.front();
   answer.paragraphs.erase(answer.paragraphs.begin());
-  answer.paragraphs.emplace_back(
-      "These are estimates, and nothing was timed. The first time of a range is the least that the "
-      "hardware allows, and the second a cautious one for ordinary code. Both assume copies from "
-      "pinned memory, CPU code that uses all cores, and no start-up.");
+  const bool has_range = std::ranges::any_of(
+      predictions, [](const Prediction& one) { return one.high_s.has_value(); });
+  answer.paragraphs.push_back(
+      fmt::format("These are estimates, and nothing was timed. {}They assume copies from pinned "
+                  "memory, CPU code that uses all cores, and no start-up.",
+                  has_range ? "The first time of a range is the least that the hardware allows, "
+                              "and the second a cautious one for ordinary code. "
+                            : ""));
   return answer;
 }
 

@@ -30,9 +30,11 @@ Answer answer_of_inspections(const Run& run) {
   }
   if (has_doubt) {
     answer.headline = describe_doubt(*doubted).value_or("");
+    if (first == result.findings.end())
+      answer.next.step = "To see how your devices do with it, run:";
   } else if (first != result.findings.end()) {
     answer.headline = message_with_line(*first);
-    answer.paragraphs = {first->advice};
+    if (result.jobs.size() > 1) answer.headline = first->key.workload + ": " + answer.headline;
   }
   return answer;
 }

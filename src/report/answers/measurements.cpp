@@ -227,6 +227,12 @@ Answer answer_of_measurements(const Run& run) {
   if (all.size() == 1) {
     answer.headline = all[0].verdict.title + ": " + all[0].verdict.headline;
     if (all[0].best != nullptr) add_causes(index, all[0], answer);
+    const auto failed = std::ranges::find_if(result.cases, is_failure, &Case::status);
+    if (all[0].best == nullptr && failed != result.cases.end()) {
+      answer.paragraphs.push_back(fmt::format("On {}, the status is {}: {}", failed->key.device,
+                                              name_of(failed->status),
+                                              split(failed->reason, '\n').front()));
+    }
   } else if (std::ranges::all_of(all, [&](const Judged& one) {
                return one.verdict.workload == all[0].verdict.workload;
              })) {

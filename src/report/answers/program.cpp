@@ -15,17 +15,22 @@ namespace clcompare::report {
 namespace {
 
 std::string describe_largest_cost(const Trace& trace) {
-  std::pair<double, std::string> largest;
-  if (!trace.kernels.empty())
-    largest = {trace.kernels[0].total_s, "the kernel `" + trace.kernels[0].name + "`"};
-  for (const auto& [key, label, field] : activities) {
-    if (field != &TimeSplit::tracing_s && field != &TimeSplit::kernels_s)
-      largest = std::max(largest, {trace.split.*field, label});
-  }
-  if (!(largest.first > 0) || !has_all_commands(trace)) return "";
-  return fmt::format(" The largest single cost is {}, with {} ({}).", largest.second,
-                     format_seconds(largest.first),
-                     format_share(std::min(1.0, largest.first / untraced_s(trace))));
+  const auto seconds = [&](const Activity& one) {
+    return one.field == &TimeSplit::tracing_s ? 0 : trace.split.*one.field;
+  };
+  const Activity& largest = *std::ranges::max_element(activities, {}, seconds);
+  if (!(seconds(largest) > 0) || !has_all_commands(trace)) return "";
+  const auto share = [&](double part_s) {
+    return format_share(std::min(1.0, part_s / untraced_s(trace)));
+  };
+  if (largest.field == &TimeSplit::kernels_s && !trace.kernels.empty())
+    return fmt::format(" That is the largest cost, and `{}` takes {} of the whole.",
+                       trace.kernels[0].name, share(trace.kernels[0].total_s));
+  if (largest.field == &TimeSplit::own_code_s && trace.asleep_s > seconds(largest) / 2)
+    return fmt::format(" It slept for {} ({}).", format_seconds(trace.asleep_s),
+                       share(trace.asleep_s));
+  return fmt::format(" The largest cost is {}, with {} ({}).", largest.label,
+                     format_seconds(seconds(largest)), share(seconds(largest)));
 }
 
 std::string trace_answer(const ResultIndex& index, const Trace& trace) {
@@ -62,8 +67,7 @@ std::string unexplained_kernel(const Result& result, const Trace& trace) {
   if (share < 0.3 || measured == nullptr || !is_timed(*measured) ||
       std::ranges::count(result.findings, kernel.name, &Finding::kernel) > 0)
     return "";
-  return fmt::format(" `{}` takes {} of the whole, and no known fault was found in it.",
-                     kernel.name, format_share(share));
+  return fmt::format(" No cause that clcompare knows explains the time of `{}`.", kernel.name);
 }
 
 /// The costliest kernel that has a job, but no time from it on the device that the program used.
@@ -154,8 +158,7 @@ Answer answer_of_program(const Run& run) {
                     gave_other_output(result, *failed) ? "did not give the program's output"
                                                        : "failed before it gave an output");
   if (!result.findings.empty()) {
-    answer.paragraphs = {message_with_line(result.findings.front()) + " " +
-                         result.findings.front().advice};
+    answer.paragraphs = {message_with_line(result.findings.front())};
   } else if (!trace.calls.empty() && !has_all_commands(trace)) {
     answer.paragraphs = {
         "No findings, but waits, copies and the program's own code could not be judged."};

@@ -65,7 +65,8 @@ Table version_table(const EditComparison& comparison, double a_s, double b_s) {
                .bar = {seconds / std::max(a_s, b_s)}};
   };
   return {{{"version", Column::Kind::text}, {"", Column::Kind::bar}, {"kernels"}},
-          {row(comparison.a, a_s), row(comparison.b, b_s)}};
+          {row(comparison.a, a_s), row(comparison.b, b_s)},
+          {"The versions ran in turns, on the same data."}};
 }
 
 Card comparison_card(const Run& run, const EditComparison& comparison) {
@@ -103,8 +104,7 @@ Card comparison_card(const Run& run, const EditComparison& comparison) {
 }  // namespace
 
 Section comparison_section(const Runs& runs) {
-  Section section{"comparisons", "Versions",
-                  "The versions ran in turns, on the same data. The shorter bar is the faster."};
+  Section section{"comparisons", "Versions"};
   for (const Run* run : runs) {
     for (const EditComparison& comparison : run->result.comparisons)
       section.cards.push_back(comparison_card(*run, comparison));

@@ -118,7 +118,8 @@ Section findings_section(const Runs& runs) {
   for (const Run* run : runs) {
     const auto& findings = run->result.findings;
     const bool is_of_program = run->result.trace.has_value();
-    if (findings.empty() && run->has_full_findings && !run->benchmarks.empty()) {
+    if (findings.empty() && run->has_full_findings && !run->benchmarks.empty() &&
+        std::ranges::none_of(run->result.cases, is_failure, &Case::status)) {
       add_text(section.cards.emplace_back(Card{run->label}),
                "No findings: no OpenCL device has a valid case that a known cause holds back.");
     }

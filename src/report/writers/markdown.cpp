@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cctype>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,10 +10,28 @@
 namespace clcompare::report {
 namespace {
 
+/// The length of a name or a command in backticks, if it holds nothing that could act as markup.
+std::size_t code_span_at(const std::string& text, std::size_t start) {
+  if (text[start] != '`') return 0;
+  const auto end = std::find_if_not(text.begin() + start + 1, text.end(), [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_ ./=,-").find(letter) != std::string_view::npos;
+  });
+  const std::size_t length = end - text.begin() - start + 1;
+  const bool is_apart =
+      !text.substr(0, start).ends_with('`') && text.compare(start + length - 1, 2, "``") != 0;
+  return length > 2 && end != text.end() && *end == '`' && is_apart ? length : 0;
+}
+
 std::string escaped(std::string_view plain) {
   const std::string text = printable(trim(plain));
   std::string markdown;
   for (std::size_t i = 0; i < text.size(); ++i) {
+    if (const std::size_t length = code_span_at(text, i)) {
+      markdown += text.substr(i, length);
+      i += length - 1;
+      continue;
+    }
     const bool is_markup = std::string_view("\\`*_[]|~$#@").find(text[i]) != std::string_view::npos;
     if (is_markup || text.compare(i, 3, "://") == 0) markdown += '\\';
     switch (text[i]) {
@@ -95,7 +116,7 @@ std::string markdown_of(const Listing& listing) {
 }
 
 std::string markdown_of(const RankedFinding& finding) {
-  return markdown_line(heading_of(finding), "##### ") + markdown_line(finding.message) +
+  return "**" + escaped(heading_of(finding)) + "**\n\n" + markdown_line(finding.message) +
          markdown_code(join(finding.quotes, "\n")) +
          markdown_line(finding.evidence, "- Evidence: ") +
          markdown_line(finding.advice, "- Change: ");
