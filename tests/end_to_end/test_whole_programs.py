@@ -129,6 +129,11 @@ class Versions(WholeProgramTest):
                          [("old", "new", 1)])
         self.assertNotRegex(json.dumps(result), f"private-word|{program('results').parent}")
 
+    def test_versions_that_choose_different_devices_say_so(self):
+        self.run_briefly("compare", "--run", f"POCL_DEVICES=basic {program('results')}",
+                         "--run", f"POCL_DEVICES=pthread {program('results')}")
+        self.assertIn("The old version ran on cpu0, and the new on cpu1", self.report)
+
     def test_other_or_varying_results_get_no_time(self):
         for old, new, verdict in (("read", "read lost", "different-output"),
                                   ("read random", "read random", "not-comparable")):

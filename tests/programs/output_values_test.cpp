@@ -24,7 +24,7 @@ TEST_CASE("counts may move to the next bin, if they come from floats and none is
   got[10] += 3;
   CHECK(check_of(counts, got, expected) == OutputCheck::close);
   SUBCASE("a lost count") { --got[200]; }
-  SUBCASE("all in the next bin") { std::ranges::rotate(got, got.begin() + 1); }
+  SUBCASE("all in the next bin") { std::rotate(got.begin(), got.begin() + 1, got.end()); }
   SUBCASE("no floats") { counts.is_from_floats = false; }
   CHECK(check_of(counts, got, expected) == OutputCheck::differs);
 }

@@ -219,6 +219,11 @@ Answer answer_of_whole_program(const Run& run) {
       {},
       step_after_runs(run, timed)};
   add_checks(result, timed, answer);
+  if (!is_of_devices && timed.size() == 2 && timed[0]->device != timed[1]->device) {
+    answer.paragraphs.push_back(
+        fmt::format("The old version ran on {}, and the new on {}. --on gives both one device.",
+                    result.traces.front().device, result.traces.back().device));
+  }
   for (std::size_t i = 1; i < timed.size(); ++i) {
     const EditComparison* comparison = comparison_of(result, *timed[i]);
     const bool has_lost = comparison != nullptr && comparison->verdict == EditVerdict::faster;

@@ -120,7 +120,9 @@ void add_notes_on_runs(const Run& run, Card& card) {
   }
   for (const EditComparison& comparison : run.result.comparisons) {
     if (has_speedup(comparison) && comparison.pairs > 1) add_text(card, describe_pairs(comparison));
-    if (comparison.pairs == 1) add_text(card, "The time allowed for only one timed run of each.");
+    if (comparison.pairs == 1)
+      add_text(card, fmt::format("There was only one timed pair of {} and {}.", comparison.a,
+                                 comparison.b));
   }
   if (!builds.empty()) {
     add_text(card,
