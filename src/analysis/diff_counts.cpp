@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 
 #include <fmt/core.h>
 
@@ -17,7 +16,7 @@ namespace {
 constexpr double serial_instruction_s = 2.5e-9;
 
 /// A launch takes at least this long, which hides the path of a short kernel.
-constexpr double least_launch_s = 5e-6;
+constexpr double cost_of_launch_s = 5e-6;
 
 auto job_of(const Inspection& inspection) {
   const CaseKey& key = inspection.key;
@@ -30,7 +29,8 @@ auto identity_of(const Inspection& inspection) {
 
 /// Lines move with every edit, so faults are told apart only by their kind and their array.
 const KernelFault* new_fault(const Inspection* before, const Inspection& after) {
-  for (const KernelFault& fault : after.faults | std::views::reverse) {
+  for (auto place = after.faults.rbegin(); place != after.faults.rend(); ++place) {
+    const KernelFault& fault = *place;
     const auto is_same = [&](const KernelFault& other) {
       return other.kind == fault.kind && other.array == fault.array;
     };
@@ -52,7 +52,7 @@ struct CountedTime {
 
 CountedTime counted_time(const Device& device, const Inspection& inspection) {
   const double spread_s = cost_of(device, inspection).seconds;
-  const double launches_s = least_launch_s * static_cast<double>(inspection.sample.of_launches);
+  const double launches_s = cost_of_launch_s * static_cast<double>(inspection.sample.of_launches);
   const double serial_s = serial_instruction_s * inspection.sample.serial_instructions;
   return {spread_s, std::max(0.0, serial_s - spread_s - launches_s), launches_s};
 }

@@ -141,8 +141,9 @@ std::vector<KernelReading> default_kernels(std::vector<KernelReading> all, const
   });
   // The files that are joined in front may have kernels too, but the last is the one that is meant.
   const auto words = words_in(program.source);
-  std::ranges::stable_partition(
-      all, [&](const KernelReading& kernel) { return words.contains(kernel.signature.kernel); });
+  std::stable_partition(all.begin(), all.end(), [&](const KernelReading& kernel) {
+    return words.contains(kernel.signature.kernel);
+  });
   if (!all.empty()) return first_chain(all);
   throw InputError(program.file_name + ": " +
                    (reasons.empty() ? "the file has no __kernel function" : join(reasons, "; ")));

@@ -122,7 +122,7 @@ std::string render_diff_terminal(const Diff& diff, const TerminalStyle& style) {
   report::Document document = report::diff_document(diff, style.detail, {});
   // The outcome is the last line, where the log of a CI job ends.
   auto& cards = document.sections.front().cards;
-  std::ranges::rotate(cards, cards.begin() + 1);
+  std::rotate(cards.begin(), cards.begin() + 1, cards.end());
   return write_terminal(document, style);
 }
 

@@ -79,7 +79,8 @@ class Capture(TraceTest):
               y[get_global_id(0)] = 424242 + x[get_global_id(0) + 3 * (get_global_id(0) == 65535)];
             }""")
         files = ("--json", "r.json", "--markdown", "r.md", "--html", "r.html")
-        compared = self.run_clcompare("compare", "jobs/add/job.toml", "edit.cl", *files, exit_code=1)
+        compared = self.run_clcompare("compare", "jobs/add/job.toml", "edit.cl", *files,
+                                      exit_code=1)
         self.assertIn("424242", compared.stdout)
         for name in files[1::2]:
             self.assertNotIn("424242", (self.folder / name).read_text())

@@ -85,7 +85,7 @@ class RecordedTest(CommandTest):
         self.assertEqual(len(rows), 10)
         for workload, limit in rows:
             first = findings(result, workload=workload, device="gpu0")[0]
-            self.assertEqual(limit.startswith("copying"), first["code"] == "transfer-bound", workload)
+            self.assertEqual(limit.startswith("copying"), first["code"] == "transfer-bound", limit)
 
     def test_a_saved_run_repeats_its_warnings(self):
         warned = {**recording("julia"), "warnings": ["native is too slow"]}

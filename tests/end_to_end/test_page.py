@@ -40,7 +40,8 @@ class Contents(PageTest):
         requests = {event["params"]["request"]["url"] for event in events
                     if event["method"] == "Network.requestWillBeSent"}
         self.assertEqual(requests - {"data:,"}, {page.as_uri()})
-        self.assertIn("(Imagined GPU) wins heavy; plain CPU code wins light.", self.find("#answer").text)
+        self.assertIn("(Imagined GPU) wins heavy; plain CPU code wins light.",
+                      self.find("#answer").text)
 
     def test_the_source_is_a_heat_map(self):
         result = self.measure("inspect", "transpose", "--variant", "naive")
@@ -145,7 +146,8 @@ class Contents(PageTest):
 
     def test_a_recorded_run_reads_true(self):
         for width in (1280, 390):
-            self.open(json.loads(SUITE.read_text()), width=width, fragment="#overlay=gpu0&overlay=cpu0")
+            self.open(json.loads(SUITE.read_text()), width=width,
+                      fragment="#overlay=gpu0&overlay=cpu0")
             text = self.find("#workloads").text
             self.assertIn("n counts: side of the matrices.", text)
             self.assertIn("The phases need not add up", text)
@@ -157,7 +159,8 @@ class Contents(PageTest):
             for device in ("gpu0", "cpu0"):
                 slope = max(line[0][1] / line[0][0] for name, line in lines.items()
                             if name.startswith(device + " "))
-                self.assertGreater(slope, lines[f"{device} roof"][0][1] / lines[f"{device} roof"][0][0])
+                x, y = lines[f"{device} roof"][0]
+                self.assertGreater(slope, y / x)
                 for x, y in lines[device]:
                     self.assertLess(y, 1.05 * slope * x)
 
@@ -219,5 +222,6 @@ class Contents(PageTest):
             self.assertRegex(self.find("main").text,
                              "(?s)<b>photos took 4.00 s.*built again 200 times.*clBuildProgram")
             columns = self.find_all(".strip span")
-            self.assertEqual([round(column.size["height"] / 13) for column in columns], [2, 1, 0, 1])
+            self.assertEqual([round(column.size["height"] / 13) for column in columns],
+                             [2, 1, 0, 1])
             self.assertEqual(self.browser.execute_script("return document.body.scrollWidth"), width)

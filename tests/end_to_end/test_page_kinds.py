@@ -66,7 +66,8 @@ class Kinds(PageTest):
         self.assertNotIn("cold start", self.texts("#words dt"))
 
     def test_a_question(self):
-        self.check(RESULTS / "questions/a.json", sections=["Machine", "Who wins", "Workloads", "Findings"])
+        self.check(RESULTS / "questions/a.json",
+                   sections=["Machine", "Who wins", "Workloads", "Findings"])
         self.assertEqual(self.texts(".finding[open] summary > :not(.stake)"),
                          ["1. Copying takes longer than computing ", "transfer-bound"])
 
@@ -93,7 +94,8 @@ class Kinds(PageTest):
         self.assertIn("repeated-build", self.texts("#findings .code"))
 
     def test_explain_a_program(self):
-        self.check(FIXTURES / "pages/explain-program.json", sections=["Where the time goes", "Findings"])
+        self.check(FIXTURES / "pages/explain-program.json",
+                   sections=["Where the time goes", "Findings"])
         self.assertIn("kernel.cl:4", self.find("#findings .finding").text)
         self.assertRegex(self.find("#answer").text, "(?s)largest cost.*line 4 of kernel")
         self.assertNotIn("Who wins", self.texts("nav a"))

@@ -134,9 +134,9 @@ class Sharing(PageTest):
             self.browser.execute_script(KEEP_DRAWN_TEXT)
             self.evaluate(KEEP_CLIPBOARD)
             self.evaluate("void (HTMLAnchorElement.prototype.click = () => {})")
-            texts = self.evaluate("""[...document.querySelectorAll(".save, .copy")].map((button) => {
+            texts = self.evaluate("""[...document.querySelectorAll(".save, .copy")].map((each) => {
                 [drawn.length, window.copied] = [0, ""];
-                button.click();
+                each.click();
                 return drawn.join(" ") + copied;
             })""")
             self.assertGreater(len(texts), 12)

@@ -15,7 +15,7 @@ struct LabelledResult {
 
 struct TerminalStyle {
   bool colour = false;
-  bool detail = false;    ///< every size and every trial, not only each workload's largest size
+  bool detail = false;  ///< every size and every trial, not only each workload's largest size
   int columns = 100;
 };
 
