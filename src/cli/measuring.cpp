@@ -19,6 +19,13 @@ std::filesystem::path tuning_cache_folder() {
   return root.is_absolute() ? root / "clcompare" / "tuning" : "";
 }
 
+/// By the name that a capture gives to the expected outputs, which every one of its jobs has.
+bool is_captured(const Job& job) {
+  return std::ranges::any_of(files_read_by(job), [](const std::filesystem::path& path) {
+    return path.string().ends_with(".expected.bin");
+  });
+}
+
 /// Keeps the --json file up to date, so that a kill loses no finished case.
 class Autosave {
  public:
@@ -82,7 +89,7 @@ std::vector<JobFile> job_files_of(const std::vector<Job>& jobs) {
   for (const Job& job : jobs) {
     if (!job.built_in)
       files.push_back(
-          {job.name, storable_path(job.typed_path), job.typed_path, "", job.size.is_tied_to_data});
+          {job.name, storable_path(job.typed_path), job.typed_path, "", is_captured(job)});
   }
   return files;
 }
@@ -124,7 +131,7 @@ void Measurement::measure(Workers& workers, const std::vector<std::string>& devi
     Autosave autosave(destinations_);
     const auto save = [&] {
       if (!is_of_program) {
-        const auto storable = without_values_of_data_files(result);
+        const auto storable = without_captured_values(result);
         return autosave.save(storable ? *storable : result);
       }
       Result withheld = result;

@@ -181,7 +181,7 @@ void deliver(const Destinations& destinations, const std::vector<LabelledResult>
   const std::string notice = source_notice(runs.front().result);
   if (destinations.contains("json") && !notice.empty()) print_notice(notice);
   std::vector<LabelledResult> storable;
-  if (auto result = without_values_of_data_files(runs.front().result)) {
+  if (auto result = without_captured_values(runs.front().result)) {
     draw_conclusions(*result);
     storable.push_back({runs.front().label, std::move(*result)});
   }

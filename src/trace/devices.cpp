@@ -47,8 +47,9 @@ bool register_programs_drivers(const std::vector<ProcessLog>& logs, const Discov
       if (library.empty() || find_model(found, log.devices[i], 0) != nullptr ||
           is_registered(library))
         continue;
-      const std::string before = environment_value("OCL_ICD_FILENAMES");
-      setenv("OCL_ICD_FILENAMES", (before.empty() ? library : before + ":" + library).c_str(), 1);
+      std::string list = environment_value("OCL_ICD_FILENAMES");
+      list.append(list.empty() ? "" : ":").append(library);
+      setenv("OCL_ICD_FILENAMES", list.c_str(), 1);
       has_any = true;
     }
   }

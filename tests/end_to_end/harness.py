@@ -105,6 +105,11 @@ class CommandTest(unittest.TestCase):
         (library,) = [name for name in files.stdout.split() if name.endswith("-rt-icd.so")]
         self.write("vendors/oclgrind.icd", library)
 
+    def reports_local_arrays(self):
+        """PoCL 6 gives no size for a kernel's own __local arrays, so nothing can refuse one."""
+        (pocl,) = [one for one in self.measure("devices")["devices"] if one["id"] == "cpu0"]
+        return int(pocl["driver"].split(".")[0]) < 6
+
     def write_scale_job(self, kernel=SCALE_KERNEL, job=SCALE_JOB + SCALE_NATIVE):
         self.write("scale.cl", kernel)
         self.write("scale.c", SCALE_FUNCTION)

@@ -3,7 +3,7 @@
 import random
 import re
 
-from harness import BRIEFLY, only_case
+from harness import BRIEFLY, needs_simulator, only_case
 from traced import TraceTest
 
 # Each edit is chosen by an argument, so that all of them share one build.
@@ -124,6 +124,7 @@ class Damage(DamageTest):
 
 
 class IdleKernels(DamageTest):
+    @needs_simulator
     def test_a_launch_that_changes_nothing_is_checked_if_it_can_be_and_else_says_so(self):
         sums, limit = self.capture(ROW_SUMS, "row_sums", "limit")
         self.assert_replays(sums)

@@ -148,4 +148,4 @@ class DataFilesTest(JobTest):
         self.save("after.npy", values)
         (case,) = self.measure(job, "--device", "cpu", *BRIEFLY, exit_code=1)["cases"]
         self.assertEqual(case["status"], "wrong")
-        self.assertTrue(case["is_mismatch"])
+        self.assertIn("x[57]", case["reason"])

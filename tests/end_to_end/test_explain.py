@@ -4,7 +4,8 @@ import gzip
 import json
 import re
 
-from harness import BRIEFLY, ROOT, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest, only_case
+from harness import (BRIEFLY, ROOT, SCALE_JOB, SCALE_KERNEL, SCALE_NATIVE, CommandTest,
+                     needs_simulator, only_case)
 
 FIXTURES = ROOT / "tests/fixtures/explain"
 FAULTS = {"small-work-group", "low-parallelism", "fp64-penalty", "too-small", "pageable-memory"}
@@ -175,6 +176,7 @@ class LiveTest(CommandTest):
                 self.assertEqual(statuses, {"wrong"})
                 self.assertFalse(findings(result, code="small-work-group"))
 
+    @needs_simulator
     def test_only_a_kernel_with_double_literals_is_rebuilt(self):
         result = self.measure("explain", FIXTURES / "cool.toml", FIXTURES / "cool-doubles.toml",
                               "--size", 4096, *BRIEFLY)

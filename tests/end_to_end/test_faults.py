@@ -149,6 +149,8 @@ class Limits(FaultTest):
                               size=2048)
 
     def test_small_local_memory_costs_only_the_kernel_that_needs_more(self):
+        if not self.reports_local_arrays():
+            self.skipTest("this PoCL reports no size for __local arrays")
         self.write_victim(STAGED_KERNEL.replace("FLOATS", "8192"), SCALE_JOB + "local = [64]\n")
         result = self.measure_both(local_memory_bytes=16384)
         self.assert_only_lost(result, "unsupported", "local memory", workload="victim")

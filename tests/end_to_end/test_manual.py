@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 
-from harness import BINARY, BUILD, ROOT, CommandTest, words
+from harness import BINARY, BUILD, ROOT, CommandTest, needs_simulator, words
 
 COMPLETE = """
 source "$1"
@@ -75,6 +75,7 @@ class Tutorial(CommandTest):
         self.assertEqual(process.returncode, 0, process.stderr + process.stdout)
         return words(process.stdout + process.stderr)
 
+    @needs_simulator
     def test_it_goes_from_the_slow_program_to_its_fix(self):
         shutil.copytree(ROOT / "cl/examples/lamps", self.folder, dirs_exist_ok=True)
         page = (ROOT / "docs/tutorial.md").read_text().split("## A kernel with no program")[0]

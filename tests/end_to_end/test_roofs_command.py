@@ -59,7 +59,9 @@ class Measuring(CommandTest):
         (gpu,) = self.measure("roofs", "--device", "gpu", "--quick", env=faults,
                               exit_code=1)["devices"]
         lacking = {"matrix_f16_flops_per_s"} if gpu["has_fp16"] else HALVES
-        lacking = lacking | {"f64_flops_per_s", "image_bytes_per_s", "local_bytes_per_s"}
+        lacking = lacking | {"f64_flops_per_s", "image_bytes_per_s"}
+        if self.reports_local_arrays():
+            lacking.add("local_bytes_per_s")
         self.assert_only_lacks(
             gpu, {**dict.fromkeys(lacking, "unsupported"), "exp_ops_per_s": "wrong"})
         self.assertIn("no image roof: the device has no images", gpu["roofs"]["notes"])

@@ -8,11 +8,12 @@ TWO_DEVICES = {"POCL_DEVICES": "pthread basic"}
 
 class Steering(TraceTest):
     def test_a_program_that_asks_for_a_gpu_gets_each_device_with_its_true_type(self):
-        for way, name in (("gpu", "pthread"), ("context", "basic")):
+        devices = self.measure("devices", env=TWO_DEVICES)["devices"][:2]
+        for way, chosen in zip(("gpu", "context"), devices):
+            device, name = chosen["id"], chosen["name"]
             with self.subTest(way):
-                result, process = self.trace(program("choosy"), way, options=("--on", name),
+                result, process = self.trace(program("choosy"), way, options=("--on", device),
                                              env=TWO_DEVICES)
-                (device,) = [one["id"] for one in result["devices"] if name in one["name"]]
                 self.assertTrue(process.stdout.startswith(f"1 1 other {name}"), process.stdout)
                 self.assertEqual([k["device"] for k in result["trace"]["kernels"]], [device])
                 self.assertEqual(result["trace"]["steering"], {

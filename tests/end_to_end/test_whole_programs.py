@@ -25,6 +25,8 @@ class WholeProgramTest(TraceTest):
     def setUp(self):
         super().setUp()
         self.environment["POCL_DEVICES"] = "pthread basic"
+        # The name of the device with one thread depends on PoCL's version.
+        self.single = self.measure("devices")["devices"][0]["name"]
 
     def run_briefly(self, *arguments, **more):
         process = self.run_clcompare(arguments[0], "--time", 0, "--json", "result.json",
@@ -58,28 +60,28 @@ class Devices(WholeProgramTest):
     def test_one_wrong_value_on_one_device_leaves_no_time_however_it_is_read(self):
         for way in ("read", "map", "svm"):
             with self.subTest(way):
-                result = self.on_devices(way, "wrong", "basic", exit_code=1)
+                result = self.on_devices(way, "wrong", self.single, exit_code=1)
                 self.assertEqual(checks(result), [("differs", "values")] * 2)
                 self.assertIn("1 of 16384 values in `shades` of `shade`", self.report)
                 for trace in result["traces"]:
                     self.assert_untimed(trace)
 
     def test_two_devices_that_agree_outvote_a_third(self):
-        result = self.on_devices("read", "lost", "basic", exit_code=1,
+        result = self.on_devices("read", "lost", self.single, exit_code=1,
                                  env={"POCL_DEVICES": "basic pthread pthread"})
         self.assertEqual(checks(result), [("differs", "lost-counts"), *[("agreed", "none")] * 2])
         self.assert_untimed(result["traces"][0])
         self.assertTrue(result["traces"][1]["samples_s"])
 
     def test_counts_that_rounding_moved_are_close(self):
-        result = self.on_devices("read", "rounding", "basic")
+        result = self.on_devices("read", "rounding", self.single)
         self.assertEqual(checks(result), [("close", "rounding")] * 2)
         self.assertIn("16 of 64 values in `bins` of `shade` moved", self.report)
         self.assertTrue(all(trace["samples_s"] for trace in result["traces"]))
 
     def test_results_that_cannot_be_compared_say_so(self):
         for arguments, cause, exit_code in ((("nothing",), "no-readback", 0),
-                                            (("parts", "less", "basic"), "unpaired", 0),
+                                            (("parts", "less", self.single), "unpaired", 0),
                                             (("read", "random"), "varies", 1)):
             with self.subTest(cause):
                 result = self.on_devices(*arguments, exit_code=exit_code)
@@ -88,7 +90,7 @@ class Devices(WholeProgramTest):
 
     def test_a_failed_launch_is_no_fast_run_although_the_program_exits_with_0(self):
         self.add_fault_driver()
-        result = self.run_briefly("run", "--device", "gpu,pthread", "--", program("results"),
+        result = self.run_briefly("run", "--device", "gpu,cpu", "--", program("results"),
                                   exit_code=1, env={"FAULT_MAX_WORK_GROUP": "32",
                                                     "POCL_DEVICES": "pthread"})
         self.assertEqual([trace["status"] for trace in result["traces"]], ["failed", "ok"])

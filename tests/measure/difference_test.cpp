@@ -102,7 +102,7 @@ TEST_CASE("the part of a buffer that is not written hides nothing in the part th
   Random random(6);
   for (Computation made : {counts(random), positions_with_ids(random)}) {
     made.before.assign(made.one_way.size(), NAN);
-    while (made.before.size() < 12 * records) {
+    while (made.before.size() < std::size_t{12} * records) {
       made.before.push_back(uniform(random, 0, 4e6F));
       made.add(made.before.back(), made.before.back());
     }

@@ -16,7 +16,8 @@ void blur(cl::CommandQueue& queue, const cl::Program& program, const cl::Buffer&
 int main() {
   const cl::Context context(CL_DEVICE_TYPE_ALL);
   cl::CommandQueue queue(context);
-  const cl::Program program(context, "kernel void blur(global int* x) { x[0] = 1; }", true);
+  const cl::Program program(context, "kernel void blur(global int* x) { x[0] = 1; }");
+  program.build("-cl-std=CL1.2");
   photos::blur(queue, program, cl::Buffer(context, CL_MEM_READ_WRITE, 256));
   return queue.finish();
 }

@@ -11,19 +11,19 @@ struct Result;
 /// Where a user's job, or a captured one, came from. A built-in workload has none.
 struct JobFile {
   std::string workload;
-  std::string file;     ///< never absolute
-  std::string typed;    ///< for suggested commands. No file holds it: once read, it is `file`
-  std::string variant;  ///< from `compare`: the version B whose own job this is; else empty
-  bool has_data_files = false;  ///< it is tied to them, as every capture is. No file holds this
+  std::string file;          ///< never absolute
+  std::string typed;         ///< for suggested commands. No file holds it: once read, it is `file`
+  std::string variant;       ///< from `compare`: the version B whose own job this is; else empty
+  bool is_captured = false;  ///< its data is a program's. No file holds this
 };
 
 /// The job of that variant if it has its own, else the workload's. Null if there is none.
 const JobFile* job_file_of(const Result& result, std::string_view workload,
                            std::string_view variant = {});
 
-/// What a file may hold of a result: no value that came from a job's data files. Empty if that is
-/// all of it. Its findings must be drawn anew.
-std::optional<Result> without_values_of_data_files(const Result& result);
+/// What a file may hold of a result: no value that came from a captured job's data. Empty if that
+/// is all of it. Its findings must be drawn anew.
+std::optional<Result> without_captured_values(const Result& result);
 
 /// A path as a result may hold it. A relative one stays as it is. An absolute one becomes relative
 /// to the working folder if it lies under that, and else keeps only its last name.

@@ -164,7 +164,7 @@ Answer answer_of_program(const Run& run) {
         "No findings, but waits, copies and the program's own code could not be judged."};
   } else if (!trace.calls.empty()) {
     answer.paragraphs = {
-        result.cases.empty() || failed != nullptr
+        result.inspections.empty() || failed != nullptr
             ? "No findings: the program uses OpenCL in no way that is known to waste time."
             : "No findings: neither the calls nor the captured kernels waste time in a known way."};
   }

@@ -29,7 +29,7 @@ Row row_of_phases(const Run& run, const ProgramTrace& trace, const Phases& phase
   Row row{{device_cell(run, trace.label), {}}};
   for (const double seconds :
        {phases.to_device_s, phases.kernels_s, phases.readback_s, phases.rest_s}) {
-    row.cells.push_back({seconds > 0 ? format_seconds(seconds) : "-"});
+    row.cells.push_back({seconds >= 1e-9 ? format_seconds(seconds) : "-"});
     row.bar.push_back(full_s > 0 ? seconds / full_s : 0);
   }
   row.cells.push_back({format_seconds(total_s(phases)), Tone::strong});

@@ -4,15 +4,15 @@
 
 namespace clcompare {
 
-std::optional<Result> without_values_of_data_files(const Result& result) {
-  if (std::ranges::none_of(result.jobs, &JobFile::has_data_files)) return std::nullopt;
+std::optional<Result> without_captured_values(const Result& result) {
+  if (std::ranges::none_of(result.jobs, &JobFile::is_captured)) return std::nullopt;
   const auto has_data = [&](const std::string& workload) {
     return std::ranges::any_of(result.jobs, [&](const JobFile& job) {
-      return job.has_data_files && job.workload == workload;
+      return job.is_captured && job.workload == workload;
     });
   };
   const std::string hidden =
-      "The values come from the job's data files, so only the terminal shows them";
+      "The values are those of a captured program, so only the terminal shows them";
   const auto hide_in = [&](Case& measured) {
     if (!has_data(measured.key.workload)) return;
     if (measured.is_mismatch)
