@@ -6,6 +6,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "clcompare/core/errors.hpp"
 #include "clcompare/core/text.hpp"

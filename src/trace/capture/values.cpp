@@ -36,7 +36,7 @@ std::string typed_value(const CapturedParameter& parameter, const std::string& b
   const auto& record = parameter.struct_type;
   if ((type || record) && parameter.size_bytes == std::ssize(bytes)) {
     const auto numbers =
-        numbers_of(record ? record->fields : std::vector<Field>{{"", *type}}, bytes);
+        record ? numbers_of(record->fields, bytes) : numbers_of({{"", *type}}, bytes);
     if (!numbers.empty())
       return fmt::format("{}({})", record ? record->name : name_of(*type), join(numbers));
   }
