@@ -22,7 +22,7 @@ struct FollowedKind {
 struct FollowedProcess {
   const ProcessLog& log;
   EventReader reader;
-  std::optional<Event> event = reader.next();
+  std::optional<Event> event;  ///< it points into the reader, which must not move from then on
   std::vector<std::unique_ptr<PatternCounter>> counters;
   std::map<std::uint32_t, FollowedKind*> kinds;
   const layer::KindNote* last_launch = nullptr;
@@ -136,10 +136,14 @@ Summary summarise(const std::vector<ProcessLog>& logs, const ForegroundRun& run,
   std::deque<FollowedKind> kinds;
   std::multimap<double, FollowedProcess> by_next_call;
   for (const ProcessLog& log : logs) {
-    FollowedProcess process{log, EventReader(log, run, sites)};
+    auto entry = by_next_call.extract(
+        by_next_call.emplace(0, FollowedProcess{log, EventReader(log, run, sites)}));
+    FollowedProcess& process = entry.mapped();
+    process.event = process.reader.next();
     if (!process.event) continue;
     for (const auto make_counter : pattern_counters) process.counters.push_back(make_counter());
-    by_next_call.emplace(process.event->call.begin_s, std::move(process));
+    entry.key() = process.event->call.begin_s;
+    by_next_call.insert(std::move(entry));
     const Span loading = loading_span(log, run);
     if (loading.seconds() <= 0) continue;
     sweep.add(&TimeSplit::starting_s, loading);
