@@ -141,6 +141,10 @@ struct Case {
   std::optional<Timing> kernel_device;
   std::optional<Timing> readback;
   std::optional<Timing> total;
+
+  /// The round trip with mapped buffers in place of the copies, where maps were measured to be
+  /// free.
+  std::optional<Timing> mapped_total;
 };
 
 }  // namespace clcompare

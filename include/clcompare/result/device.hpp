@@ -76,6 +76,9 @@ struct Roofs {
   std::vector<TransferPoint> transfers;       ///< ascending
   std::vector<ProbeOutcome> probes;           ///< one for each roof that was asked for
   std::vector<std::string> notes;             ///< why a roof is missing
+
+  /// When an earlier run measured them, as in Machine::date. Empty if this run did.
+  std::string kept_from;
 };
 
 inline constexpr const char* native_id = "native";

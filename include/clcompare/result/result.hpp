@@ -63,6 +63,7 @@ struct Crossover {
   std::optional<std::int64_t> behind_at;  ///< the largest size below that where it clearly loses
   std::optional<std::int64_t> repaid_after_runs;  ///< round-trip only: at the largest size
   std::string reason;
+  bool uses_maps = false;  ///< some of the times behind it are a `mapped_total`
 };
 
 /// A `rerun` is the same work measured again with a change. A `ratio` divides two other measured
@@ -174,7 +175,8 @@ struct EditComparison {
   std::optional<double> a_s;  ///< the median time of the kernels
   std::optional<double> b_s;
   std::int64_t pairs = 0;
-  bool has_fixed_size = false;  ///< --size would change nothing
+  bool has_fixed_size = false;   ///< --size would change nothing
+  std::optional<double> wait_s;  ///< of a run for a GPU that stayed busy with other work
 };
 
 /// Everything that a run found. Each report is a function of this alone.
