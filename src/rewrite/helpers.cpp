@@ -23,15 +23,6 @@ void add_with_callers(const Kernel& kernel, const Function& function, Functions&
     add_with_callers(kernel, *call->function, helpers);
 }
 
-bool is_shared_helper(const Kernel& kernel, const Function& function) {
-  Functions callers;
-  add_with_callers(kernel, function, callers);
-  return std::ranges::any_of(callers, [&](const Function* caller) {
-    return caller->is_kernel || calls_by(kernel, *caller).size() != caller->calls.size() ||
-           is_named_elsewhere(kernel, *caller);
-  });
-}
-
 bool can_change_head(const Kernel& kernel, const Function& function) {
   return can_add_to(function) && !function.has_prototype && !function.is_kernel &&
          std::ranges::all_of(calls_by(kernel, function),
@@ -60,6 +51,15 @@ bool is_named_elsewhere(const Kernel& kernel, const Function& function) {
     }
   }
   return false;
+}
+
+bool is_shared_helper(const Kernel& kernel, const Function& function) {
+  Functions callers;
+  add_with_callers(kernel, function, callers);
+  return std::ranges::any_of(callers, [&](const Function* caller) {
+    return caller->is_kernel || calls_by(kernel, *caller).size() != caller->calls.size() ||
+           is_named_elsewhere(kernel, *caller);
+  });
 }
 
 std::optional<Range> called_name(const Node& call) {

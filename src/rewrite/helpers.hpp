@@ -13,6 +13,9 @@ namespace clcompare::rewrite {
 /// that an #if leaves out, or that was not understood, are not among Function::calls.
 bool is_named_elsewhere(const Kernel& kernel, const Function& function);
 
+/// Whether other code than the kernel's may reach one of its helpers, however indirectly.
+bool is_shared_helper(const Kernel& kernel, const Function& function);
+
 /// The name of the function, where a call is written out.
 std::optional<Range> called_name(const Node& call);
 

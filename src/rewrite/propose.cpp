@@ -138,6 +138,7 @@ Proposals propose_rewrites(const RewriteRequest& request) {
   Proposals proposals{.traits = {depends_on_groups(kernel)}};
   if (request.wants_only_traits) return proposals;
   proposals.traits.is_steered_by_rounding = is_steered_by_rounding(*source);
+  proposals.traits.names_non_finite_values = names_non_finite_values(*source);
 #define REWRITE(name) add_proposals(kernel, #name, name##_rewrites(kernel), proposals.rewrites);
 #include "rewrite/rewrites.def"
 #undef REWRITE

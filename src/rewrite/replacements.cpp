@@ -6,6 +6,7 @@
 
 #include "clcompare/core/text.hpp"
 #include "rewrite/adding.hpp"
+#include "rewrite/helpers.hpp"
 #include "rewrite/tokens.hpp"
 
 namespace clcompare::rewrite {
@@ -122,9 +123,14 @@ Code operation(const Code& left, const std::string& op, const Code& right) {
 
 bool is_only_spelling_of(const Kernel& kernel, const Node& node,
                          const std::set<const Node*>& edited) {
+  // No copy of a helper would spare its other callers a change to a macro.
+  const auto may_change = [&](const Node& other) {
+    return edited.contains(&other) && (contains(other.function->range, other.spelling) ||
+                                       !is_shared_helper(kernel, *other.function));
+  };
   return node.spelling.file != nullptr &&
          std::ranges::all_of(kernel.source.nodes, [&](const Node& other) {
-           return !contains(node.spelling, other.spelling) || edited.contains(&other);
+           return !contains(node.spelling, other.spelling) || may_change(other);
          });
 }
 

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "rewrite/effects.hpp"
+#include "rewrite/tokens.hpp"
+#include "rewrite/updates.hpp"
 #include "rewrite/walking.hpp"
 
 namespace clcompare::rewrite {
@@ -20,21 +22,117 @@ bool is_index(const Node& node) {
           (parent.name.starts_with("vstore") && parent.children[1] == &node));
 }
 
+bool has_floats(const Node& node) {
+  return std::ranges::any_of(nodes_in(node), [](auto* part) { return is_floating(part->type); });
+}
+
+/// Whether a part of the test, which decides alone, reads a whole number that the loop steps.
+bool tests_a_count(const Node& test, std::string_view joint, const Node& loop) {
+  if (is_binary(test, joint))
+    return tests_a_count(test[0], joint, loop) || tests_a_count(test[1], joint, loop);
+  const auto steps = [&](const Node* use) {
+    const Node& change = *use->parent;
+    return contains(loop, *use) && is_target(*use) && !has_floats(change) &&
+           effects_of(change).reads.contains(use->variable);
+  };
+  return !has_floats(test) && std::ranges::any_of(effects_of(test).reads, [&](auto* variable) {
+    return std::ranges::any_of(variable->uses, steps);
+  });
+}
+
+/// One with atomics retries an exchange, or takes its work from a queue.
+bool ends_without_floats(const Node& loop) {
+  const auto leaves = [&](const Node* node) {
+    if (node->kind != NodeKind::if_statement || loop_around(*node) != &loop) return false;
+    const Nodes branch = statements_of((*node)[1]);
+    return !branch.empty() && is_one_of(branch.back()->op, {"break", "return", "goto"}) &&
+           tests_a_count((*node)[0], "||", loop);
+  };
+  return tests_a_count(loop[loop.kind == NodeKind::while_loop ? 0 : 1], "&&", loop) ||
+         std::ranges::any_of(nodes_in(loop), leaves) || effects_of(loop).has_atomic;
+}
+
+/// A loop that waits for an error to fall below a tolerance may never end with rougher values.
+bool may_keep_loop_going(const Node& test, int calls_left = 4) {
+  for (const Node* loop = loop_around(test); loop != nullptr; loop = loop_around(*loop)) {
+    if (!ends_without_floats(*loop)) return true;
+  }
+  return calls_left > 0 && std::ranges::any_of(test.function->calls, [&](const Node* call) {
+           return may_keep_loop_going(*call, calls_left - 1);
+         });
+}
+
+bool is_made_of_integers(const Node& node, int depth = 0) {
+  constexpr int deepest = 8;
+  const auto is_made_so = [&](const Node* part) { return is_made_of_integers(*part, depth + 1); };
+  if (is_integer(node.type) || number_of(node)) return true;
+  if (depth > deepest) return false;
+  if (const Variable* variable = node.variable) {
+    // A constant is only where a sum starts.
+    const auto gives_it = [&](const Node* first) {
+      return !number_of(*first) && is_made_so(first);
+    };
+    if (variable->declarator != nullptr)
+      return std::ranges::any_of(variable->declarator->children, gives_it);
+    return variable->parameter && std::ranges::any_of(variable->function->calls, [&](auto* call) {
+             return is_made_so(call->children.at(*variable->parameter));
+           });
+  }
+  const bool is_plain = node.kind == NodeKind::cast || node.kind == NodeKind::list ||
+                        node.name.starts_with("convert_") ||
+                        (node.kind != NodeKind::dereference && is_one_of(node.op, {"+", "-", "*"}));
+  return (is_plain || node.op == ".") && std::ranges::all_of(node.children, is_made_so);
+}
+
+/// Whether it often has a round value exactly, as x / (float)width has 0.5, or the root of 25
+/// has 5.
+bool is_often_round(const Node& value) {
+  const auto is_made_so = [](const Node* part) { return is_made_of_integers(*part); };
+  if (is_one_of(value.op, {"/", "/="}))
+    return !number_of(value[0]) && is_made_of_integers(value[0]);
+  return is_call_of(value, {"sqrt", "rsqrt", "log", "log2", "log10", "exp2", "exp10", "pow", "powr",
+                            "pown", "length", "distance"}) &&
+         std::ranges::all_of(value.children, is_made_so);
+}
+
 /// Values often meet whole numbers exactly, as x / width meets 1. Then the last digit decides.
-Consequence consequence_of_comparing(const Node& node) {
+Consequence consequence_of_comparing(const Node& node, bool is_round) {
   const Node& test = *node.parent;
   if (!is_comparison(test) || number_of(node)) return Consequence::last_digits;
+  if (is_integer(node.type)) {
+    const bool bounds_loop = is_loop(statement_of(test)) && !is_one_of(test.op, {"==", "!="});
+    return bounds_loop ? Consequence::address : Consequence::last_digits;
+  }
+  if (may_keep_loop_going(test)) return Consequence::address;
   const Node& other = test[test.children[0] == &node ? 1 : 0];
   const auto constant = number_of(other);
-  if (constant == 0.0) return Consequence::last_digits;
   if (!constant && is_integer((other.kind == NodeKind::cast ? other[0] : other).type))
-    return is_loop(statement_of(test)) ? Consequence::address : Consequence::whole_number;
+    return is_loop(statement_of(test)) ? Consequence::address : Consequence::jump;
+  if (is_round) return Consequence::jump;
+  if (constant == 0.0) return Consequence::last_digits;
   // A greater one is a cutoff that few values meet.
   constexpr double greatest_met = 65536;
   const bool may_tie =
       is_one_of(test.op, {"==", "!="}) ||
       (constant && *constant == std::trunc(*constant) && std::abs(*constant) <= greatest_met);
-  return may_tie ? Consequence::whole_number : Consequence::last_digits;
+  return may_tie ? Consequence::jump : Consequence::last_digits;
+}
+
+/// A cosine a hair above 1 has no angle, and 1 less its square has no root.
+bool may_leave_domain(const Node& argument) {
+  const Node* named = argument.variable != nullptr ? only_value_of(*argument.variable) : nullptr;
+  const Node& value = named != nullptr ? *named : argument;
+  if (is_call_of(*argument.parent, {"sqrt", "rsqrt"})) return is_binary(value, "-");
+  return is_call_of(*argument.parent, {"acos", "acospi", "asin", "asinpi", "acosh", "atanh"}) &&
+         !is_call_of(value, {"clamp", "min", "max", "fmin", "fmax"});
+}
+
+bool makes_a_jump(const Node& node) {
+  const Node& parent = *node.parent;
+  return is_integer(node.used_as) || is_integer(node.type) || may_leave_domain(node) ||
+         (parent.name.starts_with("read_image") && parent.children.back() == &node) ||
+         is_call_of(node, {"floor", "ceil", "trunc", "fract", "fmod", "modf", "round", "rint",
+                           "remainder", "remquo", "step"});
 }
 
 /// For a helper's pointer, also those of what its callers pass.
@@ -47,29 +145,37 @@ void add_uses_of(const Variable& variable, Nodes& uses) {
   }
 }
 
+/// The uses of what an assignment changes, or a built-in such as sincos.
+Nodes readers_of_results(const Node& node) {
+  Nodes readers;
+  const bool is_built_in = node.kind == NodeKind::call && node.callee == nullptr;
+  if (node.kind != NodeKind::assignment && !is_built_in) return readers;
+  const Effects effects = effects_of(node);
+  for (const Variable* variable : effects.writes) add_uses_of(*variable, readers);
+  for (const Access& store : effects.stores) {
+    if (store.root != nullptr && store.space != AddressSpace::global)
+      add_uses_of(*store.root, readers);
+  }
+  return readers;
+}
+
 /// The nodes whose values are next computed from this one.
 Nodes readers_of(const Node& node) {
   const Node& parent = *node.parent;
-  Nodes readers;
-  if (parent.op == "return") return node.function->calls;
-  const bool only_chooses = (parent.kind == NodeKind::conditional && parent.children[0] == &node) ||
-                            is_comparison(parent);
-  if (is_statement(parent) || only_chooses) return {};
-  if (parent.kind == NodeKind::declarator) {
+  Nodes readers = readers_of_results(node);
+  const bool is_first = parent.children[0] == &node;
+  const bool only_chooses =
+      (parent.kind == NodeKind::conditional && is_first) || is_comparison(parent);
+  if (parent.op == "return") {
+    std::ranges::copy(node.function->calls, std::back_inserter(readers));
+  } else if (parent.kind == NodeKind::declarator) {
     add_uses_of(*parent.variable, readers);
   } else if (parent.callee != nullptr) {
     const std::size_t place = std::ranges::find(parent.children, &node) - parent.children.begin();
-    if (place < parent.callee->parameters.size()) readers = parent.callee->parameters[place]->uses;
-  } else if (parent.kind != NodeKind::assignment) {
+    if (place < parent.callee->parameters.size() && !is_atomic_sum(*parent.callee))
+      std::ranges::copy(parent.callee->parameters[place]->uses, std::back_inserter(readers));
+  } else if (!is_statement(parent) && !only_chooses && !(parent.op == "=" && is_first)) {
     readers.push_back(&parent);
-  } else if (parent.children[1] == &node) {
-    readers.push_back(&parent);
-    const Effects effects = effects_of(parent);
-    for (const Variable* variable : effects.writes) add_uses_of(*variable, readers);
-    for (const Access& store : effects.stores) {
-      if (store.root != nullptr && store.space != AddressSpace::global)
-        add_uses_of(*store.root, readers);
-    }
   }
   return readers;
 }
@@ -89,17 +195,15 @@ Nodes nodes_with_text_of(const Node& node) {
 
 Consequence consequence_of_rounding(const Node& value) {
   Consequence worst = Consequence::last_digits;
+  const bool is_round = is_often_round(value);
   Nodes waiting = nodes_with_text_of(value);
   std::set<const Node*> seen(waiting.begin(), waiting.end());
   while (!waiting.empty()) {
     const Node& node = *waiting.back();
     waiting.pop_back();
     if (is_index(node)) return Consequence::address;
-    const bool is_whole = is_integer(node.used_as) || is_integer(node.type) ||
-                          is_call_of(node, {"floor", "ceil", "trunc", "fract", "fmod", "modf",
-                                            "round", "rint", "remainder", "remquo"});
-    if (is_whole) worst = Consequence::whole_number;
-    if (is_floating(node.type)) worst = std::max(worst, consequence_of_comparing(node));
+    if (makes_a_jump(node)) worst = Consequence::jump;
+    if (is_number(node.type)) worst = std::max(worst, consequence_of_comparing(node, is_round));
     if (worst == Consequence::address) break;
     if (is_integer(node.type) && is_call_of(node, {"clamp"})) continue;
     for (const Node* reader : readers_of(node)) {
@@ -109,13 +213,43 @@ Consequence consequence_of_rounding(const Node& value) {
   return worst;
 }
 
+bool may_be_approximated(const Node& call) {
+  return consequence_of_rounding(call) <
+         (is_often_round(call) ? Consequence::jump : Consequence::address);
+}
+
+bool is_divided_exactly(const Type& type, const std::string& options) {
+  return is_double(type) || options.find("-cl-fp32-correctly-rounded") != std::string::npos;
+}
+
+bool names_non_finite_values(const Source& source) {
+  const auto names_one = [](const std::vector<std::string_view>& tokens) {
+    return std::ranges::any_of(tokens, [](std::string_view token) {
+      return is_one_of(token, {"INFINITY", "NAN", "HUGE_VAL", "HUGE_VALF", "isfinite", "isinf",
+                               "isnan", "isordered", "isunordered"});
+    });
+  };
+  const auto file_names_one = [&](const SourceFile& file) {
+    return names_one(file.tokens) || std::ranges::any_of(directives_in(file.text), names_one);
+  };
+  const auto is_one = [](const Node& node) {
+    return (node.real && !std::isfinite(*node.real)) || is_call_of(node, {"nan"}) ||
+           (is_comparison(node) && is_floating(node[0].type) && !node[0].real &&
+            is_same_expression(node[0], node[1]));
+  };
+  return std::ranges::any_of(source.files, file_names_one) ||
+         std::ranges::any_of(source.functions, [&](const Function& function) {
+           return std::ranges::any_of(nodes_in(*function.body),
+                                      [&](const Node* node) { return is_one(*node); });
+         });
+}
+
 bool is_steered_by_rounding(const Source& source) {
   const auto steers = [](const Node* node) {
     if (node->kind == NodeKind::other) return true;
     if (is_comparison(*node)) return is_floating((*node)[0].used_as) && is_loop(*node->parent);
-    const bool computes = node->kind == NodeKind::binary || node->kind == NodeKind::call;
-    if (node->kind == NodeKind::assignment && node->op != "=" && is_floating(node->type))
-      return consequence_of_rounding((*node)[1]) == Consequence::address;
+    const bool computes = node->kind == NodeKind::binary || node->kind == NodeKind::call ||
+                          (node->kind == NodeKind::assignment && node->op != "=");
     return computes && is_floating(node->type) &&
            consequence_of_rounding(*node) == Consequence::address;
   };

@@ -1,6 +1,9 @@
 #include "rewrite/walking.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "rewrite/tokens.hpp"
 
 namespace clcompare::rewrite {
 namespace {
@@ -15,6 +18,23 @@ const Variable* declared_by(const Node& node, const std::string& name) {
   if (node.kind != NodeKind::declaration) return nullptr;
   const auto found = std::ranges::find(node.children, name, &Node::name);
   return found == node.children.end() ? nullptr : (*found)->variable;
+}
+
+/// WIDTH and HEIGHT may have one value today, and two tomorrow.
+bool are_named_apart(const Node& a, const Node& b) {
+  const bool is_hidden = a.origin == Origin::macro;
+  if (a.range.file == nullptr || b.range.file == nullptr ||
+      is_hidden != (b.origin == Origin::macro))
+    return false;
+  const auto names_in = [&](const Node& constant) {
+    std::vector<std::string_view> names;
+    for (const std::string_view token : tokens_in(constant.range)) {
+      if (!is_number_token(token) && token != "(" && token != ")") names.push_back(token);
+      if (is_hidden) break;
+    }
+    return names;
+  };
+  return names_in(a) != names_in(b);
 }
 
 }  // namespace
@@ -125,7 +145,10 @@ Nodes statements_of(const Node& statement) {
 
 bool is_same_expression(const Node& a, const Node& b) {
   if (is_number(a.type) && !is_same_number_type(a.type, b.type)) return false;
-  if (a.integer || a.real) return a.integer == b.integer && a.real == b.real;
+  if (a.integer || a.real) {
+    return a.integer == b.integer && a.real == b.real && !are_named_apart(a, b) &&
+           std::signbit(a.real.value_or(0)) == std::signbit(b.real.value_or(0));
+  }
   const bool is_opaque = a.kind == NodeKind::other || a.kind == NodeKind::literal;
   const bool casts_pointer = a.kind == NodeKind::cast && a.type.element;
   if (is_opaque ||

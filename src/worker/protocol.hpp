@@ -61,7 +61,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Edit, file, offset, length, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchChange, swaps_dimensions, elements_per_item)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rewrite, kind, change, conditions, trades_accuracy, cures, file,
                                    lines, edits, launch, adds_local_memory, rests_on_sizes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelTraits, depends_on_groups, is_steered_by_rounding)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelTraits, depends_on_groups, is_steered_by_rounding,
+                                   names_non_finite_values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Proposals, rewrites, traits)
 
 /// Edits count bytes, so a source that is not UTF-8 must arrive as it is.

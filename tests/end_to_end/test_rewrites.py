@@ -132,6 +132,18 @@ class Reading(InFolder):
             depends = propose([path], kernel)["depends_on_groups"]
             self.assertEqual(depends, kernel != "plain", kernel)
 
+    def test_what_relaxed_maths_would_break(self):
+        for statement, is_steered, is_non_finite in (
+                ("*x = *x * 2; /* no INFINITY */", False, False),
+                ("*x = fmin(*x, INFINITY);", False, True),
+                ("if (*x != *x) *x = 0;", False, True),
+                ("for (float e = *x;;) if ((e = e * e) < 1e-9f) break;", True, False),
+                ("int last = *x * 9; for (int k = 0; k < last; k++) x[k] = 0;", True, False)):
+            path = self.write("main.cl", f"__kernel void test(__global float* x) {{{statement}}}")
+            answer = propose([path])
+            self.assertEqual((answer["is_steered_by_rounding"], answer["names_non_finite_values"]),
+                             (is_steered, is_non_finite), statement)
+
     def test_a_device_may_choose_code_that_depends_on_groups(self):
         for value, depends in (("get_local_id(0)", True), ("1", False)):
             path = self.write("main.cl", f"""

@@ -62,7 +62,10 @@ json answer(const json& given) {
     json rewrites = json::array();
     for (const Rewrite& rewrite : proposals.rewrites)
       rewrites.push_back(describe(rewrite, request));
-    return {{"rewrites", rewrites}, {"depends_on_groups", proposals.traits.depends_on_groups}};
+    return {{"rewrites", rewrites},
+            {"depends_on_groups", proposals.traits.depends_on_groups},
+            {"is_steered_by_rounding", proposals.traits.is_steered_by_rounding},
+            {"names_non_finite_values", proposals.traits.names_non_finite_values}};
   } catch (const CaseFailure& failure) {
     return {{"failure", failure.what()}, {"is_skipped", failure.status == Status::skipped}};
   }

@@ -69,6 +69,8 @@ struct KernelTraits {
 
   /// Another rounding, anywhere in its program, may change an index or keep a loop from ending.
   bool is_steered_by_rounding = true;
+
+  bool names_non_finite_values = false;  ///< its program has INFINITY, isnan or the like
 };
 
 struct Proposals {

@@ -138,7 +138,9 @@ KernelProposals propose_changes(Trials& trials, const Revision& base, const std:
   if (may_regroup) std::ranges::copy(other_work_groups(launched), std::back_inserter(changes));
   // The simulator does not round as a GPU's relaxed maths does, so it would miss what that leads
   // to.
-  const bool may_relax = runs_on_host(trials.device()) || !proposals.traits.is_steered_by_rounding;
+  const bool may_relax =
+      !proposals.traits.names_non_finite_values &&
+      (runs_on_host(trials.device()) || !proposals.traits.is_steered_by_rounding);
   std::ranges::copy(other_build_options(kernel, proposed.program, may_relax),
                     std::back_inserter(changes));
   weigh_changes(trials.device(), counts, changes);

@@ -173,6 +173,14 @@ bool call_instead(const Update& update, const std::string& name, const std::stri
   return true;
 }
 
+/// Whether all go to the buffer's first element, so that one variable can gather them.
+bool is_single(const Tally& tally) {
+  return tally.bounds && tally.bins == 1 &&
+         std::ranges::all_of(calls_of(tally), [](const Node* call) {
+           return can_edit((*call)[0]) && is_pure((*call)[0]);
+         });
+}
+
 struct TallyNames {
   std::string bins, owners, start, local_call;
 };
@@ -201,6 +209,15 @@ bool gather_by_function(const Tally& tally, const TallyNames& own, const Functio
 
 void add_clearing_and_merging(const Tally& tally, const TallyNames& own, Gathering& gathering) {
   const Update& update = tally.updates[0];
+  if (is_single(tally)) {
+    gathering.start.push_back(fmt::format("__local {} {};", built_in_name(update.type), own.bins));
+    gathering.start.push_back(
+        fmt::format("if ({} == 0) {} = {};", gathering.item, own.bins, neutral_value(update)));
+    gathering.end.push_back(fmt::format("if ({0} == 0 && {1} != {2}) {3}({4}, {1});",
+                                        gathering.item, own.bins, neutral_value(update),
+                                        update.merging_call, own.start));
+    return;
+  }
   const std::string& bin = gathering.bin;
   const std::string each = fmt::format("for (uint {0} = {1}; {0} < {2}; {0} += {3})", bin,
                                        gathering.item, tally.bins, gathering.items);
@@ -239,7 +256,8 @@ bool gather_tally(const Tally& tally, Gathering& gathering) {
   }
   if (!tally.bounds || tally.claims_bins) return gather_by_function(tally, own, *first, gathering);
   for (const Node* call : calls_of(tally)) {
-    edits.push_back(replace(written_base((*call)[0])->range, own.bins));
+    edits.push_back(is_single(tally) ? replace((*call)[0].range, "&" + own.bins)
+                                     : replace(written_base((*call)[0])->range, own.bins));
     if (call->callee != nullptr) edits.push_back(replace(*called_name(*call), own.local_call));
   }
   return true;
@@ -289,8 +307,9 @@ Rewrite with_tallies(const Kernel& kernel, const std::vector<Tally>& tallies,
   gathering.item = gathering.names.take("group_item");
   gathering.items = gathering.names.take("group_items");
   gathering.bin = gathering.names.take("bin");
-  gathering.start = {fmt::format("const uint {} = {};", gathering.item, item_in_group),
-                     fmt::format("const uint {} = {};", gathering.items, items_in_group)};
+  gathering.start = {fmt::format("const uint {} = {};", gathering.item, item_in_group)};
+  if (!std::ranges::all_of(tallies, is_single))
+    gathering.start.push_back(fmt::format("const uint {} = {};", gathering.items, items_in_group));
   if (!lead_returns_to_end(gathering)) return {};
   const std::string barrier = "barrier(CLK_LOCAL_MEM_FENCE);";
   gathering.end.push_back(barrier);

@@ -14,7 +14,7 @@ namespace {
 /// Empty if there is none.
 std::string faster_name(const Node& call) {
   if (!is_float(call.type) || call.real || call.spelling.file == nullptr ||
-      view_of(call.spelling) != call.name || consequence_of_rounding(call) == Consequence::address)
+      view_of(call.spelling) != call.name || !may_be_approximated(call))
     return "";
   if (is_call_of(call, {"length", "distance", "normalize"})) return "fast_" + call.name;
   if (is_call_of(call, {"pow"})) {

@@ -114,6 +114,13 @@ bool stays_in_row(const Node& index, const Node& width, const std::vector<std::i
   return fits_in(bounds_of(column, group), *width.integer);
 }
 
+/// Whether it does so whatever becomes of other named constants than the width's.
+bool stays_in_first_row(const Node& index, const Node& width, const Source& source) {
+  return fits_in(bounds_of(index), *width.integer) &&
+         std::ranges::includes(names_behind_bounds(width, source),
+                               names_behind_bounds(index, source));
+}
+
 /// Makes each index i into function(i).
 bool map_indexes(Padding& padding, const Nodes& places, const std::string& formula) {
   if (places.empty()) return true;
@@ -168,7 +175,8 @@ bool pad_flat_array(Padding& padding) {
   Nodes others;
   for (const Node* place : flow.places) {
     const Node* own = width_in((*place)[1]);
-    if (own == nullptr && width != nullptr && fits_in(bounds_of((*place)[1]), *width->integer))
+    if (own == nullptr && width != nullptr &&
+        stays_in_first_row((*place)[1], *width, padding.kernel.source))
       continue;
     if (!is_same_width(own, width) || !stays_in_row((*place)[1], *own, group)) {
       others.push_back(place);

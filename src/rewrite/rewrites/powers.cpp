@@ -178,7 +178,7 @@ Rewrite with_cheaper_powers(const Kernel& kernel, InexactPower inexact, std::str
   Replacements replacements(kernel);
   for (const Node* node : innermost_first(kernel)) {
     if (is_power(*node) && !replace_exactly(*node, replacements, rewrite) && inexact != nullptr &&
-        consequence_of_rounding(*node) != Consequence::address)
+        may_be_approximated(*node))
       inexact(*node, replacements, rewrite);
   }
   return inexact == nullptr || rewrite.trades_accuracy ? replacements.finish(rewrite) : Rewrite{};

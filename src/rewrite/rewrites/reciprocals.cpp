@@ -45,9 +45,6 @@ Rewrites reciprocals_rewrites(const Kernel& kernel) {
   std::erase_if(divisions, [](const Node* node) { return !is_floating_division(*node); });
   Rewrite rewrite{.change = "with products by a reciprocal in place of repeated divisions",
                   .cures = {FindingCode::expensive_maths}};
-  // Else a float's division may be off by 2.5 ulp, which is more than this loses.
-  const bool must_round_exactly =
-      kernel.request.program.options.find("-cl-fp32-correctly-rounded") != std::string::npos;
   Replacements replacements(kernel);
   for (const Node* node : divisions) {
     const auto constant = number_of((*node)[1]);
@@ -55,7 +52,8 @@ Rewrites reciprocals_rewrites(const Kernel& kernel) {
       continue;
     if (!constant)
       add_condition(rewrite, "Each such divisor is 0, or lies between 1e-37 and 1e37 in size.");
-    if (must_round_exactly || is_double(node->type)) rewrite.trades_accuracy = true;
+    // Else a float's division may be off by 2.5 ulp, which is more than this loses.
+    rewrite.trades_accuracy |= is_divided_exactly(node->type, kernel.request.program.options);
     replacements.multiply(
         *node, operation({floating_literal(1, node->type)}, "/", replacements.code_of((*node)[1])));
   }

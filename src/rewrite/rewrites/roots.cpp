@@ -17,9 +17,12 @@ bool divides_by_root(const Node& node) {
 }
 
 Rewrite with_rsqrt(const Kernel& kernel) {
+  Rewrite rewrite{.change = "with rsqrt in place of a division by sqrt",
+                  .cures = {FindingCode::expensive_maths}};
   Replacements replacements(kernel);
   for (const Node* node : innermost_first(kernel)) {
     if (!divides_by_root(*node)) continue;
+    rewrite.trades_accuracy |= is_divided_exactly(node->type, kernel.request.program.options);
     const Node& root = (*node)[1];
     const Code inverse = call_of("rsqrt", {replacements.code_of(root[0])});
     if (is_one_of(text_of((*node)[0]), {"1", "1.", "1.f", "1.0", "1.0f", "1.0F"})) {
@@ -28,8 +31,7 @@ Rewrite with_rsqrt(const Kernel& kernel) {
       replacements.multiply(*node, inverse);
     }
   }
-  return replacements.finish({.change = "with rsqrt in place of a division by sqrt",
-                              .cures = {FindingCode::expensive_maths}});
+  return replacements.finish(rewrite);
 }
 
 std::optional<Code> plain_hypot(const Node& call, Replacements& replacements) {

@@ -73,23 +73,23 @@ Rewrites running_atomic_rewrites(const Kernel& kernel) {
   FreshNames names(kernel.source);
   Surroundings lines;
   for (const Node* node : kernel.nodes) {
-    auto update = as_update(*node);
+    const auto update = as_update(*node);
     const Variable* root = update && can_edit(*node) ? root_of((*node)[0]) : nullptr;
     const Node* loop = root != nullptr ? loop_to_wait_for(kernel, *update) : nullptr;
     if (loop == nullptr) continue;
     // Atomic sums wrap around, and those of signed variables need not.
-    if (is_integer(update->type) && update->operation == "add") update->type.is_signed = false;
+    Type type = update->type;
+    if (is_integer(type) && update->operation == "add") type.is_signed = false;
     const std::string name = names.take(root->name + "_part");
     const auto merging = merging_text(*update, name);
     if (!merging) continue;
     const std::string neutral = neutral_value(*update);
-    lines.before[loop].push_back(
-        fmt::format("{} {} = {};", built_in_name(update->type), name, neutral));
+    lines.before[loop].push_back(fmt::format("{} {} = {};", built_in_name(type), name, neutral));
     lines.after[loop].push_back(fmt::format("if ({0} != {1}) {2}({3}, {0});", name, neutral,
                                             update->merging_call,
                                             *text_outside((*node)[0], *loop)));
     rewrite.edits.push_back(replace(node->range, *merging));
-    accept(rewrite, risk_of_delay(*as_update(*node), *loop, effects_of(*loop)));
+    accept(rewrite, risk_of_delay(*update, *loop, effects_of(*loop)));
     if (is_floating(update->type)) add_condition(rewrite, float_order_condition);
     add_lines(rewrite, *node);
     if (node->callee != nullptr) add_lines(rewrite, *node->callee->body);

@@ -184,7 +184,8 @@ std::optional<Lines> lines_that_choose_ids(int dimension, bool divides_range,
     const Node& end = (*limit)[1];
     const auto text = text_outside(end, *repeating.kernel.function.body);
     if (!text) return std::nullopt;
-    beyond.push_back(fmt::format("({}){} {} {}", (*limit)[0].type.name, id,
+    const std::string& type = (*limit)[0].type.name;
+    beyond.push_back(fmt::format("{}{} {} {}", type == "size_t" ? "" : "(" + type + ")", id,
                                  is_one_of(limit->op, {"<", ">="}) ? ">=" : ">",
                                  as_operand({*text, code_of(end).binding}, Binding::shift)));
   }
@@ -200,7 +201,7 @@ Rewrite with_elements(const Kernel& kernel, const Lockstep& lockstep, int dimens
                       bool divides_range) {
   Repeating repeating{kernel, lockstep, FreshNames(kernel.source)};
   repeating.ids = repeating.names.take("ids");
-  repeating.element = repeating.names.take("e");
+  repeating.element = repeating.names.take(kernel.source.words.contains("e") ? "lane" : "e");
   const auto start = lines_that_choose_ids(dimension, divides_range, repeating);
   if (!start || !find_arrays(repeating) || !index_uses(repeating)) return {};
   for (const Node* statement : lockstep.repeated) {

@@ -16,7 +16,7 @@ struct Narrowing {
   Edits edits;
   Nodes suffixed;  ///< literals, each with one of the edits
   Nodes places;
-  bool is_rounded = false;  ///< to a whole number
+  bool trades_accuracy = false;
 };
 
 /// With room to spare for what is computed from it.
@@ -94,6 +94,7 @@ bool narrow(const Node& node, bool with_variables, Narrowing& narrowing) {
     case NodeKind::conditional:
       return narrow_children();
     case NodeKind::cast:
+      narrowing.trades_accuracy = true;  // Nobody writes (double) by accident.
       return has_text(node) && has_text(node[0]) &&
              narrow_type({node.range.file, node.range.begin, node[0].outer.begin}, narrowing) &&
              narrow_children();
@@ -157,7 +158,7 @@ bool keep_threshold(const Node& test, Narrowing& narrowing) {
 bool narrow_operands(const Node& node, bool with_variables, Narrowing& narrowing) {
   if (is_comparison(node) && !keep_threshold(node, narrowing)) return false;
   narrowing.places.push_back(&node);
-  narrowing.is_rounded = std::ranges::any_of(node.children, [](const Node* child) {
+  narrowing.trades_accuracy |= std::ranges::any_of(node.children, [](const Node* child) {
     return is_double(child->type) && consequence_of_rounding(*child) != Consequence::last_digits;
   });
   return std::ranges::all_of(
@@ -179,7 +180,7 @@ Rewrite joined(const Kernel& kernel, std::vector<Narrowing> narrowings, Rewrite 
   }
   for (const Narrowing& one : narrowings) {
     add_edits(rewrite, one.edits);
-    rewrite.trades_accuracy = rewrite.trades_accuracy || one.is_rounded;
+    rewrite.trades_accuracy = rewrite.trades_accuracy || one.trades_accuracy;
     for (const Node* place : one.places) add_lines(rewrite, *place);
   }
   rewrite.cures = {FindingCode::fp64_penalty};

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "rewrite/adding.hpp"
+#include "rewrite/bounds.hpp"
 #include "rewrite/indexes.hpp"
 #include "rewrite/places.hpp"
 
@@ -85,6 +86,20 @@ Risk risk_of_joining(const std::vector<Neighbour>& run, const Node& block) {
   return risk;
 }
 
+/// The run is aligned, and has no gaps, only with the values that its named constants have now.
+void note_named_constants(const Neighbour& one, Joining& joining) {
+  const Source& source = joining.kernel.source;
+  std::set<std::string> names;
+  for (const Node* part : nodes_in(*one.access.node)) {
+    const bool is_pointer = part->variable != nullptr && part->type.element;
+    const Node* value = is_pointer ? only_value_of(*part->variable) : nullptr;
+    for (const Node* inner : value != nullptr ? nodes_in(*value) : Nodes{part})
+      names.merge(names_behind_bounds(*inner, source));
+  }
+  for (const std::string& name : names)
+    add_condition(joining.rewrite, fmt::format("`{}` stays as it is.", name));
+}
+
 void join_run(const Neighbour& first, const std::vector<Neighbour>& run, std::int64_t lanes,
               const Node& block, Joining& joining) {
   const Node& opening = block[run.front().statement];
@@ -118,6 +133,7 @@ void join_run(const Neighbour& first, const std::vector<Neighbour>& run, std::in
     joining.rewrite.edits.push_back(replace(
         own.range, fmt::format("{}.s{:x}", name, *distance_between(first.element, one.element))));
     add_lines(joining.rewrite, own);
+    note_named_constants(one, joining);
   }
   const std::string whole =
       fmt::format("*({} {}*)&{}", qualifiers_of(AddressSpace::global, !stores), built_in_name(type),

@@ -210,7 +210,7 @@ struct WideLoopText {
   std::string next, lane;  ///< names of variables
   std::int64_t lanes = 0;
   Lines tests;  ///< that so many more passes are left
-  Lines aligned, loads, stores;
+  Lines misalignments, loads, stores;
   Edits edits;  ///< of the body
 };
 
@@ -232,7 +232,7 @@ bool add_stream(const Stream& stream, const Walk& walk, FreshNames& names, WideL
   const auto as = [&](const std::string& wanted, const std::string& value) {
     return type == vector ? value : fmt::format("as_{}({})", wanted, value);
   };
-  wide.aligned.push_back(fmt::format("(size_t)&{} % {} == 0", *place, bytes));
+  wide.misalignments.push_back(fmt::format("(size_t)&{} % {}", *place, bytes));
   wide.loads.push_back(fmt::format("{} {}[{}];", built_in_name(first.type), name, wide.lanes));
   if (stream.is_read)
     wide.loads.push_back(fmt::format("vstore{}({}, 0, {});", count, as(vector, whole), numbers));
@@ -249,8 +249,15 @@ bool add_stream(const Stream& stream, const Walk& walk, FreshNames& names, WideL
 
 bool add_tests(const Walk& walk, WideLoopText& wide) {
   const std::string last = fmt::format("{} + {}", wide.next, wide.lanes - 1);
-  wide.tests = {fmt::format("{} {} {}", last, walk.counted.comparison,
-                            as_operand(code_of(*walk.counted.limit), Binding::shift))};
+  const std::string& comparison = walk.counted.comparison;
+  const std::string limit = as_operand(code_of(*walk.counted.limit), Binding::sum);
+  if (integer_value(*walk.counted.first) >= 0) {
+    wide.tests = {fmt::format("{} {} {}", last, comparison, limit)};
+  } else {
+    // It may start or end so high that `last` wraps around.
+    wide.tests = {fmt::format("{0} {1} {2} && {2} - {0} >{3} {4}", wide.next, comparison, limit,
+                              comparison.substr(1), wide.lanes - 1)};
+  }
   if (walk.bound == nullptr) return true;
   // Both ends are tested, since an unsigned sum may wrap around between them.
   for (const std::string& end : {wide.next, "(" + last + ")"}) {
@@ -271,15 +278,9 @@ Lines lines_before(const Walk& walk, const WideLoopText& wide, bool leads_up) {
   Lines lines{
       fmt::format("{} {} = {};", counter.type.name, wide.next, text_of(*walk.counted.first))};
   const std::string tests = join(wide.tests, " && ");
-  // A loop with no passes may start so high that the sums of the tests wrap around.
-  const std::string entry =
-      integer_value(*walk.counted.first) >= 0
-          ? tests
-          : fmt::format("{} {} {} && {}", wide.next, walk.counted.comparison,
-                        as_operand(code_of(*walk.counted.limit), Binding::shift), tests);
   if (leads_up) {
-    lines.push_back(with_body(fmt::format("for ({}; {} && !({}); {} = ++{})", start, entry,
-                                          wide.aligned[0], wide.next, counter.name),
+    lines.push_back(with_body(fmt::format("for ({}; {} && {} != 0; {} = ++{})", start, tests,
+                                          wide.misalignments[0], wide.next, counter.name),
                               walk, {}));
   }
   Lines pass = wide.loads;
@@ -292,7 +293,8 @@ Lines lines_before(const Walk& walk, const WideLoopText& wide, bool leads_up) {
   const std::string loop =
       fmt::format("for (; {}; {} += {}){}{}\n}}", tests, wide.next, wide.lanes,
                   opening_brace(function, ""), indented("\n" + join(pass, "\n"), step));
-  lines.push_back(fmt::format("if ({} && {}){}", entry, join(wide.aligned, " &&\n" + step + step),
+  lines.push_back(fmt::format("if ({} && {} == 0){}", tests,
+                              join(wide.misalignments, " == 0 &&\n" + step + step),
                               indented("\n" + loop, step)));
   return lines;
 }

@@ -27,7 +27,7 @@ __kernel void test(__global const float* x, __global float* y, int n) {
     case 0: sum/=3; break;
     default: sum = - -sum / -(-11);
   }
-  for (;;) if ((sum /* a / b */ / /* c */ 13) < 1e9f) break;
+  for (int k = 0;;) if (k++ > 1 || (sum /* a / b */ / /* c */ 13) < 1e9f) break;
   sum += ((float4)(sum) / 6).wzyx.lo.y + point.place.yx.s0 / (7);
   CHECKED(y[i] = sum / 17);
 }
