@@ -29,7 +29,14 @@ __kernel void multiply(__global const REAL* restrict a, __global const REAL* res
 __kernel void add_up(__global const REAL* restrict partials, __global REAL* restrict result,
                      uint count) {
   if (get_global_id(0) > 0) return;
-  REAL sum = 0;
-  for (uint i = 0; i < count; ++i) sum += partials[i];
+  REAL16 even = 0, odd = 0;
+  uint i = 0;
+  for (; i + 32 <= count; i += 32) {
+    __global const REAL16* partials16 = (__global const REAL16*)(partials + i);
+    even += partials16[0];
+    odd += partials16[1];
+  }
+  REAL sum = sum_of_lanes(even + odd);
+  for (; i < count; ++i) sum += partials[i];
   *result = sum;
 }

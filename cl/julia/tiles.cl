@@ -1,8 +1,12 @@
-// A tile of 16 x ROWS pixels a work-item, for CPUs. Each row is one vector, and the rows are
-// independent chains that hide the latency of a multiply-add.
+// For CPUs. A work-item draws 16 x `height` pixels, in tiles of ROWS rows. Each row is one vector,
+// and the rows are independent chains that hide the latency of a multiply-add.
 //
 // As in pixels.cl, escape is tested once a burst. BURST must divide STEPS.
+#if defined(__AVX__) && !defined(__AVX512F__)
+#define ROWS (8 / REAL_BYTES)  // more would not fit the registers
+#else
 #define ROWS (16 / REAL_BYTES)
+#endif
 #define BURST 10
 
 // Writes the first `count` pixels of a row of the tile, or all 16.
@@ -19,19 +23,23 @@ void store_row(__global uint* pixels, int16 inside, int count) {
   }
 }
 
-__kernel void julia(__global uchar4* image, int n, REAL zoom, REAL c_re, REAL c_im) {
-  const int left = get_global_id(0) * 16;
-  const int top = get_global_id(1) * ROWS;
-  if (left >= n || top >= n) return;
+// `any` would do, but PoCL's has a branch for every other lane.
+REAL least_of(REAL16 v) {
+  const REAL8 eight = v.lo < v.hi ? v.lo : v.hi;
+  const REAL4 four = eight.lo < eight.hi ? eight.lo : eight.hi;
+  const REAL2 two = four.lo < four.hi ? four.lo : four.hi;
+  return two.x < two.y ? two.x : two.y;
+}
 
+void draw_tile(__global uchar4* image, int n, int left, int top, REAL scale, REAL c_re, REAL c_im) {
   const REAL centre = (REAL)n / 2;
   const REAL16 x = (REAL)left + (REAL16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   REAL16 re[ROWS];
   REAL16 im[ROWS];
 #pragma unroll
   for (int row = 0; row < ROWS; ++row) {
-    re[row] = zoom * (centre - x) / centre;
-    im[row] = zoom * (centre - (top + row)) / centre;
+    re[row] = scale * (centre - x);
+    im[row] = scale * (centre - (top + row));
   }
 
   for (int done = 0; done < STEPS; done += BURST) {
@@ -49,7 +57,7 @@ __kernel void julia(__global uchar4* image, int n, REAL zoom, REAL c_re, REAL c_
       const REAL16 norm = re[row] * re[row] + im[row] * im[row];
       nearest = norm < nearest ? norm : nearest;
     }
-    if (!any(nearest <= ESCAPE)) break;
+    if (least_of(nearest) > ESCAPE) break;
   }
 
 #pragma unroll
@@ -57,5 +65,16 @@ __kernel void julia(__global uchar4* image, int n, REAL zoom, REAL c_re, REAL c_
     const int16 inside = convert_int16(re[row] * re[row] + im[row] * im[row] <= ESCAPE);
     const size_t first = (size_t)(top + row) * n + left;
     if (top + row < n) store_row((__global uint*)image + first, inside, n - left);
+  }
+}
+
+// `height` must be a multiple of ROWS.
+__kernel void julia(__global uchar4* image, int n, int height, REAL zoom, REAL c_re, REAL c_im) {
+  const int left = get_global_id(0) * 16;
+  const int first = get_global_id(1) * height;
+  if (left >= n) return;
+  const REAL scale = zoom / ((REAL)n / 2);
+  for (int top = first; top < min(first + height, n); top += ROWS) {
+    draw_tile(image, n, left, top, scale, c_re, c_im);
   }
 }

@@ -1,10 +1,15 @@
 // C = A·B for CPUs: no local memory and no barrier. A work-item is a whole core's task. It
 // computes one block of C, a tile at a time, and each tile's sums stay in vector registers.
 //
-// VECTOR_BYTES   the width of a register: 32 or 64
-// TILE_ROWS      a tile is this many rows high
-// TILE_VECTORS   and this many vectors wide
+// A tile is TILE_ROWS rows high and TILE_VECTORS registers wide.
 
+#if WIDE || defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#define TILE_VECTORS 4
+#else
+#define VECTOR_BYTES 32
+#define TILE_VECTORS 2
+#endif
 #define LANES (VECTOR_BYTES / REAL_BYTES)
 #define TILE_COLUMNS (TILE_VECTORS * LANES)
 

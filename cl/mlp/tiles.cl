@@ -4,6 +4,11 @@
 //
 // VECTORS * LANES must divide WIDTH. The outer loops are kept rolled, or NVIDIA's compiler spends
 // seconds on them.
+#if WIDE || defined(__AVX512F__)
+#define VECTORS 4
+#else
+#define VECTORS 1
+#endif
 #if REAL_BYTES == 4
 #define VECTOR REAL16
 #define FOLD_TO_8(v) (v.lo + v.hi)

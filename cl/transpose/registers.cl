@@ -1,5 +1,6 @@
 // For CPUs. Each work-item turns a patch of `width` x `height` elements, in blocks of 16 x 16 that
-// it holds in SIMD registers. Both must be multiples of 16.
+// it holds in SIMD registers. Both must be multiples of 16. The work-items go down the matrix in
+// bands of `abreast` patches.
 
 // A streaming store goes round the caches, and so spares the read of the line that it overwrites.
 // OpenCL C has none, but drivers that are built on Clang take Clang's.
@@ -44,9 +45,10 @@ static void transpose_block(__global const REAL* in, __global REAL* out, size_t 
 
 // With `streams`, n must be a multiple of 16, so that each store fills whole cache lines.
 __kernel void transpose(__global const REAL* restrict in, __global REAL* restrict out, uint n,
-                        uint width, uint height, uint streams) {
-  const uint top = get_global_id(0) * height;
-  const uint left = get_global_id(1) * width;
+                        uint width, uint height, uint abreast, uint streams) {
+  const uint id = get_global_id(0);
+  const uint top = id / abreast * height;
+  const uint left = (get_global_id(1) * abreast + id % abreast) * width;
   if (streams) {
     // The order of writes no longer matters, so the reads run along rows.
     for (uint row = top; row < min(top + height, n); row += 16) {

@@ -9,18 +9,20 @@
 //    lists its hits, the k > j with such a factor, and then visits only the pairs of hits.
 //
 // With TOGETHER, a group shares each list, as a GPU likes. Without, a group's first work-item does
-// it all, with no barrier and no branch on the data, as a CPU likes.
+// it all, with no barrier and no branch on the data, as a CPU likes. It finds the hits in a table
+// of bytes behind the first, which fits the first-level cache.
 
 // One work-item an entry, so that none has to wait for the table to be cleared.
 __kernel void fill_table(__global const int* w, __global const double* c, int n,
-                         __global double* table, int table_size) {
+                         __global double* table) {
   const int key = get_global_id(0);
-  if (key >= table_size) return;
+  if (key >= TABLE_SIZE) return;
   int first = 0;
   for (int count = n; count > 1; count -= count / 2) {
     if (w[first + count / 2] <= key) first += count / 2;
   }
   table[key] = w[first] == key ? c[first] : 0;
+  if (!TOGETHER) ((__global uchar*)(table + TABLE_SIZE))[key] = w[first] == key;
 }
 
 // Gives work-item 0 the sum of `value` over its group, which may be of any size.
@@ -103,26 +105,29 @@ __kernel void add_terms(__global const int* restrict w, __global const double* r
   // A thread is handed many neighbouring groups at once, so they should mix cheap j with dear.
   const int j = get_group_id(0) % n;
   const int slice = get_group_id(0) / n;
-  const int key_j = w[j];
+  const long key_j = w[j];
+  __global const uchar* is_key = (__global const uchar*)(table + TABLE_SIZE);
 
   double sum = slice == 0 ? square(square(square(c[j]))) : 0;
   for (int i = slice; i < j; i += slices) {
-    const int key_i = w[i];
+    const long key_i = w[i];
     const double both = c[i] * c[j];
-    int hits = 0;
+    long hits = 0;
+#pragma unroll 4
     for (int k = j + 1; k < n; ++k) {
       hit_keys[hits] = k;  // kept only if it hits; made a key below
-      hits += as_long(table[key_i ^ key_j ^ w[k]]) != 0;
+      hits += is_key[key_i ^ key_j ^ w[k]];
     }
 
     double squares = 0;
     double products = 0;
     for (int l = 0; l < hits; ++l) {
-      const int key_l = w[hit_keys[l]];
+      const long key_l = w[hit_keys[l]];
       const double factor = c[hit_keys[l]] * table[key_i ^ key_j ^ key_l];
       double earlier = 0;
+#pragma unroll 1
       for (int k = 0; k < l; ++k) {
-        const int keys = hit_keys[k] ^ key_l;
+        const long keys = hit_keys[k] ^ key_l;
         earlier += hit_factors[k] * table[key_i ^ keys] * table[key_j ^ keys];
       }
       products += factor * earlier;

@@ -85,6 +85,15 @@ class WorkloadTest(CandidateTest):
     def test_transpose_is_verified_with_streaming_stores(self):
         self.assert_each_candidate_verified("transpose", 2064)
 
+    def test_the_kernels_for_cpus_are_verified_in_many_pieces_and_with_streaming_stores(self):
+        for name, size in (("vector-add", 4194319), ("add10-2d", 2049), ("stencil", 1031),
+                           ("stencil", 4112), ("dot", 200003), ("serial-loop", 1000003)):
+            with self.subTest(name, size=size):
+                result = self.measure(name, "--size", size, "--device", "cpu", "--no-tune",
+                                      "--transfer", "pinned", *BRIEFLY)
+                self.assertEqual([(case["status"], case["check"]) for case in result["cases"]],
+                                 [("ok", "verified")])
+
     def test_a_run_verifies_every_variant_and_precision_on_pocl_and_native(self):
         for name, job in WORKLOADS.items():
             with self.subTest(name):
