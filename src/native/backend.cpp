@@ -87,7 +87,7 @@ std::vector<Routine> bind_baselines(const Instance& instance, const Arrays& arra
     routines.push_back({.run = baseline.bind(instance, arrays),
                         .threaded = baseline.threaded,
                         .built_with = is_library ? baseline.library() : "",
-                        .has_own_threads = is_library});
+                        .has_own_threads = baseline.has_own_threads});
   }
   return routines;
 }
@@ -150,7 +150,8 @@ class HostBackend : public Backend {
             .built_with = function.command,
             .source_hash = function.source_hash,
             .build_s = built.build_s,
-            .has_own_threads = !function.shares_our_team};
+            .has_own_threads = !function.shares_our_team,
+            .is_pinned = function.shares_our_team};
   }
 
   Device device_ = host_device();

@@ -4,11 +4,13 @@
 #include <sstream>
 
 #include <fmt/core.h>
+#include <sched.h>
 
 #include "clcompare/core/host.hpp"
 #include "clcompare/core/libraries.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/native/backend.hpp"
+#include "native/threads.hpp"
 
 namespace clcompare::native {
 namespace {
@@ -47,6 +49,23 @@ void* load_best_build() {
   return serial != nullptr ? serial : open_library("libopenblas.so.0");
 }
 
+/// A thread that wakes from a pause may be put on the caller's CPU, and the two then take turns.
+void pin_threads_of(void* library, int threads) {
+  constexpr int with_pthreads = 1;
+  using SetAffinity = int(int, std::size_t, cpu_set_t*);
+  auto* set_affinity = reinterpret_cast<SetAffinity*>(find_symbol(library, "openblas_setaffinity"));
+  if (set_affinity == nullptr ||
+      find_function<int()>(library, "openblas_get_parallel")() != with_pthreads)
+    return;
+  for (int thread = 1; thread < threads; ++thread) {
+    const auto cpu = cpu_of_thread(thread);
+    if (!cpu) return;
+    cpu_set_t only{};
+    CPU_SET(*cpu, &only);
+    set_affinity(thread - 1, sizeof(only), &only);  // OpenBLAS counts the caller last.
+  }
+}
+
 Blas open_blas() {
   void* library = require(load_best_build());
   Blas blas;
@@ -56,6 +75,8 @@ Blas open_blas() {
 
   // OMP_NUM_THREADS may have held some threads back, and one started later would be born pinned.
   blas.set_threads(usable_cpus());
+  blas.most_callers = find_function<int()>(library, "openblas_get_num_threads")();
+  pin_threads_of(library, blas.most_callers);
 
   std::istringstream configuration(find_function<char*()>(library, "openblas_get_config")());
   std::string product;

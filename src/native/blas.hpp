@@ -11,7 +11,8 @@ struct Blas {
   decltype(&cblas_sgemm) sgemm = nullptr;
   decltype(&cblas_dgemm) dgemm = nullptr;
   decltype(&openblas_set_num_threads) set_threads = nullptr;
-  std::string name;  ///< "OpenBLAS 0.3.21 (Zen)", with the processor that it took this one for
+  int most_callers = 1;  ///< threads that may call it at once
+  std::string name;      ///< "OpenBLAS 0.3.21 (Zen)", with the processor that it took this one for
 };
 
 /// Loads OpenBLAS on the first call. It starts its threads as it loads, so linking it would put

@@ -67,7 +67,7 @@ void HostExecution::restore() {
   }
   // An idle team spins, which takes cores from a library's threads and would count as cores used.
   if (routine_.has_own_threads || threads_ == 1) dismiss_team();
-  if (!routine_.has_own_threads) move_to_own_cpu();
+  if (routine_.is_pinned) move_to_own_cpu();
 }
 
 Mismatch HostExecution::damaged_guard() {

@@ -19,6 +19,7 @@ struct Routine {
   std::string source_hash;
   double build_s = 0;
   bool has_own_threads = false;  ///< a library's, and not OpenMP's
+  bool is_pinned = true;         ///< its other threads keep off the caller's CPU
 };
 
 /// Native code works on the host's data where it lies, so there is nothing to transfer.

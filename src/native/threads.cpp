@@ -48,13 +48,15 @@ std::vector<int> thread_counts() {
   return counts;
 }
 
+std::optional<int> cpu_of_thread(int thread) {
+  if (!cpus().may_pin || thread == 0) return std::nullopt;
+  return cpus().ordered[thread % cpus().ordered.size()];
+}
+
 void pin_team(int threads) {
   if (!cpus().may_pin) return;
-  const auto& ordered = cpus().ordered;
 #pragma omp parallel num_threads(threads)
-  if (const std::size_t thread = omp_get_thread_num(); thread > 0) {
-    confine_thread_to({ordered[thread % ordered.size()]});
-  }
+  if (const auto cpu = cpu_of_thread(omp_get_thread_num())) confine_thread_to({*cpu});
 }
 
 void dismiss_team() { omp_pause_resource_all(omp_pause_soft); }

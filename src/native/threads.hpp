@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 namespace clcompare::native {
@@ -16,6 +17,9 @@ std::vector<int> thread_counts();
 /// The calling thread stays free, since threads and programs that it starts would inherit a pin.
 /// Under a CPU quota, this and move_to_own_cpu do nothing.
 void pin_team(int threads);
+
+/// The CPU that pin_team gives a thread, of which 0 is the caller. Empty where it pins none.
+std::optional<int> cpu_of_thread(int thread);
 
 /// Ends the OpenMP team, whose idle threads would spin beside a library's own.
 void dismiss_team();

@@ -44,7 +44,7 @@ void cblas_sgemm(int order, int transpose_a, int transpose_b, int m, int n, int 
 }
 void cblas_dgemm(void) {}
 void openblas_set_num_threads(int threads) {}
-int openblas_get_num_procs(void) { return 1; }
+int openblas_get_num_threads(void) { return 1; }
 int openblas_get_parallel(void) { return PARALLEL; }
 char* openblas_get_config(void) { return PARALLEL ? "OpenBLAS threaded" : "OpenBLAS serial"; }
 char* openblas_get_corename(void) { return "Generic"; }

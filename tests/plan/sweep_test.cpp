@@ -193,3 +193,14 @@ TEST_CASE("a kernel that outlasts its own round trip is doubted, and a smooth sw
   first.kernel = made_up::timing(2 * first.total->median_s);
   CHECK(disturbed_cases(sweep) == std::vector{first.key});
 }
+
+TEST_CASE("a case whose samples were mostly far slower than its fastest is measured again") {
+  Result sweep = made_up::streaming_sweep({100'000'000});
+  Case& baseline = sweep.cases.back();
+  baseline.kernel = baseline.total =
+      summarise({0.0224, 0.0243, 0.0226, 0.0269, 0.0223, 0.0220}, Stop::time_budget);
+  CHECK(disturbed_cases(sweep).empty());
+  baseline.kernel = baseline.total =
+      summarise({0.0224, 0.0243, 0.0226, 0.0269, 0.0123, 0.0120}, Stop::time_budget);
+  CHECK(disturbed_cases(sweep) == std::vector{baseline.key});
+}

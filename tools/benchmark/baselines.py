@@ -9,6 +9,7 @@ from benchmark.kernels import Runs
 from benchmark.programs import Programs
 
 MANY_CORES = 8  # from here on, a matrix of 2048 rows gives each core little to do
+LEAST_SHARE, LEAST_SHARE_ON_MANY_CORES = 0.5, 0.333
 
 TICK_KERNEL = "__kernel void tick(__global int* y) { y[0] = 1; }\n"
 TICK_JOB = """
@@ -26,8 +27,10 @@ global = [1]
 
 def native_strength(programs: Programs) -> Iterator[Check]:
     native = Runs(programs, "native")
-    least = 0.5 if native.device()["compute_units"] < MANY_CORES else 0.333
-    yield Check("native `matmul` 2048 / native's f32 roof", FLOP_RATE,
+    is_large = native.device()["compute_units"] >= MANY_CORES
+    least = LEAST_SHARE_ON_MANY_CORES if is_large else LEAST_SHARE
+    yield Check(f"native `matmul` 2048 / native's f32 roof (it asks for {LEAST_SHARE}, but from "
+                f"{MANY_CORES} cores on only {LEAST_SHARE_ON_MANY_CORES})", FLOP_RATE,
                 partial(native.matmul_rate, 2048, (2048,)),
                 partial(native.roof, "f32_flops_per_s"), Target(least))
 

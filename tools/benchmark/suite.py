@@ -56,9 +56,12 @@ def fairness(programs: Programs) -> Iterator[Check]:
     largest = {case["workload"]: case for case in native_cases
                if (case["workload"], case["size"]) in opencl_s}
     for workload, case in sorted(largest.items()):
-        if workload != "matmul":  # Its baseline is OpenBLAS as it comes.
-            yield known(f"`{workload}` {case['size']}: native / best CPU OpenCL", MILLISECONDS,
-                        kernel_s(case), min(opencl_s[workload, case["size"]]), Target(high=1.2))
+        native_s, best_s = kernel_s(case), min(opencl_s[workload, case["size"]])
+        name = f"`{workload}` {case['size']}"
+        yield known(f"{name}: native / best CPU OpenCL", MILLISECONDS, native_s, best_s,
+                    Target(high=1.2))
+        yield known(f"{name}: best CPU OpenCL / native", MILLISECONDS, best_s, native_s,
+                    Target(high=1.25))
 
     busiest = max(smallest.values(), key=lambda case: int(case["tuning"]["threads"]))
     yield known(f"native at the smallest sizes: most threads (`{busiest['workload']}` "

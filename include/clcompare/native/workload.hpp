@@ -26,6 +26,7 @@ struct Baseline {
 
   /// Names the library that does the work, if one does: "OpenBLAS 0.3.21 (Zen)".
   std::string (*library)() = nullptr;
+  bool has_own_threads = false;  ///< the library's, and not OpenMP's
 };
 
 /// The native side of a built-in job. Each src/native/workloads/NAME.cpp defines one.

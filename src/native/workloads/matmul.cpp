@@ -13,23 +13,57 @@
 #include "native/blas.hpp"
 #include "native/by_precision.hpp"
 #include "native/element_check.hpp"
+#include "native/parallel.hpp"
 
 namespace clcompare::native {
 namespace {
 
+/// Gives the function that computes one block of C.
 template <typename Real>
-Run bind_gemm(const Instance& instance, const Arrays& arrays) {
-  const Blas& blas = load_blas();
+auto block_product(const Instance& instance, const Arrays& arrays) {
   const Real* a = arrays.get<const Real>("a").data();
   const Real* b = arrays.get<const Real>("b").data();
   Real* c = arrays.get<Real>("c").data();
-  return [&blas, a, b, c, n = static_cast<blasint>(instance.n)](int threads) {
-    blas.set_threads(threads);
+  return [&blas = load_blas(), a, b, c, n = static_cast<blasint>(instance.n)](Range rows,
+                                                                              Range columns) {
+    const auto multiply = [&](auto gemm) {
+      gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows.end - rows.begin,
+           columns.end - columns.begin, n, 1, a + rows.begin * n, n, b + columns.begin, n, 0,
+           c + rows.begin * n + columns.begin, n);
+    };
     if constexpr (std::is_same_v<Real, float>) {
-      blas.sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a, n, b, n, 0, c, n);
+      multiply(blas.sgemm);
     } else {
-      blas.dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a, n, b, n, 0, c, n);
+      multiply(blas.dgemm);
     }
+  };
+}
+
+template <typename Real>
+Run bind_gemm(const Instance& instance, const Arrays& arrays) {
+  return [&blas = load_blas(), product = block_product<Real>(instance, arrays),
+          n = instance.n](int threads) {
+    blas.set_threads(threads);
+    product({0, n}, {0, n});
+  };
+}
+
+/// OpenBLAS gives its threads equal shares, so one core that is slow or shared holds up them all.
+/// Here blocks go to whichever thread is free, and each is one call on that thread.
+template <typename Real>
+Run bind_blocks(const Instance& instance, const Arrays& arrays) {
+  return [&blas = load_blas(), product = block_product<Real>(instance, arrays),
+          n = instance.n](int threads) {
+    constexpr int blocks_a_thread = 4;
+    constexpr std::int64_t grain = 32;
+    threads = std::min(threads, blas.most_callers);
+    blas.set_threads(1);
+    if (threads == 1) return product({0, n}, {0, n});
+    const int across = static_cast<int>(std::sqrt(blocks_a_thread * threads));
+    const int down = (blocks_a_thread * threads + across - 1) / across;
+    parallel_each(threads, std::int64_t{down} * across, [&](int block) {
+      product(part_of(n, grain, block / across, down), part_of(n, grain, block % across, across));
+    });
   };
 }
 
@@ -130,10 +164,16 @@ Reference make_reference(const Instance& instance, const Arrays& inputs) {
 }  // namespace
 
 Workload matmul_workload() {
+  const auto library = [] { return load_blas().name; };
   const Baseline gemm{.variant = "tuned",
                       .bind = by_precision<bind_gemm<float>, bind_gemm<double>>,
-                      .library = [] { return load_blas().name; }};
-  return {"matmul", {gemm}, by_precision<make_reference<float>, make_reference<double>>};
+                      .library = library,
+                      .has_own_threads = true};
+  const Baseline blocks{.variant = "tuned",
+                        .bind = by_precision<bind_blocks<float>, bind_blocks<double>>,
+                        .library = library};
+  // The library's idle threads spin for a while, so its own turn comes last.
+  return {"matmul", {blocks, gemm}, by_precision<make_reference<float>, make_reference<double>>};
 }
 
 }  // namespace clcompare::native

@@ -47,6 +47,12 @@ bool is_out_of_line(const Device& device, const std::vector<const Case*>& timed,
          (!runs_on_host(device) && is_slow(&Case::total));
 }
 
+/// Whether most samples met a slow spell, which a few that are far faster give away. Kernels of
+/// under a millisecond scatter that much by themselves.
+bool is_unsteady(const Timing& kernel) {
+  return kernel.low_s > 1e-3 && kernel.median_s > suspect_factor * kernel.low_s;
+}
+
 /// The sizes at which a winner is named, and the brackets of the crossovers.
 std::vector<std::pair<std::int64_t, std::int64_t>> deciding_sizes(const ResultIndex& index) {
   std::vector<std::pair<std::int64_t, std::int64_t>> ranges;
@@ -76,7 +82,8 @@ std::vector<CaseKey> disturbed_cases(const Result& sweep) {
         return measured.key.size >= range.first && measured.key.size <= range.second;
       });
       const bool is_impossible = measured.kernel->median_s > 1.1 * measured.total->median_s;
-      if (is_impossible || (decides && is_out_of_line(*series.device, timed, place)))
+      if (is_impossible || is_unsteady(*measured.kernel) ||
+          (decides && is_out_of_line(*series.device, timed, place)))
         doubtful.push_back(measured.key);
     }
   }
