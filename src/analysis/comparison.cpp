@@ -36,11 +36,11 @@ Span span_of(const Timing& timing, double extra_s = 0) {
 Span span_in(const Case& measured, Scenario scenario) {
   const double extra_s = scenario == Scenario::cold ? startup_s(measured) : 0;
   Span kernel = span_of(*measured.kernel, extra_s);
-  Span total = span_of(*measured.total, extra_s);
+  Span total = span_of(best_round_trip(measured), extra_s);
   // A round trip holds the kernel. If it was far quicker all the same, the machine changed its pace
   // between the two, and either time could have been the other.
   constexpr double contradiction = 1.5;
-  if (measured.kernel->median_s > contradiction * measured.total->median_s) {
+  if (measured.kernel->median_s > contradiction * best_round_trip(measured).median_s) {
     kernel.low_s = std::min(kernel.low_s, total.low_s);
     total.high_s = std::max(total.high_s, kernel.high_s);
   }
@@ -193,6 +193,19 @@ bool runs_on_host(const Device& device) {
 
 bool kernel_crosses_link(const Device& device, const Case& measured) {
   return measured.zero_copy && !device.shares_host_memory && !runs_on_host(device);
+}
+
+bool is_judged_mapped(const Case& measured) {
+  return measured.mapped_total && measured.mapped_total->median_s < measured.total->median_s;
+}
+
+const Timing& best_round_trip(const Case& measured) {
+  return is_judged_mapped(measured) ? *measured.mapped_total : *measured.total;
+}
+
+Case with_copies_only(Case measured) {
+  measured.mapped_total.reset();
+  return measured;
 }
 
 double startup_s(const Case& measured) {

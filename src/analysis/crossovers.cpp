@@ -89,7 +89,9 @@ std::optional<std::string> hopeless_copies(const ResultIndex& index, const Point
   const Case& measured = *last.measured;
   const Device& device = index.device(measured.key.device);
   const Device& host = index.device(last.baseline->key.device);
-  if (measured.zero_copy || copied_bytes(measured) <= 0 || !runs_on_host(host)) return std::nullopt;
+  if (measured.zero_copy || is_judged_mapped(measured) || copied_bytes(measured) <= 0 ||
+      !runs_on_host(host))
+    return std::nullopt;
 
   const bool is_large = copied_bytes(measured) >= 4 * mebi;
   const Point* earlier = earlier_point(points);
@@ -244,6 +246,10 @@ Trend trend_against_baseline(const ResultIndex& index, const Series& series, Sce
   }
 
   const Case& last = *points.back().measured;
+  trend.crossover.uses_maps =
+      scenario != Scenario::resident && std::ranges::any_of(points, [](const Point& point) {
+        return is_judged_mapped(*point.measured);
+      });
   if (scenario == Scenario::round_trip) {
     trend.crossover.repaid_after_runs = runs_to_repay_copies(index, last);
     if (!trend.crossover.size && trend.crossover.repaid_after_runs > 1) {

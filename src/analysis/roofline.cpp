@@ -193,7 +193,7 @@ bool is_implausible(const Device& device, const Case& measured) {
   const double flops = measured.work_from == WorkSource::counted ? 0 : measured.flops.value_or(0);
   const double least_s = std::max({unavoidable_bytes(measured) / limits.bytes_per_s,
                                    flops / limits.flops_per_s, least_launch_s});
-  return std::min(measured.kernel->median_s, measured.total->median_s) <= least_s;
+  return std::min(measured.kernel->median_s, best_round_trip(measured).median_s) <= least_s;
 }
 
 }  // namespace clcompare

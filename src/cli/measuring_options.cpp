@@ -110,7 +110,8 @@ std::vector<Option> measuring_options() {
        "workload's own sweep"},
       {"variant", "LIST", "tuned (the default), naive, or another that `workloads` lists"},
       {"precision", "LIST", "f32, f64 or both; by default the workload's own"},
-      {"transfer", "LIST", "pinned (the default), pageable, mapped or overlapped"},
+      {"transfer", "LIST",
+       "pinned, pageable, mapped or overlapped (default: pinned, and maps too if they are free)"},
       {"local", "SIZE", "force a work-group size, such as 1 or 16x16"},
       {"baseline", "DEVICE", "the device that others are compared with; by default native"},
       {"quick", "", "a short run: fewer sizes and samples"},
@@ -166,6 +167,7 @@ RunPlan settings_from(const Arguments& arguments) {
 RunPlan plan_from(const Arguments& arguments) {
   RunPlan plan = settings_from(arguments);
   plan.jobs = load_jobs(plan.whole_suite ? built_in_workloads() : arguments.operands);
+  plan.tries_maps = !arguments.has("transfer");
   check_plan(plan);
   check_kernel_names(plan);
   if (arguments.has("save-outputs"))

@@ -32,11 +32,13 @@ Limit limit_of(const Examined& subject) {
   }
   if (kernel_crosses_link(subject.device, subject.measured))
     return {"the link", "its kernel works on the CPU's memory, across the link"};
-  // The limit is the first finding's, so that a case has one main cause.
+  // The limit is the first finding's, so that a case has one main cause. Copies that were not
+  // needed are no limit.
   const auto causes = causes_of(subject);
   const auto kernel = kernel_limit(subject, causes);
-  if (causes.empty() || (causes[0].code != FindingCode::transfer_bound &&
-                         causes[0].code != FindingCode::pageable_memory))
+  if (causes.empty() || is_judged_mapped(subject.measured) ||
+      (causes[0].code != FindingCode::transfer_bound &&
+       causes[0].code != FindingCode::pageable_memory))
     return kernel.value_or(Limit{"its kernel", "its kernel takes most of its time"});
   const std::string share = format_share(copies_s(subject.measured) / subject.total_s);
   return {fmt::format("copying, {} of the time", share),

@@ -81,10 +81,11 @@ DeviceVerdict judge(const ResultIndex& index, const Series& series) {
   const auto say = [&](const char* scenario, const Trend& trend) {
     verdict.sentences.push_back(fmt::format("{}, {}.", scenario, trend.crossover.reason));
   };
-  if (is_tie(resident) && is_tie(round_trip)) {
+  const bool uses_maps = round_trip.crossover.uses_maps;
+  if (!uses_maps && is_tie(resident) && is_tie(round_trip)) {
     say("With or without the copies", round_trip);
   } else if (round_trip.last) {
-    say("With the copies", round_trip);
+    say(uses_maps ? "With mapped buffers in place of the copies" : "With the copies", round_trip);
     if (resident.last) say("With its data already on the device", resident);
     if (round_trip.crossover.size) say("In a program that runs it only once", cold);
   }
@@ -102,7 +103,8 @@ struct RankedSeries {
 double merit(const RankedSeries& ranked) {
   if (ranked.round_trip) return ranked.round_trip->speedup;
   if (ranked.leading == nullptr) return -std::numeric_limits<double>::infinity();
-  return -ranked.leading->total->median_s / std::max<std::int64_t>(1, ranked.leading->key.size);
+  return -best_round_trip(*ranked.leading).median_s /
+         std::max<std::int64_t>(1, ranked.leading->key.size);
 }
 
 /// The sentences for a device that loses its round trip: by how much, why, and what would change
@@ -137,7 +139,8 @@ void name_winner(const ResultIndex& index, const RankedSeries& best, Verdict& ve
         is_implausible(*best.series->device, *best.leading)
             ? "A time is faster than the hardware allows, so no winner is named."
             : fmt::format("{} takes {}{}. There is no other time to compare that with.",
-                          as_opening(device), format_seconds(best.leading->total->median_s), size);
+                          as_opening(device),
+                          format_seconds(best_round_trip(*best.leading).median_s), size);
     return;
   }
   const std::string baseline = describe_device(index.result(), index.device(verdict.baseline));
@@ -184,7 +187,11 @@ Verdict verdict_on(const ResultIndex& index, const Benchmark& benchmark) {
   std::ranges::stable_sort(ranking, std::greater<>(), merit);
   for (const RankedSeries& ranked : ranking)
     verdict.devices.push_back(judge(index, *ranked.series));
-  if (!ranking.empty()) name_winner(index, ranking.front(), verdict);
+  if (ranking.empty()) return verdict;
+  name_winner(index, ranking.front(), verdict);
+  if (const Case* leading = ranking.front().leading;
+      leading != nullptr && is_judged_mapped(*leading))
+    verdict.headline += " That is with mapped buffers.";
   return verdict;
 }
 

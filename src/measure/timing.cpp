@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "clcompare/core/cpu_time.hpp"
 #include "clcompare/core/stopwatch.hpp"
+#include "clcompare/measure/failure.hpp"
 #include "clcompare/measure/measure_case.hpp"
 
 namespace clcompare {
@@ -183,6 +185,31 @@ double time_one_run(const Subject& subject, double expected_s) {
   subject.execution.watch_launches(are_events_free(subject, expected_s));
   subject.execution.restore();
   return seconds_taken([&] { subject.execution.kernel(); });
+}
+
+double time_round_trip(const Subject& subject) {
+  subject.heartbeat(Step::running);
+  subject.execution.before_upload();
+  const double elapsed_s = seconds_taken([&] { subject.execution.round_trip(); });
+  subject.execution.after_readback();
+  return elapsed_s;
+}
+
+Timing check_and_time_round_trips(const Subject& subject, SamplingRule rule) {
+  const double checked_s = validate(subject);
+  subject.execution.watch_launches(are_events_free(subject, checked_s));
+  rule.budget_s /= 2;
+  rule.patience_s = rule.budget_s;
+  if (checked_s > rule.warm_up_s) rule.warm_up_s = 0;
+  // A long run needs no warm-up, so the one that was checked is the first sample.
+  bool has_sample = rule.warm_up_s == 0 && is_long(subject, checked_s);
+  const auto timings = sample(rule, [&] {
+    return std::vector{std::exchange(has_sample, false) ? checked_s : time_round_trip(subject)};
+  });
+  subject.heartbeat(Step::preparing);
+  if (const auto mismatch = subject.reference.judge(subject.data.outputs))
+    throw MismatchFailure("the output changes from run to run: " + *mismatch);
+  return timings.front();
 }
 
 void time_kernel(const Subject& subject, const SamplingRule& rule, Case& measured) {

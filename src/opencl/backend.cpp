@@ -54,6 +54,13 @@ class DeviceBackend : public Backend {
     return or_fail([&] { return pinned_.allocate(device_, size_bytes); });
   }
 
+  bool maps_are_free() override {
+    // With memory of its own, a device pays for such a map in its kernels, across the link.
+    const Device& own = device_.description;
+    return (own.shares_host_memory || own.type == DeviceType::cpu) &&
+           or_fail([&] { return probe_maps(); });
+  }
+
   std::unique_ptr<Execution> prepare(const Instance& instance, const HostData& data,
                                      const Setup& setup) override {
     return or_fail([&] {
@@ -64,14 +71,19 @@ class DeviceBackend : public Backend {
         built.push_back(&programs_.get(device_, program));
       }
       setup.heartbeat(Step::building);
-      if (setup.transfer == Transfer::mapped && !device_.maps_without_copying.has_value())
-        device_.maps_without_copying = maps_without_copying(device_);
+      if (setup.transfer == Transfer::mapped) probe_maps();
       require_free_memory(device_, instance, setup);
       return make_execution(device_, built, instance, data, setup);
     });
   }
 
  private:
+  /// Whether a map moves nothing. Only the first call measures it.
+  bool probe_maps() {
+    if (!device_.maps_without_copying) device_.maps_without_copying = maps_without_copying(device_);
+    return *device_.maps_without_copying;
+  }
+
   OpenDevice device_;
   double context_s_ = 0;
   ProgramCache programs_;

@@ -131,7 +131,7 @@ void Storage::before_upload() {
     if (!mapped_ || !is_uploaded(buffer) || input.empty()) continue;
     mappings_[i] = enqueue_map(memory(i), CL_MAP_WRITE_INVALIDATE_REGION, nullptr);
     for_each_row(buffer, mappings_[i], [&](std::span<std::byte> row, std::size_t offset) {
-      std::memcpy(row.data(), &input[offset], row.size());
+      copy_memory(input.subspan(offset), row);
     });
   }
 }
@@ -190,7 +190,7 @@ void Storage::drain_mappings() {
     if (mappings_[i].start == nullptr) continue;
     for_each_row(instance_->buffers[i], mappings_[i],
                  [&](std::span<std::byte> row, std::size_t offset) {
-                   std::memcpy(&host_[i].output[offset], row.data(), row.size());
+                   copy_memory(row, host_[i].output.subspan(offset, row.size()));
                  });
     queue_.enqueueUnmapMemObject(buffers_[final_storage_[i]],
                                  std::exchange(mappings_[i], {}).start);

@@ -81,17 +81,21 @@ Json case_data(const ResultIndex& index, const Case& measured) {
             {"check", measured.check}};
   if (measured.to_device) data["to_device_s"] = measured.to_device->median_s;
   if (measured.readback) data["readback_s"] = measured.readback->median_s;
-  const auto add_scenario = [&](const char* key, Scenario scenario, const Timing& timing) {
+  const auto add_scenario = [&](const char* key, const Case& shown, Scenario scenario) {
+    const Timing& timing = scenario == Scenario::resident ? *shown.kernel : best_round_trip(shown);
     data[key] = {{"median_s", timing.median_s},
                  {"low_s", timing.low_s},
                  {"high_s", timing.high_s},
-                 {"standing", standing_of(index, measured, scenario)}};
-    if (const auto comparison = compare_with_baseline(index, measured, scenario)) {
+                 {"standing", standing_of(index, shown, scenario)}};
+    if (const auto comparison = compare_with_baseline(index, shown, scenario)) {
       data[key]["speedup"] = comparison->speedup;
     }
   };
-  add_scenario("kernel", Scenario::resident, *measured.kernel);
-  add_scenario("total", Scenario::round_trip, *measured.total);
+  add_scenario("kernel", measured, Scenario::resident);
+  add_scenario("total", measured, Scenario::round_trip);
+  // The phases belong to the copying run, even where `total` is that of mapped buffers.
+  if (is_judged_mapped(measured))
+    add_scenario("copying", with_copies_only(measured), Scenario::round_trip);
   return data;
 }
 

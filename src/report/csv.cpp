@@ -39,20 +39,20 @@ struct CsvRow {
   }
 };
 
+void add_timing(CsvRow& row, const std::string& phase, const std::optional<Timing>& timing) {
+  row.figure(phase + "_s", timing ? std::optional(timing->median_s) : std::nullopt);
+  row.figure(phase + "_low_s", timing ? std::optional(timing->low_s) : std::nullopt);
+  row.figure(phase + "_high_s", timing ? std::optional(timing->high_s) : std::nullopt);
+}
+
 void add_times(CsvRow& row, const Case& measured) {
-  const auto if_ok = [&](double value) {
-    return measured.status == Status::ok ? std::optional(value) : std::nullopt;
-  };
-  const auto add_timing = [&](const std::string& phase, const std::optional<Timing>& timing) {
-    row.figure(phase + "_s", timing ? if_ok(timing->median_s) : std::nullopt);
-    row.figure(phase + "_low_s", timing ? if_ok(timing->low_s) : std::nullopt);
-    row.figure(phase + "_high_s", timing ? if_ok(timing->high_s) : std::nullopt);
-  };
-  add_timing("to_device", measured.to_device);
-  add_timing("kernel", measured.kernel);
-  add_timing("kernel_device", measured.kernel_device);
-  add_timing("readback", measured.readback);
-  add_timing("total", measured.total);
+  const bool is_ok = measured.status == Status::ok;
+  const auto if_ok = [&](double value) { return is_ok ? std::optional(value) : std::nullopt; };
+  add_timing(row, "to_device", is_ok ? measured.to_device : std::nullopt);
+  add_timing(row, "kernel", is_ok ? measured.kernel : std::nullopt);
+  add_timing(row, "kernel_device", is_ok ? measured.kernel_device : std::nullopt);
+  add_timing(row, "readback", is_ok ? measured.readback : std::nullopt);
+  add_timing(row, "total", is_ok ? measured.total : std::nullopt);
   row.figure("context_s", if_ok(measured.context_s));
   row.figure("build_s", if_ok(measured.build_s));
   row.figure("first_run_s", if_ok(measured.first_run_s));
@@ -129,6 +129,7 @@ CsvRow row_of(const std::string& machine, const ResultIndex& index, const Device
   row.text("guesses", join(measured.guesses, "; "));
   row.figure("passes", measured.passes);
   row.flag("reached_most_passes", measured.reached_most_passes);
+  add_timing(row, "mapped_total", is_timed(measured) ? measured.mapped_total : std::nullopt);
   return row;
 }
 

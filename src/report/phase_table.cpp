@@ -45,8 +45,9 @@ std::vector<double> round_trips_s(const CommonBenchmark& common, std::int64_t si
   for (const auto& entry : common.entries) {
     for (const Series& series : entry.judged->benchmark.series) {
       const Case* measured = case_at(series, size);
-      if (measured != nullptr && is_rankable(*series.device, *measured))
-        totals_s.push_back(measured->total->median_s);
+      if (measured == nullptr || !is_rankable(*series.device, *measured)) continue;
+      totals_s.push_back(measured->total->median_s);
+      if (is_judged_mapped(*measured)) totals_s.push_back(measured->mapped_total->median_s);
     }
   }
   std::ranges::sort(totals_s);
@@ -99,9 +100,27 @@ Row phase_row(const CommonBenchmark& common, const CommonBenchmark::Entry& entry
                                      {format_seconds(measured.kernel->median_s)},
                                      copy(measured.readback),
                                      {format_seconds(measured.total->median_s), Tone::strong},
-                                     ratio_of(run.index, device, measured)});
+                                     ratio_of(run.index, device, with_copies_only(measured))});
   if (!is_implausible(device, measured))
     row.bar = bar_of(measured, full_bar_s(common, measured.key.size));
+  return row;
+}
+
+std::optional<Row> mapped_row(const CommonBenchmark& common, const CommonBenchmark::Entry& entry,
+                              const Case& measured) {
+  const ResultIndex& index = entry.run->index;
+  const Device& device = index.device(measured.key.device);
+  if (!is_rankable(device, measured) || !is_judged_mapped(measured)) return std::nullopt;
+  const double total_s = measured.mapped_total->median_s;
+  Row row = phase_row(common, entry, measured);
+  row.cells[0].text += " mapped";
+  row.cells.resize(2);
+  row.cells.insert(row.cells.end(), {{"-"},
+                                     {"-"},
+                                     {"-"},
+                                     {format_seconds(total_s), Tone::strong},
+                                     ratio_of(index, device, measured)});
+  row.bar = {0, total_s / full_bar_s(common, measured.key.size), 0};
   return row;
 }
 

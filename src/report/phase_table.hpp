@@ -12,7 +12,11 @@ inline constexpr const char* phase_guide =
     "faster, and » marks a bar cut short. n is the size of the problem; 1Ki is 1024, and 1Mi is "
     "1024Ki.";
 
-/// Of the devices that can be ranked at this size, the shortest first.
+inline constexpr const char* mapped_note =
+    "A mapped row is the same round trip with mapped buffers in place of the copies, timed as a "
+    "whole. The verdict goes by it.";
+
+/// Of the rows that can be ranked at this size, the shortest first.
 std::vector<double> round_trips_s(const CommonBenchmark& common, std::int64_t size);
 
 /// The device, the bar, the phases, the total and the ratio.
@@ -24,5 +28,9 @@ std::string explain_sum_of_phases(const Case& measured);
 /// Its bar is to the scale of all the devices' at that size.
 Row phase_row(const CommonBenchmark& common, const CommonBenchmark::Entry& entry,
               const Case& measured);
+
+/// The row that follows it, if the case is judged by its round trip with mapped buffers.
+std::optional<Row> mapped_row(const CommonBenchmark& common, const CommonBenchmark::Entry& entry,
+                              const Case& measured);
 
 }  // namespace clcompare::report

@@ -90,6 +90,7 @@ void visit_fields(auto& visitor, MaybeConst<Case> auto& object) {
   FIELD(kernel_device);
   FIELD(readback);
   FIELD(total);
+  field_if(object.mapped_total.has_value(), visitor, "mapped_total", object.mapped_total);
 }
 
 void visit_fields(auto& visitor, MaybeConst<WorkingSetPoint> auto& object) {
@@ -184,6 +185,7 @@ void visit_fields(auto& visitor, MaybeConst<Crossover> auto& object) {
   FIELD(behind_at);
   FIELD(repaid_after_runs);
   FIELD(reason);
+  field_if(object.uses_maps, visitor, "uses_maps", object.uses_maps);
 }
 
 void visit_fields(auto& visitor, MaybeConst<Finding> auto& object) {

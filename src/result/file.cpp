@@ -90,12 +90,13 @@ void check_and_restore(Case& measured, const std::map<std::string, DeviceType>& 
   }
   if (type->second == DeviceType::native) measured.key.transfer = Transfer::none;
   for (auto* timing : {&measured.to_device, &measured.kernel, &measured.kernel_device,
-                       &measured.readback, &measured.total}) {
+                       &measured.readback, &measured.total, &measured.mapped_total}) {
     if (measured.status != Status::ok) timing->reset();
     if (!*timing || ((*timing)->low_s > 0 && (*timing)->high_s > 0)) continue;
     (*timing)->low_s = (*timing)->high_s = (*timing)->median_s;
   }
   const auto is_timed = [](const auto& timing) { return timing && timing->median_s > 0; };
+  if (!is_timed(measured.mapped_total)) measured.mapped_total.reset();
   if (measured.status == Status::ok && !(is_timed(measured.kernel) && is_timed(measured.total))) {
     throw InputError(fmt::format("{} is ok but has no {} time", where,
                                  is_timed(measured.kernel) ? "total" : "kernel"));

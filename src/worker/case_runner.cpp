@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/core/stopwatch.hpp"
+#include "clcompare/core/units.hpp"
 #include "clcompare/job/slices.hpp"
 #include "clcompare/measure/expected.hpp"
 #include "clcompare/measure/failure.hpp"
@@ -91,12 +92,12 @@ void count_work_of_passes(const Job& job, Choice choice, Case& measured) {
   if (!is_known) measured.work_from.reset();
 }
 
-double time_round_trip(const Subject& subject) {
-  subject.heartbeat(Step::running);
-  subject.execution.before_upload();
-  const double elapsed_s = seconds_taken([&] { subject.execution.round_trip(); });
-  subject.execution.after_readback();
-  return elapsed_s;
+/// Whether the copies cost enough for a run without them to tell something new. Below some
+/// kilobytes a copy costs what any command does, and so what a map does.
+bool copies_matter(const Case& measured) {
+  return measured.to_device_bytes + measured.readback_bytes >= 64 * kibi &&
+         measured.to_device->median_s + measured.readback->median_s >=
+             0.1 * measured.total->median_s;
 }
 
 /// The system's accounts are coarse, so brief sampling is judged with the work that led up to it.
@@ -149,6 +150,8 @@ Case CaseRunner::run(const Request& request) {
   };
   try {
     measure(job, instance, request, measured);
+    if (request.tries_maps && measured.to_device && copies_matter(measured))
+      measured.mapped_total = time_with_maps(instance, request.rule);
   } catch (const MismatchFailure& failure) {
     fail(failure.status, failure.what());
     measured.is_mismatch = true;
@@ -256,6 +259,26 @@ double CaseRunner::first_run_excess_s(const std::string& candidate, const Subjec
   if (is_new && first.cold_s <= too_long_to_repeat_s) first.warm_s = time_round_trip(subject);
   if (!is_new && !first.warm_s && first.n == subject.instance.n) first.warm_s = subject.run_s;
   return first.warm_s ? std::max(0.0, first.cold_s - *first.warm_s) : 0;
+}
+
+std::optional<Timing> CaseRunner::time_with_maps(const Instance& instance,
+                                                 const SamplingRule& rule) {
+  try {
+    heartbeat_(Step::preparing);
+    if (!backend_->maps_are_free()) return std::nullopt;
+    const Setup setup{Transfer::mapped, false, {}, heartbeat_};
+    const auto execution = backend_->prepare(instance, data_, setup);
+    Case described;
+    execution->describe(described);
+    if (!described.zero_copy) return std::nullopt;
+    return check_and_time_round_trips(
+        {instance, data_, reference_, *execution, Transfer::mapped, heartbeat_}, rule);
+  } catch (const CaseFailure& failure) {
+    if (!is_failure(failure.status)) return std::nullopt;
+    throw CaseFailure(
+        failure.status,
+        fmt::format("with mapped buffers, which --transfer pinned leaves out, {}", failure.what()));
+  }
 }
 
 void CaseRunner::measure(const Job& job, const Instance& instance, const Request& request,

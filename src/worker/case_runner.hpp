@@ -46,6 +46,10 @@ class CaseRunner {
   /// What a candidate's first run took beyond a warm one: the driver's lazy compiling and loading.
   double first_run_excess_s(const std::string& candidate, const Subject& subject);
   void measure(const Job& job, const Instance& instance, const Request& request, Case& measured);
+
+  /// The round trip with mapped buffers, on the data of the last request. Empty unless maps are
+  /// free.
+  std::optional<Timing> time_with_maps(const Instance& instance, const SamplingRule& rule);
   void load_data(const Job& job, const Instance& instance, const Request& request);
 
   std::unique_ptr<Backend> backend_;

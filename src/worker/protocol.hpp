@@ -29,7 +29,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Choice, variant, candidate, n, precision, ove
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplingRule, warm_up_s, tightness, budget_s, patience_s,
                                    ceiling_s, min_samples, converge_samples, max_samples, spacing_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, job, replaced_source, copy_root, choice, transfer,
-                                   purpose, rule, expected_folder, expected_from, save_folder)
+                                   purpose, rule, expected_folder, expected_from, save_folder,
+                                   tries_maps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StateRequest, request, dispatch, buffers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimulationRequest, state, lanes, budget, lacks_data,
                                    wants_counts, wants_faults, expects_fault)

@@ -81,6 +81,15 @@ bool runs_on_host(const Device& device);
 /// quality.
 bool kernel_crosses_link(const Device& device, const Case& measured);
 
+/// Whether a timed case's round trip was shorter with mapped buffers than with copies.
+bool is_judged_mapped(const Case& measured);
+
+/// The round trip by which a timed case is judged: the shorter of `total` and `mapped_total`.
+const Timing& best_round_trip(const Case& measured);
+
+/// The case as if it had not been measured with mapped buffers.
+Case with_copies_only(Case measured);
+
 double startup_s(const Case& measured);
 
 /// What a timed case's round trip takes beyond its kernels.

@@ -107,6 +107,9 @@ class Backend {
   virtual double context_s() const = 0;  ///< what it took to open
   virtual HostBlock allocate(std::size_t size_bytes, Transfer transfer) = 0;
 
+  /// Whether a map is measured to move nothing, on a device that works in the host's memory anyway.
+  virtual bool maps_are_free() { return false; }
+
   /// The instance, the data and the setup must outlive the execution.
   virtual std::unique_ptr<Execution> prepare(const Instance& instance, const HostData& data,
                                              const Setup& setup) = 0;

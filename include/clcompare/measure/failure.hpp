@@ -29,7 +29,7 @@ inline void record_failure(Case& measured, Status status, const std::string& rea
   measured.doubted_kernel_s.reset();
   for (auto& launch : measured.launches) launch.time_s.reset();
   measured.to_device = measured.kernel = measured.kernel_device = measured.readback =
-      measured.total = std::nullopt;
+      measured.total = measured.mapped_total = std::nullopt;
 }
 
 /// The same, with the failure of another run of that case. `when` goes before its reason.

@@ -28,6 +28,13 @@ void time_kernel(const Subject& subject, const SamplingRule& rule, Case& measure
 /// time of each launch, and the cores used.
 void time_phases(const Subject& subject, const SamplingRule& rule, Case& measured);
 
+/// One round trip, by the host's clock.
+double time_round_trip(const Subject& subject);
+
+/// Samples the round trip alone, and briefly. Throws a CaseFailure (wrong) unless the first run and
+/// the last are right.
+Timing check_and_time_round_trips(const Subject& subject, SamplingRule rule);
+
 /// One run of the kernels on resident data, by the host's clock, with nothing that would slow it.
 /// `expected_s` is roughly how long that will take.
 double time_one_run(const Subject& subject, double expected_s);

@@ -29,6 +29,7 @@ struct Task {
   Search search = Search::fastest;
   std::optional<Tuning> tuning;  ///< use the candidate of an earlier case, and search no further
   bool kernel_only = false;      ///< leaves out the transfers and the round trip
+  bool tries_maps = false;       ///< where maps are free, it times a round trip with them too
 
   // As in Choice.
   std::map<std::string, std::int64_t> overrides;

@@ -19,6 +19,7 @@ struct RunPlan {
   std::vector<std::string> variants;  ///< else the job's default
   std::vector<Precision> precisions;  ///< else each job's own
   std::vector<Transfer> transfers{Transfer::pinned};
+  bool tries_maps = false;  ///< as in Task, where no transfer was asked for
   std::vector<std::int64_t> local;
   std::vector<std::string> kernels;  ///< those to look inside; else all
   bool quick = false;

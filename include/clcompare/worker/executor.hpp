@@ -31,6 +31,7 @@ struct Request {
   std::optional<std::filesystem::path> expected_folder;  ///< saved outputs to match
   std::string expected_from;                             ///< whose they are: "the native function"
   std::optional<std::filesystem::path> save_folder;
+  bool tries_maps = false;  ///< for Case::mapped_total
 };
 
 /// Two requests to run in turns on one OpenCL device. Their outputs must have like names and sizes.

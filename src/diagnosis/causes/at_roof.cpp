@@ -32,9 +32,10 @@ std::optional<Finding> at_roof(const Examined& subject) {
   const double copying_s = copies_s(subject.measured);
   if (!subject.measured.zero_copy && copying_s >= 0.25 * subject.total_s &&
       copying_s <= subject.kernel_s) {
-    cause.advice +=
-        fmt::format(" The copies take {} of the time, so keep the data on the device if you can.",
-                    format_share(copying_s / subject.total_s));
+    cause.advice += fmt::format(" The copies take {} of the time, so {} if you can.",
+                                format_share(copying_s / subject.total_s),
+                                is_judged_mapped(subject.measured) ? "map the buffers instead"
+                                                                   : "keep the data on the device");
   }
   return cause;
 }

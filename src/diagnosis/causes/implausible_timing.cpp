@@ -10,7 +10,7 @@
 namespace clcompare {
 
 Finding implausible_timing(const Device& device, const Case& measured) {
-  const double claimed_s = std::min(measured.kernel->median_s, measured.total->median_s);
+  const double claimed_s = std::min(measured.kernel->median_s, best_round_trip(measured).median_s);
   Finding cause{.code = FindingCode::implausible_timing};
   cause.message = fmt::format("{} is faster than the hardware allows, so it earns no speed-up.",
                               format_seconds(claimed_s));

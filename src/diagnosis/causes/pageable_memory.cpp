@@ -2,9 +2,9 @@
 
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
+#include "clcompare/diagnosis/transfer_advice.hpp"
 #include "diagnosis/alternatives.hpp"
 #include "diagnosis/rules.hpp"
-#include "diagnosis/transfer_advice.hpp"
 
 namespace clcompare {
 namespace {

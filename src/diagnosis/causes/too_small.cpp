@@ -86,8 +86,10 @@ void add_larger_sizes(const Examined& subject, Finding& cause) {
                                   format_size(larger->key.size), format_factor(*cause.gain));
   }
   if (resident.outlook != Outlook::unknown) {
-    cause.evidence += fmt::format(" With its data already on the device, {}. With the copies, {}.",
-                                  resident.crossover.reason, round_trip.crossover.reason);
+    cause.evidence += fmt::format(" With its data already on the device, {}. With {}, {}.",
+                                  resident.crossover.reason,
+                                  round_trip.crossover.uses_maps ? "mapped buffers" : "the copies",
+                                  round_trip.crossover.reason);
   }
 }
 

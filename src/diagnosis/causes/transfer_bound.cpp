@@ -4,9 +4,9 @@
 #include "clcompare/analysis/symptoms.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
+#include "clcompare/diagnosis/transfer_advice.hpp"
 #include "diagnosis/alternatives.hpp"
 #include "diagnosis/rules.hpp"
-#include "diagnosis/transfer_advice.hpp"
 
 namespace clcompare {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 void try_other_transfers(const Examined& subject, Experimenter& experimenter) {
   const Case& measured = subject.measured;
   if (subject.total_s >= slowest_repeat_s || measured.key.transfer == Transfer::pageable ||
-      measured.zero_copy || copies_s(measured) <= subject.kernel_s)
+      measured.zero_copy || measured.mapped_total || copies_s(measured) <= subject.kernel_s)
     return;
   experimenter.attempt(
       FindingCode::transfer_bound,
@@ -34,12 +34,30 @@ std::string describe_phases(const Case& measured) {
   return text + ".";
 }
 
+Finding needless_copies(const Examined& subject) {
+  const double mapped_s = subject.measured.mapped_total->median_s;
+  Finding cause{.code = FindingCode::transfer_bound,
+                .gain = subject.total_s / mapped_s,
+                .weight_s = subject.total_s - mapped_s};
+  cause.seconds = cause.weight_s;
+  cause.message =
+      fmt::format("This device needs no copies, and a program that makes them takes {} as long.",
+                  format_factor(*cause.gain));
+  cause.evidence = fmt::format("{} With mapped buffers the round trip falls from {} to {}.",
+                               describe_phases(subject.measured), format_seconds(subject.total_s),
+                               format_seconds(mapped_s));
+  cause.advice = fmt::format("{}.", mapped_advice);
+  return cause;
+}
+
 std::optional<Finding> transfer_bound(const Examined& subject) {
   const Case& measured = subject.measured;
   const double copying_s = copies_s(measured);
   const bool is_small = is_too_small(subject.index, measured);
   const double fixed_s = is_small ? fixed_costs(subject.device, measured).copies_s : 0;
   if (measured.zero_copy || copying_s - fixed_s <= subject.kernel_s) return std::nullopt;
+  if (measured.mapped_total && is_clearly_faster(*measured.mapped_total, *measured.total, 0.1))
+    return needless_copies(subject);
 
   Finding cause{.code = FindingCode::transfer_bound,
                 .gain = subject.total_s / subject.kernel_s,
@@ -71,7 +89,7 @@ std::optional<Finding> transfer_bound(const Examined& subject) {
                         ? fmt::format(" Or copy nothing. {}.", mapped_advice)
                         : " Or cut the job into chunks on several queues, so that copies in both "
                           "directions overlap with the kernel.";
-  } else if (tried.empty() && subject.device.shares_host_memory &&
+  } else if (tried.empty() && !measured.mapped_total && subject.device.shares_host_memory &&
              measured.key.transfer != Transfer::mapped) {
     cause.advice += " This device shares the host's memory, so --transfer mapped may copy nothing.";
   }

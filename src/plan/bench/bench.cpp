@@ -62,6 +62,7 @@ Case Bench::measure(const Job& job, const Device& device, const Task& task) {
     auto request = trial_request(job, device, task, pick.candidate);
     request.purpose = task.kernel_only ? Purpose::kernel : Purpose::phases;
     request.rule = task.rule;
+    request.tries_maps = task.tries_maps;
     measured = pick.failure ? *pick.failure : run_and_save(job, device, task, request);
     if (!is_native) measured->tuning = tuning_of(job, task, pick.candidate);
     measured->trials = pick.trials;

@@ -183,6 +183,8 @@ class CaseExperimenter : public Experimenter {
   Task changed(const Alteration& change) const {
     Task task = setup_.task;
     std::visit(TaskEditor{task}, change);
+    // Only other sizes are held against the baseline.
+    if (!std::holds_alternative<OtherSize>(change)) task.tries_maps = false;
     return task;
   }
 

@@ -34,8 +34,8 @@ int rounds_for(const RunPlan& plan, const PlannedSeries& series, const Case& mea
 void add_round(Case& measured, const Case& round) {
   if (is_failure(round.status)) return copy_failure(measured, round, "in a later round, ");
   if (round.status != Status::ok) return;
-  for (const auto phase :
-       {&Case::to_device, &Case::kernel, &Case::kernel_device, &Case::readback, &Case::total}) {
+  for (const auto phase : {&Case::to_device, &Case::kernel, &Case::kernel_device, &Case::readback,
+                           &Case::total, &Case::mapped_total}) {
     if (measured.*phase && round.*phase) merge_round(*(measured.*phase), *(round.*phase));
   }
   const double rounds = measured.kernel->round_medians_s.size();
@@ -138,6 +138,7 @@ Task task_to_repeat(const RunPlan& plan, const Case& measured) {
           .transfer = key.transfer == Transfer::none ? Transfer::pinned : key.transfer,
           .rule = sampling_rule(plan, false),
           .tuning = measured.tuning,
+          .tries_maps = plan.tries_maps,
           .local = plan.local};
 }
 

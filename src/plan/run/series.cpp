@@ -158,6 +158,7 @@ std::vector<PlannedSeries> plan_series(const RunPlan& plan) {
                          .precision = precision,
                          .transfer = transfer,
                          .search = search_for(plan),
+                         .tries_maps = plan.tries_maps,
                          .local = plan.local};
           choose_sizes(plan, series);
           series.task.rule = sampling_rule(plan, series.is_sweep);

@@ -8,6 +8,7 @@
 #include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/wording.hpp"
 #include "clcompare/core/units.hpp"
+#include "clcompare/diagnosis/transfer_advice.hpp"
 #include "clcompare/diagnosis/verdicts.hpp"
 #include "report/answers/answers.hpp"
 
@@ -95,11 +96,13 @@ void compare_settings(const Run& run, const std::vector<Judged>& all, Answer& an
     if (best->key.device == first.device && best->key.size == first.size) timed.push_back(&judged);
   }
   if (timed.size() < 2) return;
-  const auto [fastest, slowest] =
-      std::ranges::minmax(timed, {}, [](const Judged* one) { return one->best->total->median_s; });
+  const auto [fastest, slowest] = std::ranges::minmax(
+      timed, {}, [](const Judged* one) { return best_round_trip(*one->best).median_s; });
   const Case& fast = *fastest->best;
   const Case& slow = *slowest->best;
-  if (!is_clearly_faster(*fast.total, *slow.total, 0.05)) return;
+  const Timing& fast_trip = best_round_trip(fast);
+  const Timing& slow_trip = best_round_trip(slow);
+  if (!is_clearly_faster(fast_trip, slow_trip, 0.05)) return;
   const auto name = [&](const CaseKey& key) {
     const bool is_variant = fast.key.variant != slow.key.variant &&
                             fast.key.precision == slow.key.precision &&
@@ -110,7 +113,7 @@ void compare_settings(const Run& run, const std::vector<Judged>& all, Answer& an
   answer.headline =
       fmt::format("On {0}, {1} {2} is {3} faster than {1} {4}{5}. {6}",
                   describe_device(run.result, run.index.device(fast.key.device)), fast.key.workload,
-                  name(fast.key), format_factor(slow.total->median_s / fast.total->median_s),
+                  name(fast.key), format_factor(slow_trip.median_s / fast_trip.median_s),
                   name(slow.key), at_size(fast), answer.headline);
   if (const auto causes = main_findings(run.result, slow); !causes.empty()) {
     answer.paragraphs.push_back(fmt::format("For {}: {} {}", slowest->verdict.title,
@@ -132,7 +135,7 @@ std::string describe_kind_of_work(const ResultIndex& index, const std::vector<Ju
   for (const Judged& judged : all) {
     const auto operations =
         judged.best != nullptr ? operations_per_copied_byte(*judged.best) : std::nullopt;
-    if (!operations) continue;
+    if (!operations || is_judged_mapped(*judged.best)) continue;
     if (judged.is_won())
       device = describe_device(index.result(), index.device(judged.verdict.winner));
     if (judged.is_won() || judged.is_lost()) (judged.is_won() ? won : lost).push_back(*operations);
@@ -154,6 +157,7 @@ std::string describe_losses(const ResultIndex& index, const std::vector<Judged>&
     if (!judged.is_lost()) continue;
     ++losses;
     device = describe_device(index.result(), index.device(judged.best->key.device));
+    if (is_judged_mapped(*judged.best)) continue;
     by_copies += copies_s(*judged.best) > judged.best->kernel->median_s ? 1 : 0;
     const auto resident = compare_with_baseline(index, *judged.best, Scenario::resident);
     won_if_resident += resident && resident->standing == Comparison::Standing::ahead ? 1 : 0;
@@ -172,6 +176,25 @@ std::string describe_losses(const ResultIndex& index, const std::vector<Judged>&
   return text;
 }
 
+/// How to get the times by which a device with free maps is judged, and what they gain at most.
+std::string describe_maps(const ResultIndex& index) {
+  const auto gain = [](const Case& measured) {
+    return measured.total->median_s / measured.mapped_total->median_s;
+  };
+  const Case* best = nullptr;
+  for (const Series& series : all_series(index)) {
+    const Case* leading = leading_case(index, series);
+    if (leading == nullptr || !is_rankable(*series.device, *leading) || !is_judged_mapped(*leading))
+      continue;
+    if (best == nullptr || gain(*leading) > gain(*best)) best = leading;
+  }
+  if (best == nullptr) return "";
+  return fmt::format(
+      "{} needs no copies, so it is judged with mapped buffers, which make {} {} faster. {}.",
+      as_opening(describe_device(index.result(), index.device(best->key.device))),
+      series_name(best->key), format_factor(gain(*best)), mapped_advice);
+}
+
 std::string describe_small_sizes(const std::vector<Judged>& all, const Result& result) {
   const bool has_threshold =
       std::ranges::any_of(result.crossovers, [&](const Crossover& crossover) {
@@ -185,6 +208,8 @@ std::string describe_small_sizes(const std::vector<Judged>& all, const Result& r
 void add_causes(const ResultIndex& index, const Judged& judged, Answer& answer) {
   const auto findings = main_findings(index.result(), *judged.best);
   for (const Finding* finding : findings) {
+    // describe_maps has said it all.
+    if (finding->code == FindingCode::transfer_bound && is_judged_mapped(*judged.best)) continue;
     // The headline has said why a device loses to its copies.
     const bool is_told = judged.is_lost() && finding->code == FindingCode::transfer_bound;
     answer.paragraphs.emplace_back(
@@ -243,6 +268,8 @@ Answer answer_of_measurements(const Run& run) {
     answer.paragraphs = {describe_kind_of_work(index, all), describe_losses(index, all),
                          describe_small_sizes(all, result)};
   }
+  if (const std::string maps = describe_maps(index); !maps.empty())
+    answer.paragraphs.push_back(maps);
   if (std::ranges::all_of(result.devices, runs_on_host) && all.size() > 1)
     answer.paragraphs.emplace_back("No GPU took part: every device here is the same processor.");
   return answer;

@@ -27,6 +27,15 @@ const checks = {
   unchecked: "Its output was not checked.",
 };
 
+/** The round trip to which the phases belong. Beside `copying`, `total` is that of mapped buffers. */
+const phasedTotal = (measured) => measured.copying ?? measured.total;
+
+function phaseTitle({device, measured}) {
+  const title = `${device.label}: ${withStanding(phasedTotal(measured))}`;
+  if (measured.copying) return `${title} (mapped: ${withStanding(measured.total)})`;
+  return measured.zero_copy ? `${title} (zero-copy)` : title;
+}
+
 /** Overlapped transfers make a round trip shorter than its phases, so it has a mark of its own. */
 function phaseDatasets(rows) {
   const datasets = phases.map(({name, seconds, paint}) => ({
@@ -54,11 +63,11 @@ function phaseDatasets(rows) {
     borderColor: themeColour("ink"),
     pointBorderWidth: 2,
     data: rows.map(({device, measured}, row) => ({
-      x: measured.total.median_s,
+      x: phasedTotal(measured).median_s,
       y: String(row),
       tip: [
         fullName(device),
-        `round trip: ${withStanding(measured.total)}`,
+        `round trip: ${withStanding(phasedTotal(measured))}`,
         checks[measured.check],
       ],
     })),
@@ -75,10 +84,7 @@ function describePhases({device, measured}) {
 
 function phaseFigure(benchmark, rows) {
   const datasets = phaseDatasets(rows);
-  const titles = rows.map(
-    ({device, measured}) =>
-      `${device.label}: ${withStanding(measured.total)}${measured.zero_copy ? " (zero-copy)" : ""}`,
-  );
+  const titles = rows.map(phaseTitle);
   const keys = [
     ...phases.map(({name, paint}) => ({
       text: name,

@@ -37,11 +37,14 @@ function crossoverMarks(series) {
   });
 }
 
+const roundTripName = (series) =>
+  series.cases.some((measured) => measured.copying) ? "round trip, mapped where faster" : "round trip";
+
 function scalingFigure(benchmark) {
   const timed = benchmark.series.filter((series) => series.cases.length > 0);
   const copying = timed.filter((series) => !deviceOf(series).is_native);
   const datasets = [
-    ...timed.flatMap((series) => curveDatasets(series, "total", "round trip", {})),
+    ...timed.flatMap((series) => curveDatasets(series, "total", roundTripName(series), {})),
     ...copying.flatMap((series) =>
       curveDatasets(series, "kernel", "kernel", {
         borderDash: [5, 4],

@@ -21,7 +21,8 @@ function speedupPair(title, {device, measured}, y) {
     y,
     tip: [...subject, `${name}: ${withStanding(time)}`],
   });
-  return [point("kernel alone", measured.kernel), point("round trip", measured.total)];
+  const roundTrip = measured.copying ? "round trip with mapped buffers" : "round trip";
+  return [point("kernel alone", measured.kernel), point(roundTrip, measured.total)];
 }
 
 /** `offset` is the device's lane within each row. */
@@ -76,9 +77,10 @@ function speedupFigure({benchmarks}) {
     ),
   );
   const titles = rows.map((row) => row.title);
+  const hasMaps = rows.some((row) => row.marks.some((mark) => mark.measured.copying));
   const keys = [
     ...devices.map(deviceKey),
-    hollowKey("with the copies, which decides"),
+    hollowKey(`${hasMaps ? "round trip" : "with the copies"}, which decides`),
     neutralKey("kernel alone"),
   ];
   const options = chartOptions(

@@ -25,7 +25,8 @@ std::vector<RunTime> best_round_trips(const CommonBenchmark& common) {
     for (const Series& series : entry.judged->benchmark.series) {
       const Case* measured = case_at(series, common.size.value_or(0));
       if (measured == nullptr || !is_rankable(*series.device, *measured)) continue;
-      if (best == nullptr || measured->total->median_s < best->median_s) best = &*measured->total;
+      const Timing& round_trip = best_round_trip(*measured);
+      if (best == nullptr || round_trip.median_s < best->median_s) best = &round_trip;
     }
     if (best != nullptr) times.push_back({entry.run, best});
   }

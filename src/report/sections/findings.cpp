@@ -75,8 +75,9 @@ std::string describe_subject(const ResultIndex& index, const CaseKey& key) {
   const std::string ratio = describe_ratio(*round_trip);
   const char* link = ratio == "level" ? "with" : "to compare with";
   if (round_trip->standing != Comparison::Standing::level) link = "than";
-  return fmt::format("{}: {} {} {}", title, ratio, link,
-                     index.baseline_case(*measured)->key.device);
+  return fmt::format("{}: {} {} {}{}", title, ratio, link,
+                     index.baseline_case(*measured)->key.device,
+                     is_judged_mapped(*measured) ? " once it is mapped" : "");
 }
 
 /// A plain run of several benchmarks shows only the findings whose remedy its verdicts leave out.

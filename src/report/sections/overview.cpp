@@ -17,10 +17,11 @@ const Case& case_for_overview(const Run& run, const Series& series, const Common
   return leading != nullptr ? *leading : *series.cases.front();
 }
 
-Cell against_fastest(const CommonBenchmark& common, const Device& device, const Case& measured) {
+Cell against_fastest(const CommonBenchmark& common, const Device& device, const Case& measured,
+                     const std::optional<Timing>& round_trip) {
   if (!is_rankable(device, measured)) return {"-"};
   const double fastest_s = round_trips_s(common, measured.key.size).front();
-  const double total_s = measured.total->median_s;
+  const double total_s = round_trip->median_s;
   return {total_s == fastest_s ? "fastest" : format_factor(total_s / fastest_s)};
 }
 
@@ -34,21 +35,32 @@ Section overview_section(const Runs& runs) {
   table.columns.insert(table.columns.begin(), {{"workload", Column::Kind::workload}, {"n"}});
   if (runs.size() > 1) table.columns.push_back({"vs fastest"});
   bool has_other_sizes = false;
+  bool has_mapped_rows = false;
   for (const CommonBenchmark& common : benchmarks) {
     const Case* above = nullptr;
     for (const auto& entry : common.entries) {
       for (const Series& series : entry.judged->benchmark.series) {
         const Case& measured = case_for_overview(*entry.run, series, common);
-        Row& row = table.rows.emplace_back(phase_row(common, entry, measured));
-        row.cells.insert(row.cells.begin(), {{common.title, Tone::strong}, {size_cell(measured)}});
-        if (above != nullptr) row.repeats = above->key.size == measured.key.size ? 2 : 1;
+        const auto add = [&](Row row, const std::optional<Timing>& round_trip) {
+          row.cells.insert(row.cells.begin(),
+                           {{common.title, Tone::strong}, {size_cell(measured)}});
+          if (above != nullptr) row.repeats = above->key.size == measured.key.size ? 2 : 1;
+          if (runs.size() > 1)
+            row.cells.push_back(against_fastest(common, *series.device, measured, round_trip));
+          has_other_sizes |= row.repeats == 1;
+          above = &measured;
+          table.rows.push_back(std::move(row));
+        };
+        add(phase_row(common, entry, measured), measured.total);
+        if (const auto mapped = mapped_row(common, entry, measured)) {
+          add(*mapped, measured.mapped_total);
+          has_mapped_rows = true;
+        }
         if (const auto why = explain_sum_of_phases(measured); !why.empty()) table.notes = {why};
-        if (runs.size() > 1) row.cells.push_back(against_fastest(common, *series.device, measured));
-        has_other_sizes |= row.repeats == 1;
-        above = &measured;
       }
     }
   }
+  if (has_mapped_rows) table.notes.emplace_back(mapped_note);
   if (has_other_sizes)
     table.notes.emplace_back(
         "A slow device stops at a smaller n. Its bar and its ratio are against the baseline at "

@@ -10,7 +10,8 @@ namespace {
 /// What a device wins comes first.
 Table headline_table(const Run& run) {
   using enum Column::Kind;
-  Table table{{{"workload", workload}, {"with the copies", text}}};
+  const bool uses_maps = std::ranges::any_of(run.result.crossovers, &Crossover::uses_maps);
+  Table table{{{"workload", workload}, {uses_maps ? "on a round trip" : "with the copies", text}}};
   for (const bool is_lost : {false, true}) {
     for (const auto& [benchmark, verdict] : run.benchmarks) {
       if (is_lost == (verdict.winner == verdict.baseline))

@@ -69,6 +69,7 @@ Table size_table(const CommonBenchmark& common, std::int64_t size) {
   Table table{phase_columns(common)};
   table.columns.push_back({"FLOP/B", Column::Kind::extra_figure});
   table.columns.push_back({"of its roof", Column::Kind::extra_figure});
+  bool has_mapped_rows = false;
   for (const auto& entry : common.entries) {
     for (const Series& series : entry.judged->benchmark.series) {
       const Case* measured = case_at(series, size);
@@ -77,8 +78,13 @@ Table size_table(const CommonBenchmark& common, std::int64_t size) {
       if (measured->has_n) table.columns[0].header = "n = " + format_size(size);
       add_roofline_cells(*series.device, *measured,
                          table.rows.emplace_back(phase_row(common, entry, *measured)));
+      if (const auto mapped = mapped_row(common, entry, *measured)) {
+        table.rows.emplace_back(*mapped).cells.resize(table.columns.size(), {"-"});
+        has_mapped_rows = true;
+      }
     }
   }
+  if (has_mapped_rows) table.notes.emplace_back(mapped_note);
   const auto& meanings = common.entries.front().run->result.size_meanings;
   if (const auto found = meanings.find(common.workload); found != meanings.end())
     table.notes.insert(table.notes.begin(), "n counts: " + found->second + ".");
