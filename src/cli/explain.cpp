@@ -64,6 +64,14 @@ void adopt_roofs(const std::string& path, const Result& recorded, Result& result
   }
 }
 
+/// For a stage that takes the progress from one share to another.
+Observer within_stage(const Observer& whole, double from, double to) {
+  return {[&whole, from, to](double share_done, const std::string& activity) {
+            whole.progress(from + share_done * (to - from), activity);
+          },
+          whole.changed};
+}
+
 int explain(const Arguments& arguments) {
   if (!arguments.program.empty()) return explain_program(arguments);
   if (arguments.operands.empty()) {
@@ -90,19 +98,27 @@ ExplainRequest explain_request_from(const Arguments& arguments, RunPlan plan) {
 }
 
 int explain_jobs(const Arguments& arguments, const ExplainRequest& request, Workers& workers) {
-  const RunPlan& plan = request.plan;
+  RunPlan plan = request.plan;
   Measurement measurement(ResultKind::explain, arguments, plan.jobs, notes_on_sizes(plan));
   Result& result = measurement.result;
+  plan.kept_roofs = measurement.kept_roofs();
+  plan.reuses_roofs = true;
   std::vector<Inspection> texts;
   measurement.measure(workers, request.device_terms, [&](Bench& bench, const Observer& observer) {
     if (const auto from = arguments.value("from")) adopt_roofs(*from, request.recorded, result);
     require_a_device_for_each_job(plan, result);
-    run_plan(plan, bench, result, observer);
+    run_plan(plan, bench, result, within_stage(observer, 0, 0.4));
     const std::size_t warnings_printed = result.warnings.size();
-    texts = inspect_cases(plan, workers, bench, result, observer);
+    texts = inspect_cases(plan, workers, bench, result, within_stage(observer, 0.4, 0.6));
     std::for_each(result.warnings.begin() + warnings_printed, result.warnings.end(), print_notice);
-    run_experiments(plan, bench, result, observer);
-    try_cures({plan, workers, bench, result, observer});
+    // A program's cures come first, since each that gains spares the experiments on its cause.
+    if (request.traced != nullptr) {
+      try_cures({plan, workers, bench, result, within_stage(observer, 0.6, 0.9)});
+      run_experiments(plan, bench, result, within_stage(observer, 0.9, 1));
+    } else {
+      run_experiments(plan, bench, result, within_stage(observer, 0.6, 0.8));
+      try_cures({plan, workers, bench, result, within_stage(observer, 0.8, 1)});
+    }
   });
   if (request.traced != nullptr) add_trace(*request.traced, result);
   draw_conclusions(result);

@@ -13,10 +13,11 @@
 namespace clcompare {
 namespace {
 
-std::filesystem::path tuning_cache_folder() {
+/// Empty if the user has no such folder.
+std::filesystem::path cache_folder(const char* name) {
   std::filesystem::path root = environment_value("XDG_CACHE_HOME");
   if (!root.is_absolute()) root = std::filesystem::path(environment_value("HOME")) / ".cache";
-  return root.is_absolute() ? root / "clcompare" / "tuning" : "";
+  return root.is_absolute() ? root / "clcompare" / name : "";
 }
 
 /// By the name that a capture gives to the expected outputs, which every one of its jobs has.
@@ -126,7 +127,7 @@ void Measurement::measure(Workers& workers, const std::vector<std::string>& devi
   const bool is_of_program = !arguments_.program.empty();
   try {
     open_devices_and_warn(workers, device_terms, arguments_, result);
-    Bench bench(workers, tuning_cache_folder());
+    Bench bench(workers, cache_folder("tuning"));
     const ProgressBar bar;
     Autosave autosave(destinations_);
     const auto save = [&] {
@@ -147,6 +148,8 @@ void Measurement::measure(Workers& workers, const std::vector<std::string>& devi
   workers.restart();
   if (is_of_program) withhold_program_data(result);
 }
+
+KeptRoofs Measurement::kept_roofs() const { return {cache_folder("roofs"), result}; }
 
 int Measurement::report() const {
   try {

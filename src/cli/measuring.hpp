@@ -60,6 +60,9 @@ class Measurement {
   /// ends them early is thrown by report, unless that would have nothing to show.
   void measure(Workers& workers, const std::vector<std::string>& device_terms, const Steps& steps);
 
+  /// Those of this machine, in the user's cache folder.
+  KeptRoofs kept_roofs() const;
+
   /// Writes the reports, and gives the exit code.
   int report() const;
 

@@ -29,7 +29,9 @@ int run_roofs(const Arguments& arguments) {
         observer.progress((i + share_done) / result.devices.size(),
                           fmt::format("{} on {}", probe, device.id));
       };
-      add_roofs(bench, device, {all_roofs(), quick, !quick, show});
+      measurement.kept_roofs().renew(device, quick, [&] {
+        add_roofs(bench, device, {all_roofs(), quick, !quick, show});
+      });
     }
     workers.restart();
     const auto found = workers.discover().devices;

@@ -29,10 +29,11 @@ void suggest_inspecting(const std::vector<Job>& jobs, const Result& result) {
 int run_jobs(const Arguments& arguments) {
   if (!arguments.program.empty()) return compare_devices_on_program(arguments);
   refuse_options_of_programs(arguments, whole_program_options());
-  const RunPlan plan = plan_from(arguments);
+  RunPlan plan = plan_from(arguments);
   const auto device_terms = device_terms_from(arguments);
   Measurement measurement(ResultKind::run, arguments, plan.jobs, notes_on_sizes(plan));
   Result& result = measurement.result;
+  plan.kept_roofs = measurement.kept_roofs();
   Workers workers = workers_from(arguments);
   measurement.measure(workers, device_terms, [&](Bench& bench, const Observer& observer) {
     require_a_device_for_each_job(plan, result);

@@ -110,16 +110,18 @@ int exit_code_of(const TraceOutcome& outcome) {
   return outcome.trace.calls.empty() ? 3 : 0;
 }
 
-int report_trace(ResultKind kind, const Arguments& arguments, const Destinations& destinations,
-                 const TraceOutcome& outcome) {
-  std::vector<LabelledResult> runs(1);
-  Result& result = runs.front().result;
-  result.kind = kind;
-  result.tool = describe_tool(arguments);
+Result result_of_trace(ResultKind kind, const Arguments& arguments, const TraceOutcome& outcome) {
+  Result result{.kind = kind, .tool = describe_tool(arguments)};
   describe_machine(result);
   result.warnings.clear();  // They are about comparing devices.
   add_trace(outcome, result);
   draw_conclusions(result);
+  return result;
+}
+
+int report_trace(ResultKind kind, const Arguments& arguments, const Destinations& destinations,
+                 const TraceOutcome& outcome) {
+  const std::vector<LabelledResult> runs{{"", result_of_trace(kind, arguments, outcome)}};
   deliver(destinations, [&](const std::string& format) {
     return format == "timeline" ? outcome.timeline
                                 : render(format, runs, terminal_style(arguments));

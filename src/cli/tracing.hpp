@@ -24,6 +24,9 @@ void add_trace(const TraceOutcome& outcome, Result& result);
 
 int exit_code_of(const TraceOutcome& outcome);
 
+/// With the findings of the trace alone.
+Result result_of_trace(ResultKind kind, const Arguments& arguments, const TraceOutcome& outcome);
+
 /// Writes the reports of a trace alone. Gives the exit code.
 int report_trace(ResultKind kind, const Arguments& arguments, const Destinations& destinations,
                  const TraceOutcome& outcome);

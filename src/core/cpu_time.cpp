@@ -1,11 +1,14 @@
 #include "clcompare/core/cpu_time.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <filesystem>
 #include <fstream>
+#include <numeric>
 
 #include <dirent.h>
 #include <sys/resource.h>
@@ -33,6 +36,25 @@ double finished_children_s() {
   getrusage(RUSAGE_CHILDREN, &usage);
   return usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
          1e-6 * (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+/// With that of their own finished children, such as a driver's linker.
+double running_children_s() {
+  double ticks = 0;
+  std::error_code error;
+  for (std::filesystem::directory_iterator process("/proc", error), end; !error && process != end;
+       process.increment(error)) {
+    std::string line;
+    std::getline(std::ifstream(process->path() / "stat"), line);
+    int parent = 0;
+    std::array<double, 4> times{};
+    // The name before these fields may hold any character.
+    const int read = std::sscanf(line.c_str() + (line.rfind(')') + 1),
+                                 " %*c %d %*d %*d %*d %*d %*u %*u %*u %*u %*u %lf %lf %lf %lf",
+                                 &parent, times.data(), &times[1], &times[2], &times[3]);
+    if (read == 5 && parent == getpid()) ticks += std::reduce(times.begin(), times.end());
+  }
+  return ticks * tick_s;
 }
 
 std::optional<double> idle_time_s(const std::vector<int>& cpus) {
@@ -79,6 +101,13 @@ CpuAccounts read_cpu_accounts() {
           .own_s = process_cpu_s() + parent_s + finished_children_s(),
           .idle_s = idle_time_s(cpus),
           .spare_cpus = static_cast<int>(cpus.size()) - usable_cpus()};
+}
+
+CpuAccounts read_cpu_accounts_with_children() {
+  const double children_s = running_children_s();
+  CpuAccounts accounts = read_cpu_accounts();
+  accounts.own_s += children_s;
+  return accounts;
 }
 
 std::optional<double> share_taken_by_others(const CpuAccounts& before, const CpuAccounts& after) {

@@ -4,11 +4,10 @@
 #include <cmath>
 #include <functional>
 
+#include "clcompare/diagnosis/findings.hpp"
+
 namespace clcompare {
 namespace {
-
-/// Of the whole run. What costs less is no finding.
-constexpr double least_share_of_whole = 0.05;
 
 bool is_error(const Finding& finding) { return has_trait(finding.code, FindingTrait::is_error); }
 
@@ -41,7 +40,7 @@ void add_findings_inside(const TracedProgram& program, const TracedKernel& kerne
              other.kernel == kernel.name;
     });
     if (is_error(finding) || stake_of(finding).value_or(kernel.total_s) >=
-                                 least_share_of_whole * untraced_s(program.trace))
+                                 least_share_of_program * untraced_s(program.trace))
       findings.push_back(std::move(finding));
   }
 }
@@ -58,14 +57,15 @@ bool TracedProgram::is_worth(double saved_s, double share) const {
   const double once_s = trace.split.starting_s - trace.patterns.remade_contexts.seconds +
                         trace.patterns.first_builds.seconds;
   const double whole_s = untraced_s(trace);
-  return saved_s >= std::max({least_s, least_share_of_whole * whole_s, share * (whole_s - once_s)});
+  return saved_s >=
+         std::max({least_s, least_share_of_program * whole_s, share * (whole_s - once_s)});
 }
 
 bool TracedProgram::is_worth_in_kernels(const TracedKernel& kernel, double saved_s) const {
   constexpr double least_launch_s = 30e-6;  // A shorter one is mostly its fixed cost.
   constexpr double least_s = 2e-3;
   return kernel.typical_s >= least_launch_s &&
-         saved_s >= std::max(least_s, least_share_of_whole * untraced_s(trace));
+         saved_s >= std::max(least_s, least_share_of_program * untraced_s(trace));
 }
 
 std::vector<Finding> findings_of_program(const ResultIndex& index,

@@ -22,6 +22,18 @@ std::string render_terminal(const std::vector<LabelledResult>& runs, const Termi
   return write_terminal(report::compose(runs, /*is_private=*/true).document, style);
 }
 
+std::string render_first_answer(const Result& result, const TerminalStyle& style) {
+  const std::vector<LabelledResult> runs{{"", result}};
+  const report::Answer answer = report::compose(runs, /*is_private=*/true).runs.front().answer;
+  report::Card card;
+  add_text(card, answer.headline, report::Tone::strong);
+  if (!result.findings.empty()) add_text(card, answer.paragraphs.front());
+  add_text(card, "Now looking inside its costliest kernels. The full report follows.",
+           report::Tone::faint);
+  return write_terminal(report::Document{.sections = {{"answer", "Answer", "", {card}}}}, style) +
+         "\n";
+}
+
 std::string render_markdown(const std::vector<LabelledResult>& runs, bool detail) {
   return write_markdown(report::compose(runs, /*is_private=*/false).document, detail);
 }

@@ -124,6 +124,7 @@ void visit_fields(auto& visitor, MaybeConst<Roofs> auto& object) {
   FIELD(intensities);
   FIELD(transfers);
   field_if(!object.probes.empty(), visitor, "probes", object.probes);
+  field_if(!object.kept_from.empty(), visitor, "kept_from", object.kept_from);
   FIELD(notes);
 }
 

@@ -101,6 +101,22 @@ std::optional<Discovery> discover_for(const std::vector<ProcessLog>& logs, Worke
   }
 }
 
+void make_jobs(const TraceRequest& request, CaptureFolder& captures, const Summary& summary,
+               Workers& workers, TraceOutcome& outcome) {
+  if (request.before_captures) request.before_captures(outcome);
+  try {
+    captures.write_jobs(summary.kinds, workers, workers.discover(), outcome);
+  } catch (const Interrupted&) {
+    outcome.was_interrupted = true;
+  }
+  // On a CPU, a kernel that has read poison may have written anywhere in its worker.
+  const bool ran_on_cpu = std::ranges::any_of(outcome.devices, [&](const Device& device) {
+    return device.type == DeviceType::cpu &&
+           std::ranges::count(outcome.trace.devices, device.id) > 0;
+  });
+  if (ran_on_cpu || !request.replays_follow) workers.restart();
+}
+
 }  // namespace
 
 TraceOutcome trace_program(const TraceRequest& request, Workers& workers) {
@@ -168,12 +184,7 @@ TraceOutcome trace_program(const TraceRequest& request, Workers& workers) {
   warn_if(timeline.is_cut_short(),
           fmt::format("The timeline holds only the first {} calls and commands.",
                       Timeline::most_slices));
-  try {
-    if (captures && discovery) captures->write_jobs(summary.kinds, workers, *discovery, outcome);
-  } catch (const Interrupted&) {
-    outcome.was_interrupted = true;
-  }
-  workers.restart();
+  if (captures && discovery) make_jobs(request, *captures, summary, workers, outcome);
   return outcome;
 }
 

@@ -250,9 +250,10 @@ void CaseRunner::load_data(const Job& job, const Instance& instance, const Reque
   }
 }
 
-double CaseRunner::first_run_excess_s(const std::string& candidate, const Subject& subject) {
+double CaseRunner::first_run_excess_s(const std::string& candidate, const Subject& subject,
+                                      bool is_sure_to_run_again) {
   // A run this long is not repeated for the purpose: the request after its trial runs it anyway.
-  constexpr double too_long_to_repeat_s = 3;
+  const double too_long_to_repeat_s = is_sure_to_run_again ? 0.1 : 3;
   const auto [entry, is_new] =
       first_runs_.try_emplace(candidate, FirstRun{subject.instance.n, subject.run_s});
   auto& first = entry->second;
@@ -308,7 +309,8 @@ void CaseRunner::measure(const Job& job, const Instance& instance, const Request
 
   const auto candidate = fmt::format("{} {} {} {}", job_key(request), instance.variant,
                                      request.choice.candidate, name_of(instance.precision));
-  measured.first_run_s = first_run_excess_s(candidate, subject);
+  measured.first_run_s =
+      first_run_excess_s(candidate, subject, request.purpose == Purpose::trial && !job.size.has_n);
 
   if (request.purpose == Purpose::phases) {
     const auto timing_since = read_cpu_accounts();

@@ -44,7 +44,8 @@ class CaseRunner {
   const Job& job_of(const Request& request);
 
   /// What a candidate's first run took beyond a warm one: the driver's lazy compiling and loading.
-  double first_run_excess_s(const std::string& candidate, const Subject& subject);
+  double first_run_excess_s(const std::string& candidate, const Subject& subject,
+                            bool is_sure_to_run_again);
   void measure(const Job& job, const Instance& instance, const Request& request, Case& measured);
 
   /// The round trip with mapped buffers, on the data of the last request. Empty unless maps are

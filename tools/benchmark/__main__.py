@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmark import baselines, kernels, roofs, suite, tracing
+from benchmark import baselines, explaining, kernels, roofs, suite, tracing
 from benchmark.check import Check
 from benchmark.programs import Missing, Programs
 
@@ -21,6 +21,7 @@ SECTIONS = {
     "cpu-trace": tracing.cpu_trace,
     "native": baselines.native_strength,
     "waits": suite.waits,
+    "explain": explaining.explain,
     "fairness": suite.fairness,
     "repeatability": suite.repeatability,
 }

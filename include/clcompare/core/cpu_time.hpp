@@ -43,6 +43,9 @@ struct CpuAccounts {
 
 CpuAccounts read_cpu_accounts();
 
+/// For the parent of workers: the time of the children that still run is its own too.
+CpuAccounts read_cpu_accounts_with_children();
+
 /// The share of the CPUs' time that went to other programs, or other virtual machines, between two
 /// readings. What fits on the spare CPUs does not count. Empty if they are too close together to
 /// tell.

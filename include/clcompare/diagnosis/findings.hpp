@@ -6,6 +6,9 @@
 
 namespace clcompare {
 
+/// Of a traced program's whole run. What costs less is no finding.
+inline constexpr double least_share_of_program = 0.05;
+
 /// From the cases, the roofs and any experiments. For each case the main cause comes first.
 std::vector<Finding> find_causes(const Result& result);
 

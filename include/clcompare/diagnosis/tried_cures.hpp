@@ -13,4 +13,10 @@ inline constexpr double least_confirming_gain = 1.1;
 /// Weighs the findings of a timed case against the changes that were tried for them.
 void apply_tried_cures(const Result& result, const Case& measured, std::vector<Finding>& findings);
 
+/// Whether a cure has gained so much that nothing more need be tried for its finding.
+inline bool is_convincing(const TriedChange& tried) {
+  constexpr double convincing_gain = 1.5;
+  return tried.outcome == ChangeOutcome::faster && tried.speedup >= convincing_gain;
+}
+
 }  // namespace clcompare

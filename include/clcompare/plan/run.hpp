@@ -1,15 +1,23 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "clcompare/core/sizes.hpp"
 #include "clcompare/plan/bench.hpp"
+#include "clcompare/plan/kept_roofs.hpp"
 #include "clcompare/result/result.hpp"
 
 namespace clcompare {
+
+/// What a trace has shown of the kernel that a job was captured from.
+struct KernelInProgram {
+  std::string device;
+  double share = 0;  ///< of the program's time
+};
 
 /// What the user asked to have measured.
 struct RunPlan {
@@ -27,7 +35,17 @@ struct RunPlan {
   bool tune = true;
   std::optional<int> rounds;
   std::optional<std::filesystem::path> save_folder;
+
+  KeptRoofs kept_roofs;       ///< gains the roofs that are measured
+  bool reuses_roofs = false;  ///< and is asked for them first
+
+  /// By the names of the jobs, if they are to explain a program.
+  std::map<std::string, KernelInProgram> in_program;
 };
+
+/// Whether a gain on a case could become a finding: in a program, only on the kernel's own device,
+/// and if the kernel takes enough of the time.
+bool is_worth_speeding_up(const RunPlan& plan, const CaseKey& key);
 
 struct Observer {
   std::function<void(double share_done, const std::string& activity)> progress;

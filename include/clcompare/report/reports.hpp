@@ -20,6 +20,9 @@ struct TerminalStyle {
 };
 
 std::string render_terminal(const std::vector<LabelledResult>& runs, const TerminalStyle& style);
+/// What a trace says, for the terminal while its kernels are still to be explained.
+std::string render_first_answer(const Result& result, const TerminalStyle& style);
+
 /// A sentence for those who post a result that holds source lines. Empty if it holds none.
 std::string source_notice(const Result& result);
 

@@ -15,6 +15,7 @@
 namespace clcompare {
 
 class Workers;
+struct TraceOutcome;
 
 inline constexpr std::int64_t default_capture_limit_bytes = 512 * mebi;
 
@@ -46,6 +47,12 @@ struct TraceRequest {
   bool jobs_are_only_simulated = false;
   /// No count depends on a time: all calls have their sites, and every map counts as a copy.
   bool counts_exactly = false;
+
+  /// The jobs will be run at once, so a GPU's worker is left running, with what it has built.
+  bool replays_follow = false;
+  // If they are set: takes the outcome while it has no jobs yet, and each step in making those.
+  std::function<void(const TraceOutcome&)> before_captures;
+  std::function<void(const std::string& activity)> progress;
 };
 
 struct TraceOutcome {

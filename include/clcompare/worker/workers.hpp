@@ -49,6 +49,7 @@ class Workers : public Executor {
   ~Workers() override;
 
   double timeout_s() const { return timeout_s_; }
+  void set_timeout(double timeout_s) { timeout_s_ = timeout_s; }
   int parallel_builds() const { return parallel_builds_; }
 
   /// Asks each registered driver for its devices, each in a process of its own. Later calls give

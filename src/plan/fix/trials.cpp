@@ -35,6 +35,10 @@ constexpr double longest_attempt_s = 0.06;
 /// A candidate whose first runs take this many times as long as its base's needs no pairs.
 constexpr double hopeless_slowdown = 2;
 
+/// Nor does one whose runs all beat both measurements of a slow original by this factor.
+constexpr double plain_gain = 3;
+constexpr double slow_original_s = 0.05;
+
 constexpr std::uint64_t fresh_seed = 1;
 
 Rejection rejection_of(const Case& failed) {
@@ -259,6 +263,13 @@ TriedChange Trials::attempt(Revision& base, Revision& candidate) {
   const double base_s = base.rough_s.value_or(run_original(choice, rough_timing).kernel->median_s);
   if (*candidate.rough_s > hopeless_slowdown * base_s)
     return rejected({ChangeOutcome::no_gain, "its first runs took twice as long or more"});
+  const double original_s = std::min(base_s, baseline_.kernel->low_s);
+  if (base.changes.empty() && size_ == task_.size && original_s > slow_original_s &&
+      original_s > plain_gain * checked.kernel->high_s) {
+    tried.speedup = original_s / *candidate.rough_s;
+    tried.outcome = ChangeOutcome::faster;
+    return tried;
+  }
 
   const PairRequest request{request_for(base.job, choice), request_for(candidate.job, choice),
                             choosing_rule, /*are_valid=*/true, /*must_match=*/false};

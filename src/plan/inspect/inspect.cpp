@@ -14,6 +14,7 @@
 #include "plan/bench/requests.hpp"
 #include "plan/bench/tuner.hpp"
 #include "plan/inspect/inspector.hpp"
+#include "plan/inspect/side_by_side.hpp"
 #include "plan/run/series.hpp"
 
 namespace clcompare {
@@ -115,6 +116,50 @@ InspectionSetup setup_for_case(const RunPlan& plan, const Job& job, const Device
           }};
 }
 
+/// Devices that run the same code in the same way share one simulation. A job of one launch needs
+/// no data from a device, so those are simulated side by side.
+std::map<CaseKey, std::vector<Inspection>> simulate_cases(const RunPlan& plan,
+                                                          const std::vector<CaseKey>& keys,
+                                                          Workers& workers, const Result& result,
+                                                          const Observer& observer) {
+  std::map<std::tuple<CaseKey, std::size_t, int>, std::vector<Inspection>> shared;
+  std::map<CaseKey, const std::vector<Inspection>*> places;
+  std::vector<std::function<void(Workers&)>> apart;
+  std::vector<std::string> names;
+  for (const CaseKey& key : keys) {
+    const Job& job = *std::ranges::find(plan.jobs, key.workload, &Job::name);
+    const Device& device = *std::ranges::find(result.devices, key.device, &Device::id);
+    const Case& measured = *std::ranges::find(result.cases, key, &Case::key);
+    InspectionSetup setup = setup_for_case(plan, job, device, measured);
+    const auto [entry, is_new] = shared.try_emplace(
+        {{key.workload, key.variant, "", key.size, key.precision}, setup.candidate, setup.lanes});
+    std::vector<Inspection>* place = &entry->second;
+    places[key] = place;
+    if (!is_new) continue;
+    const Task task = task_to_repeat(plan, measured);
+    Choice choice = choice_for(task);
+    choice.candidate = setup.candidate;
+    const Instance instance = instantiate(job, choice);
+    if (instance.dispatches.size() == 1 && !ends_on_data(instance)) {
+      names.push_back(kernels_of(instance).front());
+      apart.emplace_back([&job, task, setup, place](Workers& own) {
+        *place = inspect_kernels(job, task, setup, own);
+      });
+      continue;
+    }
+    setup.announce = [&](const std::string& kernel) {
+      observer.progress(1.0 * (&key - keys.data()) / keys.size(), "simulating " + kernel);
+    };
+    *place = inspect_kernels(job, task, setup, workers);
+  }
+  if (!apart.empty())
+    observer.progress(1 - 1.0 * apart.size() / keys.size(), "simulating " + join(names));
+  simulate_side_by_side(apart, workers.timeout_s());
+  std::map<CaseKey, std::vector<Inspection>> simulated;
+  for (const auto& [key, place] : places) simulated[key] = *place;
+  return simulated;
+}
+
 /// Native code does the same work, so its case gets the counts too.
 void add_counted_work(const CaseKey& key, const std::vector<Inspection>& inspections,
                       Result& result) {
@@ -183,30 +228,21 @@ std::vector<Inspection> inspect_task(const Job& job, const Task& task, Workers& 
 
 std::vector<Inspection> inspect_cases(const RunPlan& plan, Workers& workers, Bench& bench,
                                       Result& result, const Observer& observer) {
-  std::vector<Inspection> texts;
-  // Devices that run the same code in the same way share one simulation.
-  std::map<std::tuple<CaseKey, std::size_t, int>, std::vector<Inspection>> simulated;
   const auto keys = cases_to_inspect(result);
+  std::map<CaseKey, std::vector<Inspection>> simulated;
+  try {
+    simulated = simulate_cases(plan, keys, workers, result, observer);
+  } catch (const NoSimulatorError& error) {
+    result.warnings.push_back(fmt::format("No slow line can be named, since {}.", error.what()));
+    return {};
+  }
+  std::vector<Inspection> texts;
   for (const CaseKey& key : keys) {
-    const Job& job = *std::ranges::find(plan.jobs, key.workload, &Job::name);
     Device& device = *std::ranges::find(result.devices, key.device, &Device::id);
     const Case& measured = *std::ranges::find(result.cases, key, &Case::key);
-    InspectionSetup setup = setup_for_case(plan, job, device, measured);
-    setup.announce = [&](const std::string& kernel) {
-      observer.progress(1.0 * (&key - keys.data()) / keys.size(), "simulating " + kernel);
-    };
-    const auto [entry, is_new] = simulated.try_emplace(
-        {{key.workload, key.variant, "", key.size, key.precision}, setup.candidate, setup.lanes});
-    try {
-      if (is_new)
-        entry->second = inspect_kernels(job, task_to_repeat(plan, measured), setup, workers);
-    } catch (const NoSimulatorError& error) {
-      result.warnings.push_back(fmt::format("No slow line can be named, since {}.", error.what()));
-      break;
-    }
-    if (plan.kernels.empty()) add_counted_work(key, entry->second, result);
+    if (plan.kernels.empty()) add_counted_work(key, simulated.at(key), result);
     RoofRequest needed{.quick = true};
-    for (Inspection inspection : entry->second) {
+    for (Inspection inspection : simulated.at(key)) {
       inspection.key = key;
       texts.push_back(inspection);
       inspection.source.clear();
@@ -216,7 +252,8 @@ std::vector<Inspection> inspect_cases(const RunPlan& plan, Workers& workers, Ben
                           std::back_inserter(needed.functions));
       result.inspections.push_back(std::move(inspection));
     }
-    if (plan.roofs && is_timed(measured)) add_roofs(bench, device, needed);
+    observer.progress(1, "roofs of " + device.id);
+    if (plan.roofs && is_timed(measured)) plan.kept_roofs.add(bench, device, needed);
     observer.changed();
   }
   return texts;

@@ -9,6 +9,7 @@
 #include "clcompare/core/stopwatch.hpp"
 #include "clcompare/core/units.hpp"
 #include "clcompare/diagnosis/experiments.hpp"
+#include "clcompare/diagnosis/tried_cures.hpp"
 #include "clcompare/plan/sizes.hpp"
 #include "plan/bench/kernel_changes.hpp"
 #include "plan/bench/requests.hpp"
@@ -76,6 +77,13 @@ bool is_detail(const Alteration& change) {
          std::holds_alternative<OtherPrecision>(change);
 }
 
+/// Whether a cure has confirmed a cause beyond doubt, so that an experiment would decide nothing.
+bool is_cured(const Result& result, const CaseKey& key, FindingCode code) {
+  return std::ranges::any_of(result.tried_changes, [&](const TriedChange& tried) {
+    return tried.key == key && tried.tests == name_of(code) && is_convincing(tried);
+  });
+}
+
 /// A case to experiment on, and the means to do it.
 struct CaseSetup {
   const Job& job;
@@ -99,6 +107,7 @@ class CaseExperimenter : public Experimenter {
     const Device* device = device_for(change);
     Experiment experiment{key, tests, describe(change, key)};
     if (device == nullptr || is_in_run(setup_.index, key, change) || !is_possible(change) ||
+        is_cured(setup_.index.result(), key, tests) ||
         !tried_.emplace(device->id, experiment.change).second) {
       return std::nullopt;
     }
@@ -239,6 +248,7 @@ void run_experiments(const RunPlan& plan, Bench& bench, Result& result, const Ob
     if (series.device->type == DeviceType::native) continue;
     for (const Case* subject : cases_to_explain(index, series)) {
       const CaseKey& key = subject->key;
+      if (!is_worth_speeding_up(plan, key)) continue;
       const auto announce = [&](const std::string& change) {
         observer.progress(1.0 * (&series - all.data()) / all.size(),
                           fmt::format("{} on {}: trying {}", key.workload, key.device, change));

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/diagnosis/findings.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/plan/roofs.hpp"
 #include "clcompare/plan/sizes.hpp"
@@ -26,6 +27,7 @@ struct Repeatable {
 int rounds_for(const RunPlan& plan, const PlannedSeries& series, const Case& measured) {
   if (measured.status != Status::ok) return 1;
   if (plan.rounds) return *plan.rounds;
+  if (!plan.in_program.empty()) return 1;  // The times that count are the program's own.
   return plan.quick || series.is_sweep || measured.total->median_s > longest_repeated_s
              ? 1
              : default_rounds;
@@ -112,13 +114,19 @@ void run_plan(const RunPlan& plan, Bench& bench, Result& result, const Observer&
                              },
                              observer.changed};
 
+  for (auto& device : result.devices) {
+    if (!plan.roofs || !plan.reuses_roofs || device.roofs.f32_flops_per_s) continue;
+    within_step.progress(0, "roofs of " + device.id);
+    if (has_work_for(device, all)) plan.kept_roofs.adopt(bench, device, plan.quick);
+  }
   within_step.progress(0, "compiling kernels");
   build_early(plan, all, result.devices, bench);
   for (auto& device : result.devices) {
     if (!plan.roofs) break;
     within_step.progress(0, "roofs of " + device.id);
     if (has_work_for(device, all) && !device.roofs.f32_flops_per_s)
-      device.roofs = measure_roofs(bench, device, plan.quick);
+      plan.kept_roofs.renew(device, plan.quick,
+                            [&] { device.roofs = measure_roofs(bench, device, plan.quick); });
     ++steps_done;
   }
   std::vector<Repeatable> cases;
@@ -128,6 +136,12 @@ void run_plan(const RunPlan& plan, Bench& bench, Result& result, const Observer&
     ++steps_done;
   }
   run_later_rounds(plan, cases, bench, result, observer);
+}
+
+bool is_worth_speeding_up(const RunPlan& plan, const CaseKey& key) {
+  const auto kernel = plan.in_program.find(key.workload);
+  return kernel == plan.in_program.end() ||
+         (kernel->second.device == key.device && kernel->second.share >= least_share_of_program);
 }
 
 Task task_to_repeat(const RunPlan& plan, const Case& measured) {

@@ -123,6 +123,13 @@ std::vector<std::string> variants_of(const Job& job, const RunPlan& plan) {
 }
 
 SamplingRule sampling_rule(const RunPlan& plan, bool in_sweep) {
+  // The trace has timed these kernels already. A replay is only what changes are held against.
+  if (!plan.in_program.empty())
+    return {.warm_up_s = 5e-3,
+            .budget_s = plan.quick ? 0.01 : 0.05,
+            .patience_s = plan.quick ? 0.06 : 0.2,
+            .ceiling_s = 0.5,
+            .spacing_s = 5e-4};
   if (plan.quick)
     return {.warm_up_s = 1e-3,
             .tightness = 0.03,

@@ -15,6 +15,12 @@ std::string describe_settings(const std::map<std::string, std::string>& settings
   return words.empty() ? "" : "It ran with " + join(words, " ") + ".";
 }
 
+std::string describe_kept_roofs(const Roofs& roofs) {
+  if (roofs.kept_from.empty()) return "";
+  return fmt::format("Its roofs were kept from a run on {}. `clcompare roofs` measures them anew.",
+                     roofs.kept_from.substr(0, roofs.kept_from.find('T')));
+}
+
 }  // namespace
 
 Section machine_section(const Runs& runs) {
@@ -29,6 +35,7 @@ Section machine_section(const Runs& runs) {
           card.blocks.push_back({Paragraph{text, tone, device_cell(*run, device.id)}, depth});
       };
       say(describe_hardware(device), Tone::plain, Depth::brief);
+      say(describe_kept_roofs(device.roofs), Tone::faint, Depth::brief);
       say(describe_settings(device.settings), Tone::faint, Depth::detail);
       if (device.type != DeviceType::native && device.timer == Timer::wall && !result.trace &&
           result.traces.empty())

@@ -241,6 +241,7 @@ void CaptureFolder::write_jobs(const std::vector<KindTotal>& kinds, Workers& wor
   for (TracedKernel* kernel : costly_kernels(outcome.trace, takes_all)) {
     fs::path job_folder;
     bool is_interrupted = false;
+    if (request_.progress) request_.progress("capturing " + kernel->name);
     try {
       if (has_given_way_)
         throw InputError(
