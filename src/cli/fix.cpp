@@ -75,7 +75,7 @@ Command fix_command() {
       {"quick", "", "search for a third of the time"},
       measuring_option("timeout"),
       {"parallel-builds", "N",
-       "prepare up to N changes at once; by default one for every two cores"},
+       "prepare up to N changes at once; by default about one a core, up to 12"},
       {"detail", "", "list every change that was tried"}};
   std::ranges::copy(fix_program_options(), std::back_inserter(options));
   std::ranges::copy(format_options({"json", "markdown", "html"}), std::back_inserter(options));

@@ -40,10 +40,10 @@ class Autosave {
   }
 
   void save(const Result& result) {
-    // Once the file is so large that saving takes a while, it gets a thirtieth of the time.
+    // Once the file is so large that saving takes a while, it gets a hundredth of the time.
     constexpr std::size_t few_cases = 50;
     const bool is_due =
-        result.cases.size() <= few_cases || since_save_.elapsed_s() > 30 * last_save_s_;
+        result.cases.size() <= few_cases || since_save_.elapsed_s() > 100 * last_save_s_;
     if (path_.empty() || !is_due) return;
     try {
       last_save_s_ = seconds_taken([&] { write_file_atomically(path_, render_json(result)); });

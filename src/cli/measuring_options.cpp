@@ -122,7 +122,7 @@ std::vector<Option> measuring_options() {
       {"timeout", "SECONDS",
        fmt::format("deadline for one build or one run; by default {}", default_timeout_s)},
       {"parallel-builds", "N",
-       "compile up to N built-in kernels at once; by default one for every two cores"},
+       "compile up to N built-in kernels at once; by default about one a core, up to 12"},
       {"detail", "", "show every size and every tuning candidate"},
       {"save-outputs", "DIR", "write DIR/<device id>/<buffer>.npy, from the last size that ran"},
   };

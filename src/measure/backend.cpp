@@ -15,7 +15,7 @@ namespace {
 template <typename Work>
 void in_pieces(std::size_t size_bytes, Work work) {
   constexpr std::size_t piece_bytes = 2 << 20;
-#pragma omp parallel for if (size_bytes >= 16 * piece_bytes)
+#pragma omp parallel for if (size_bytes >= parallel_block_bytes)
   for (std::size_t start = 0; start < size_bytes; start += piece_bytes)
     work(start, std::min(piece_bytes, size_bytes - start));
 }

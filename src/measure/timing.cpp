@@ -34,8 +34,10 @@ bool is_long(const Subject& subject, double kernel_s) {
 
 /// Whether three phases in a row stand for a round trip. In a long one the two waits between them
 /// are lost, unless they keep slices from overlapping or many launches from being queued early.
-bool is_a_fair_round_trip(const Subject& subject, double phases_s) {
-  return subject.transfer != Transfer::overlapped && is_long(subject, phases_s);
+bool is_a_fair_round_trip(const Subject& subject, const SamplingRule& rule, double phases_s) {
+  constexpr double two_waits_s = 50e-6;
+  return subject.transfer != Transfer::overlapped && are_events_free(subject, phases_s) &&
+         phases_s >= std::min(long_kernel_s, two_waits_s / rule.tightness);
 }
 
 /// Counts the cores that a CPU's kernels keep busy: during the samples if they are long, and
@@ -242,7 +244,7 @@ void time_phases(const Subject& subject, const SamplingRule& rule, Case& measure
     execution.after_readback();
     execution.watch_launches(are_events_free(subject, kernel_s));
     double total_s = to_device_s + kernel_s + readback_s;
-    if (!is_a_fair_round_trip(subject, total_s)) {
+    if (!is_a_fair_round_trip(subject, rule, total_s)) {
       start_run();
       total_s = seconds_taken([&] { execution.round_trip(); });
       execution.after_readback();

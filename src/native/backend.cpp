@@ -10,6 +10,7 @@
 #include "clcompare/measure/sampling.hpp"
 #include "clcompare/native/user_function.hpp"
 #include "native/execution.hpp"
+#include "native/team_lead.hpp"
 #include "native/threads.hpp"
 
 namespace clcompare::native {
@@ -52,7 +53,8 @@ bool is_instant(HostExecution& execution, const Routine& routine, const Instance
 
 /// Sets the routine and the thread count that are fastest at this size. Both are validated later.
 void use_fastest(HostExecution& execution, const std::vector<Routine>& routines,
-                 const Instance& instance, const Heartbeat& heartbeat) {
+                 std::vector<TeamLead>& leads, const Instance& instance,
+                 const Heartbeat& heartbeat) {
   if (routines.size() == 1 && (!routines[0].threaded || thread_counts().size() == 1))
     return execution.use(routines[0], 1);
   execution.poison(Poison::second);  // This maps the pages of the outputs.
@@ -60,7 +62,11 @@ void use_fastest(HostExecution& execution, const std::vector<Routine>& routines,
   const Routine* best = nullptr;
   int best_threads = 1;
   double best_s = HUGE_VAL;
+  const double work = std::max(instance.flops, instance.bytes).value_or(0);
+  leads.resize(routines.size());
   for (const auto& routine : routines) {
+    TeamLead& lead = leads[&routine - routines.data()];
+    std::optional<TeamLead::Run> on_all_cores;
     for (const int threads :
          routine.threaded && !needs_no_team ? thread_counts() : std::vector{1}) {
       execution.use(routine, threads);
@@ -73,7 +79,12 @@ void use_fastest(HostExecution& execution, const std::vector<Routine>& routines,
         best_threads = threads;
         best_s = time_s;
       }
-      if (time_s > long_run_s(instance) && threads <= core_count()) break;
+      if (threads > core_count()) continue;
+      const TeamLead::Run run{threads, time_s};
+      const bool is_settled =
+          on_all_cores ? lead.note(work, *on_all_cores, run) : lead.holds(work, time_s);
+      if (is_settled || time_s > long_run_s(instance)) break;
+      if (!on_all_cores) on_all_cores = run;
     }
   }
   execution.use(*best, best_threads);
@@ -100,6 +111,7 @@ class HostBackend : public Backend {
   const Device& device() const override { return device_; }
   double context_s() const override { return 0; }
   HostBlock allocate(std::size_t size_bytes, Transfer /*transfer*/) override {
+    move_to_own_cpu();  // The team fills the block next.
     return allocate_guarded(size_bytes);
   }
 
@@ -107,13 +119,17 @@ class HostBackend : public Backend {
                                      const Setup& setup) override {
     auto execution = std::make_unique<HostExecution>(instance, data);
     setup.heartbeat(Step::building);
+    move_to_own_cpu();
     const auto routines = instance.native
                               ? std::vector{bind_user_function(instance, execution->arrays())}
                               : bind_baselines(instance, execution->arrays());
     if (setup.guarded) {
       execution->use(routines.front(), routines.front().threaded ? thread_counts().front() : 1);
     } else {
-      use_fastest(*execution, routines, instance, setup.heartbeat);
+      auto& leads =
+          leads_[join({instance.workload, instance.variant, name_of(instance.precision)})];
+      if (instance.native) leads.clear();  // A user's [work] may not tell how much it does.
+      use_fastest(*execution, routines, leads, instance, setup.heartbeat);
     }
     return execution;
   }
@@ -157,6 +173,7 @@ class HostBackend : public Backend {
   Device device_ = host_device();
   std::filesystem::path scratch_folder_;
   std::map<std::string, Built> built_;
+  std::map<std::string, std::vector<TeamLead>> leads_;  ///< for each routine of a workload
 };
 
 }  // namespace

@@ -55,6 +55,7 @@ std::optional<int> cpu_of_thread(int thread) {
 
 void pin_team(int threads) {
   if (!cpus().may_pin) return;
+  move_to_own_cpu();
 #pragma omp parallel num_threads(threads)
   if (const auto cpu = cpu_of_thread(omp_get_thread_num())) confine_thread_to({*cpu});
 }

@@ -24,7 +24,8 @@ std::optional<int> cpu_of_thread(int thread);
 /// Ends the OpenMP team, whose idle threads would spin beside a library's own.
 void dismiss_team();
 
-/// Moves the calling thread to the CPU that pin_team leaves for it.
+/// Moves the calling thread to the CPU that pin_team leaves for it. Woken elsewhere, it would share
+/// a CPU with a thread of the team, and each would wait out the other's time slice.
 void move_to_own_cpu();
 
 }  // namespace clcompare::native

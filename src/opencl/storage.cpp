@@ -37,6 +37,8 @@ Storage::Storage(const OpenDevice& device, cl::CommandQueue queue, Events& event
       host_(std::move(host)),
       mapped_(setup.transfer == Transfer::mapped),
       checks_inputs_(setup.checks_inputs),
+      times_copies_(setup.times_copies),
+      is_on_cpu_(device.description.type == DeviceType::cpu),
       mappings_(instance.buffers.size()) {
   if (setup.guarded) {
     const std::size_t alignment_bytes = device.handle.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
@@ -73,7 +75,7 @@ Storage::Storage(const OpenDevice& device, cl::CommandQueue queue, Events& event
         whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region));
   }
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (instance.buffers[i].resident) write(i);
+    if (instance.buffers[i].resident) write_untimed(i);
   }
   queue_.finish();
 }
@@ -97,6 +99,24 @@ void Storage::write(std::size_t index) {
   if (!input.empty()) enqueue_write(memory(index), input.data(), events_->of_copy());
 }
 
+bool Storage::is_quicker_mapped(std::size_t index) const {
+  const Buffer& buffer = instance_->buffers[index];
+  return is_on_cpu_ && !buffer.image && size_bytes(buffer) >= parallel_block_bytes;
+}
+
+void Storage::with_map(std::size_t index, cl_map_flags flags,
+                       const std::function<void(std::span<std::byte>)>& work) {
+  std::byte* start = enqueue_map(memory(index), flags, nullptr).start;
+  work({start, size_bytes(instance_->buffers[index])});
+  queue_.enqueueUnmapMemObject(buffers_[index], start, nullptr, events_->of_copy());
+}
+
+void Storage::write_untimed(std::size_t index) {
+  if (!is_quicker_mapped(index)) return write(index);
+  with_map(index, CL_MAP_WRITE_INVALIDATE_REGION,
+           [&](std::span<std::byte> mapped) { copy_memory(host_[index].input, mapped); });
+}
+
 /// A fill takes a colour, which the driver converts. The poison must be exact bytes.
 void Storage::poison_image(std::size_t index, std::byte value) {
   const std::vector<std::byte> pixels(size_bytes(instance_->buffers[index]), value);
@@ -111,6 +131,10 @@ void Storage::poison(Poison poison) {
     const std::byte value = poison_byte(poison, buffer.type.scalar);
     if (buffer.image) {
       poison_image(i, value);
+    } else if (is_quicker_mapped(i)) {
+      with_map(i, CL_MAP_WRITE_INVALIDATE_REGION, [&](std::span<std::byte> mapped) {
+        poison_memory(mapped, poison, buffer.type.scalar);
+      });
     } else {
       fill(queue_, *events_, buffers_[i], value, size_bytes(buffer));
     }
@@ -119,7 +143,7 @@ void Storage::poison(Poison poison) {
 
 void Storage::restore() {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (needs_restoring(instance_->buffers[i])) write(i);
+    if (needs_restoring(instance_->buffers[i])) write_untimed(i);
   }
 }
 
@@ -127,7 +151,7 @@ void Storage::before_upload() {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const Buffer& buffer = instance_->buffers[i];
     const auto input = host_[i].input;
-    if (!is_uploaded(buffer) && needs_restoring(buffer)) write(i);
+    if (!is_uploaded(buffer) && needs_restoring(buffer)) write_untimed(i);
     if (!mapped_ || !is_uploaded(buffer) || input.empty()) continue;
     mappings_[i] = enqueue_map(memory(i), CL_MAP_WRITE_INVALIDATE_REGION, nullptr);
     for_each_row(buffer, mappings_[i], [&](std::span<std::byte> row, std::size_t offset) {
@@ -142,7 +166,7 @@ void Storage::upload() {
       queue_.enqueueUnmapMemObject(buffers_[i], std::exchange(mappings_[i], {}).start, nullptr,
                                    events_->of_copy());
     } else if (is_uploaded(instance_->buffers[i])) {
-      write(i);
+      times_copies_ ? write(i) : write_untimed(i);
     }
   }
 }
@@ -153,6 +177,9 @@ void Storage::read_back() {
     if (output.empty()) continue;
     if (mapped_) {
       mappings_[i] = enqueue_map(memory(final_storage_[i]), CL_MAP_READ, events_->of_copy());
+    } else if (!times_copies_ && is_quicker_mapped(i)) {
+      with_map(final_storage_[i], CL_MAP_READ,
+               [&](std::span<std::byte> mapped) { copy_memory(mapped, output); });
     } else {
       enqueue_read(memory(final_storage_[i]), output.data(), events_->of_copy());
     }

@@ -53,6 +53,14 @@ class Storage {
  private:
   const cl::Buffer* find_alike(Buffer buffer) const;
   void write(std::size_t index);
+
+  // A driver for a CPU copies and fills with one thread. What is not timed goes through a map
+  // instead, with every core. The last two wait if they do that.
+  bool is_quicker_mapped(std::size_t index) const;
+  void with_map(std::size_t index, cl_map_flags flags,
+                const std::function<void(std::span<std::byte>)>& work);
+  void write_untimed(std::size_t index);
+
   DeviceMemory memory(std::size_t index) const;
   void poison_image(std::size_t index, std::byte value);
 
@@ -62,6 +70,8 @@ class Storage {
   std::vector<HostSide> host_;
   bool mapped_;
   bool checks_inputs_;
+  bool times_copies_;
+  bool is_on_cpu_;
   std::size_t guard_bytes_ = 0;
   std::map<std::size_t, cl::Buffer> guarded_;  ///< the allocation that a buffer lies within
   std::vector<cl::Buffer> buffers_;

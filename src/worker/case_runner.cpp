@@ -226,6 +226,15 @@ void CaseRunner::save_state(const StateRequest& state) {
   save_outputs(instance, data.outputs, *state.request.save_folder);
 }
 
+void CaseRunner::launch_unchecked(const Instance& instance, const Setup& setup, Case& measured) {
+  release_data();
+  const HostData data = make_host_data(*backend_, instance, setup.transfer);
+  const auto execution = backend_->prepare(instance, data, setup);
+  const Subject subject{instance, data, reference_, *execution, setup.transfer, heartbeat_};
+  time_round_trip(subject);
+  time_kernel(subject, {.warm_up_s = 0, .min_samples = 1, .max_samples = 1}, measured);
+}
+
 void CaseRunner::rest() {
   release_data();
   awake_since_.reset();
@@ -287,6 +296,7 @@ void CaseRunner::measure(const Job& job, const Instance& instance, const Request
   Setup setup{request.transfer, request.purpose == Purpose::trial, {}, heartbeat_};
   // Reading the inputs back costs time, and the built-in kernels declare theirs const.
   setup.checks_inputs = setup.guarded && !job.built_in;
+  setup.times_copies = request.purpose == Purpose::phases;
   if (request.transfer == Transfer::overlapped) {
     if (!instance.split) {
       throw CaseFailure(Status::unsupported,
@@ -294,6 +304,7 @@ void CaseRunner::measure(const Job& job, const Instance& instance, const Request
     }
     setup.slices = slice_instance(job, request.choice, instance);
   }
+  if (request.purpose == Purpose::compile) return launch_unchecked(instance, setup, measured);
   load_data(job, instance, request);
   measured.tolerance = reference_.tolerance;
   if (reference_.flops) measured.flops = reference_.flops;

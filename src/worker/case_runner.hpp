@@ -41,6 +41,7 @@ class CaseRunner {
   };
 
   void release_data();
+  void launch_unchecked(const Instance& instance, const Setup& setup, Case& measured);
   const Job& job_of(const Request& request);
 
   /// What a candidate's first run took beyond a warm one: the driver's lazy compiling and loading.

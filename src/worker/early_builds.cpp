@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <functional>
 #include <future>
 #include <mutex>
@@ -22,6 +23,9 @@ constexpr std::size_t builds_worth_a_helper = 3;
 
 /// A helper's context takes some hundred MiB of a GPU's memory.
 constexpr std::int64_t device_bytes_for_a_helper = 2 * gibi;
+
+/// A GPU's driver makes its contexts one after another.
+constexpr int most_helpers_on_a_gpu = 8;
 
 /// A candidate this slow may take far too long at the next size.
 constexpr double slowest_larger_run_s = 20e-3;
@@ -51,132 +55,163 @@ Request copy_request(std::int64_t words) {
 /// which leaves what it compiles in the cache of the device's own worker.
 class Crew {
  public:
-  Crew(std::vector<BuildQueue>& queues, double timeout_s)
-      : queues_(queues), timeout_s_(timeout_s) {}
-
-  void make_first_runs(int threads) {
-    share_out(&EarlyBuild::first_runs, threads, [&](WorkerProcess& helper, BuildQueue& queue) {
-      // The compiler's own start is no program's cost. The option keeps this out of the cache.
-      Request first = copy_request(1);
-      first.choice.extra_options = fmt::format("-DHELPER={}", helpers_started_++);
-      run(helper, first, timeout_s_);
-      while (const EarlyBuild* build = take(queue)) {
-        for (const Request& request : build->first_runs) {
-          Case outcome = run(helper, request, timeout_s_);
-          // What a very long first run cost is known only after a second.
-          if (outcome.first_run_s == 0)
-            outcome.first_run_s = run(helper, request, timeout_s_).first_run_s;
-          const std::scoped_lock lock(mutex_);
-          queue.cold_starts.note(request, outcome);
-        }
-      }
-    });
+  Crew(std::vector<BuildQueue>& queues, double timeout_s) : queues_(queues), timeout_s_(timeout_s) {
+    for (const BuildQueue& queue : queues) {
+      for (const EarlyBuild& build : queue.builds) progress_[&queue].waiting.push(&build);
+    }
   }
 
-  void make_larger_runs(int threads) {
-    share_out(&EarlyBuild::larger_runs, threads, [&](WorkerProcess& helper, BuildQueue& queue) {
-      while (const EarlyBuild* build = take(queue)) {
-        for (const Request& request : build->larger_runs) {
-          const Case outcome = run(helper, request, timeout_s_);
-          if (!outcome.kernel || outcome.kernel->median_s > slowest_larger_run_s) break;
+  /// Drives helpers until no queue needs another.
+  void build() {
+    while (BuildQueue* queue = join_busiest_queue()) {
+      attempt(*queue, [&] {
+        WorkerProcess helper(queue->environment);
+        helper.ask({{"do", "open"}, {"index", queue->found.index}}, timeout_s_);
+        start_compiler(helper);
+        std::vector<const EarlyBuild*> own_builds;
+        while (const EarlyBuild* next = take_waiting(*queue)) {
+          make_first_runs(helper, *queue, *next);
+          own_builds.push_back(next);
         }
-      }
-    });
+        // These come last, since they are not timed and nothing waits for them.
+        for (const EarlyBuild* own : own_builds) make_larger_runs(helper, *own);
+      });
+    }
   }
 
-  /// Has the device's own worker fetch each program from the cache, and pin its memory for copies.
-  void load_programs(BuildQueue& queue) {
+  /// Has the device's own worker pin its memory for copies, and fetch each program from the cache
+  /// as soon as it is there. That takes PoCL a third as long as a build.
+  void load(BuildQueue& queue) {
     attempt(queue, [&] {
-      for (const EarlyBuild& build : queue.builds)
-        run(*queue.own_worker, build.first_runs.front(), timeout_s_);
-      if (queue.found.device.type != DeviceType::cpu)
-        run(*queue.own_worker, copy_request(4 * mebi), timeout_s_);
+      WorkerProcess& worker = *queue.own_worker;
+      worker.resume();
+      if (queue.found.device.type == DeviceType::cpu) {
+        start_compiler(worker);
+      } else {
+        run(worker, copy_request(4 * mebi), timeout_s_);
+      }
+      for (std::size_t loaded = 0; loaded < queue.builds.size(); ++loaded) {
+        const EarlyBuild* next = await_cached(queue);
+        if (next == nullptr) return;
+        run(worker, next->first_runs.front(), timeout_s_);
+      }
     });
   }
 
  private:
-  using Shift = std::function<void(WorkerProcess& helper, BuildQueue& queue)>;
+  /// The compiler's own start is no program's cost. The option keeps this out of the cache.
+  void start_compiler(WorkerProcess& worker) {
+    Request request = copy_request(1);
+    request.choice.extra_options = fmt::format("-DHELPER={}", compilers_started_++);
+    run(worker, request, timeout_s_);
+  }
 
-  /// Works through the builds that have any such `runs`.
-  void share_out(std::vector<Request> EarlyBuild::*runs, int threads, const Shift& shift) {
-    for (const BuildQueue& queue : queues_) {
+  void make_first_runs(WorkerProcess& helper, BuildQueue& queue, const EarlyBuild& build) {
+    for (const Request& request : build.first_runs) {
+      Case outcome = run(helper, request, timeout_s_);
+      // What a very long first run cost is known only after a second.
+      if (outcome.first_run_s == 0)
+        outcome.first_run_s = run(helper, request, timeout_s_).first_run_s;
       const std::scoped_lock lock(mutex_);
-      Progress& progress = progress_[&queue] = {};
-      for (const EarlyBuild& build : queue.builds) {
-        if (!queue.has_failed && !(build.*runs).empty()) progress.waiting.push(&build);
-      }
+      queue.cold_starts.note(request, outcome);
+      if (&request == &build.first_runs.front()) progress_[&queue].cached.push(&build);
+      changed_.notify_all();
     }
-    const auto work = [&] {
-      while (BuildQueue* queue = join_busiest_queue()) {
-        attempt(*queue, [&] {
-          WorkerProcess helper(queue->environment);
-          helper.ask({{"do", "open"}, {"index", queue->found.index}}, timeout_s_);
-          shift(helper, *queue);
-        });
-      }
-    };
-    std::vector<std::future<void>> working(threads);
-    for (auto& thread : working) thread = std::async(std::launch::async, work);
-    for (auto& thread : working) thread.get();
+  }
+
+  void make_larger_runs(WorkerProcess& helper, const EarlyBuild& build) const {
+    for (const Request& request : build.larger_runs) {
+      const Case outcome = run(helper, request, timeout_s_);
+      if (!outcome.kernel || outcome.kernel->median_s > slowest_larger_run_s) return;
+    }
   }
 
   void attempt(BuildQueue& queue, const std::function<void()>& work) {
-    try {
-      work();
-    } catch (const CaseFailure&) {
+    const auto end_queue = [&] {
       const std::scoped_lock lock(mutex_);
       queue.has_failed = true;
       progress_[&queue].waiting = {};
+      changed_.notify_all();
+    };
+    try {
+      work();
+    } catch (const CaseFailure&) {
+      end_queue();
+    } catch (...) {
+      // No thread is to wait for what this one would have built.
+      has_thrown_ = true;
+      end_queue();
+      throw;
     }
   }
 
   /// Null if no queue has enough left for one more helper.
   BuildQueue* join_busiest_queue() {
     const std::scoped_lock lock(mutex_);
-    const auto share = [&](const BuildQueue& queue) {
+    const auto need = [&](const BuildQueue& queue) {
       const Progress& progress = progress_[&queue];
+      const Device& device = queue.found.device;
+      const bool is_cpu = device.type == DeviceType::cpu;
       const std::int64_t helpers = progress.helpers + 1;
       const double builds = 1.0 * progress.waiting.size() / helpers;
       const bool has_room =
-          helpers == 1 || helpers * device_bytes_for_a_helper <= queue.found.device.memory_bytes;
+          helpers == 1 || (helpers * device_bytes_for_a_helper <= device.memory_bytes &&
+                           (is_cpu || helpers <= most_helpers_on_a_gpu));
       const double least = progress.has_begun ? builds_worth_a_helper : 1;
-      return has_room && builds >= least ? builds : 0;
+      // A driver for a CPU compiles again at each first launch, which doubles its work.
+      return has_room && builds >= least ? builds * (is_cpu ? 2 : 1) : 0;
     };
-    BuildQueue& busiest = *std::ranges::max_element(queues_, {}, share);
-    if (share(busiest) == 0) return nullptr;
+    BuildQueue& busiest = *std::ranges::max_element(queues_, {}, need);
+    if (need(busiest) == 0) return nullptr;
     ++progress_[&busiest].helpers;
     return &busiest;
   }
 
+  static const EarlyBuild* take_first(std::queue<const EarlyBuild*>& builds) {
+    if (builds.empty()) return nullptr;
+    const EarlyBuild* first = builds.front();
+    builds.pop();
+    return first;
+  }
+
   /// Null once the queue is empty.
-  const EarlyBuild* take(const BuildQueue& queue) {
+  const EarlyBuild* take_waiting(const BuildQueue& queue) {
     const std::scoped_lock lock(mutex_);
-    Progress& progress = progress_[&queue];
-    progress.has_begun = true;
-    if (progress.waiting.empty()) return nullptr;
-    const EarlyBuild* build = progress.waiting.front();
-    progress.waiting.pop();
-    return build;
+    progress_[&queue].has_begun = true;
+    return take_first(progress_[&queue].waiting);
+  }
+
+  /// Null if no more will come.
+  const EarlyBuild* await_cached(const BuildQueue& queue) {
+    std::unique_lock lock(mutex_);
+    auto& cached = progress_[&queue].cached;
+    changed_.wait(lock, [&] { return !cached.empty() || queue.has_failed || has_thrown_; });
+    return queue.has_failed ? nullptr : take_first(cached);
   }
 
   struct Progress {
     std::queue<const EarlyBuild*> waiting;
+    std::queue<const EarlyBuild*> cached;  ///< and not yet in the device's own worker
     int helpers = 0;
     bool has_begun = false;
   };
 
   std::vector<BuildQueue>& queues_;
   double timeout_s_;
-  std::atomic<int> helpers_started_ = 0;
+  std::atomic<int> compilers_started_ = 0;
+  std::atomic<bool> has_thrown_ = false;
   std::mutex mutex_;
+  std::condition_variable changed_;
   std::map<const BuildQueue*, Progress> progress_;
 };
 
 }  // namespace
 
 int default_parallel_builds() {
-  // Two threads of one core would slow each other's builds, which are timed.
-  const std::int64_t by_cores = usable_cpus() / 2;
+  // Two threads of one core would slow each other's builds, which are timed. The devices' own
+  // workers need some cores too.
+  const auto cores = std::min<std::int64_t>(usable_cpus(), std::ssize(first_cpu_of_each_core()));
+  const auto by_cores = std::max<std::int64_t>(usable_cpus() / 2, cores * 3 / 4);
   return static_cast<int>(
       std::clamp<std::int64_t>(std::min(by_cores, usable_memory_bytes() / (2 * gibi)), 1, 12));
 }
@@ -200,17 +235,11 @@ void ColdStarts::apply(const Request& request, Case& measured) const {
 
 void build_side_by_side(std::vector<BuildQueue>& queues, int helpers, double timeout_s) {
   Crew crew(queues, timeout_s);
-  crew.make_first_runs(helpers);
-
-  // Nothing from here on is timed, so it may crowd the cores.
-  std::vector<std::future<void>> loading;
-  for (BuildQueue& queue : queues) {
-    if (queue.has_failed) continue;
-    queue.own_worker->resume();
-    loading.push_back(std::async(std::launch::async, &Crew::load_programs, &crew, std::ref(queue)));
-  }
-  crew.make_larger_runs(helpers);
-  for (auto& thread : loading) thread.get();
+  std::vector<std::future<void>> working(helpers);
+  for (auto& thread : working) thread = std::async(std::launch::async, &Crew::build, &crew);
+  for (BuildQueue& queue : queues)
+    working.push_back(std::async(std::launch::async, &Crew::load, &crew, std::ref(queue)));
+  for (auto& thread : working) thread.get();
 }
 
 }  // namespace clcompare

@@ -78,6 +78,20 @@ class BadKernels(CommandTest):
         reason = self.failure("wrong", STORE + " if (i == 0) y[i - 1] = 1.0f;")
         self.assertIn('before the start of buffer "y"', reason)
 
+    def test_faults_are_found_in_buffers_that_every_core_fills(self):
+        for store, status, reason in [
+                (STORE, "ok", ""),
+                ("if (i != 777) " + STORE, "wrong", "y[777]"),
+                (STORE + " if (i == 0) y[n] = 1.0f;", "wrong", 'past the end of buffer "y"')]:
+            with self.subTest(store):
+                path = self.write_scale_job(SCALE_KERNEL.replace(STORE, store),
+                                            SCALE_JOB + SCALE_NATIVE)
+                result = self.measure(path, *BRIEFLY, "--size", "8Mi",
+                                      exit_code=0 if status == "ok" else 1)
+                case = only_case(result, device="cpu0")
+                self.assertEqual(case["status"], status)
+                self.assertIn(reason, case.get("reason", ""))
+
     def test_overwrites_its_input(self):
         self.failure("wrong", STORE + " if (i < n) ((__global float*)x)[i] = 0.5f;")
 

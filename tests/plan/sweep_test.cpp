@@ -32,7 +32,7 @@ struct Fixture {
 }  // namespace
 
 TEST_CASE_FIXTURE(Fixture, "a crossover is bracketed within 1.25, with the devices taking turns") {
-  for (const double even_at : {3e3, 7.7e4, 1.9e6}) {
+  for (const double even_at : {3e3, 7.7e4, 1.2e6}) {
     machine.time_s = [&](const std::string& device, const Choice& choice) {
       return 1e-9 * (device == native_id ? choice.n : even_at);
     };
@@ -43,6 +43,32 @@ TEST_CASE_FIXTURE(Fixture, "a crossover is bracketed within 1.25, with the devic
     CHECK(*crossover.size <= 1.25 * *crossover.behind_at);
     const auto last = result.cases.size() - 1;
     CHECK(result.cases[last].key.device != result.cases[last - 2].key.device);
+  }
+}
+
+TEST_CASE_FIXTURE(Fixture, "smooth times are bracketed in few steps, and a jump all the same") {
+  const auto steps_to_bracket = [&](double even_at) {
+    const auto result = run();
+    const auto crossover = find_crossovers(result).at(0);
+    CHECK(crossover.behind_at.value() < even_at);
+    CHECK(crossover.size.value() >= even_at);
+    CHECK(*crossover.size <= 1.25 * *crossover.behind_at);
+    const auto top = std::ranges::max_element(
+        result.cases, {}, [](const Case& measured) { return measured.key.size; });
+    return (result.cases.end() - top) / 2 - 1;
+  };
+  std::mt19937_64 random(5);
+  for (int trial = 0; trial < 20; ++trial) {
+    const double even_at = 1e4 * std::pow(2, std::uniform_real_distribution(0.0, 9.0)(random));
+    CAPTURE(even_at);
+    machine.time_s = [&](const std::string& device, const Choice& choice) {
+      return device == native_id ? 2e-6 + 18e-6 * choice.n / even_at : 20e-6;
+    };
+    CHECK(steps_to_bracket(even_at) <= 4);
+    machine.time_s = [&](const std::string& device, const Choice& choice) {
+      return device != native_id ? 20e-6 : choice.n < even_at ? 17e-6 : 200e-6;
+    };
+    steps_to_bracket(even_at);
   }
 }
 

@@ -94,6 +94,31 @@ TEST_CASE_FIXTURE(TuningFixture, "a hopeless candidate is found out at a small s
   CHECK(machine.launched(1, mebi));
 }
 
+TEST_CASE("a clear loser of a long run drops out if it computes, but not if caches could help it") {
+  struct CountingMachine : ModelMachine {
+    Case run(const std::string& device, const Request& request) override {
+      Case measured = ModelMachine::run(device, request);
+      measured.bytes = 1e6;
+      measured.flops = flops;
+      return measured;
+    }
+    double flops = 0;
+  };
+  for (const bool computes : {true, false}) {
+    CountingMachine machine;
+    machine.flops = computes ? 1e9 : 1e6;
+    machine.time_s = [](const std::string&, const Choice& choice) {
+      return choice.candidate == 1 ? 0.03 : 0.02;
+    };
+    Bench bench(machine, "");
+    for (const std::int64_t size : {mebi, 2 * mebi}) {
+      bench.measure(load_job("vector-add"), model_device("gpu0", DeviceType::gpu),
+                    {.variant = "tuned", .size = size});
+    }
+    CHECK(machine.launched(1, 2 * mebi) != computes);
+  }
+}
+
 TEST_CASE_FIXTURE(TuningFixture, "what cannot run is refused before any launch") {
   gpu.max_allocation_bytes = mebi;
   const auto too_large = measure();

@@ -40,7 +40,7 @@ def kernel_s(case: Json) -> float:
 def waits(programs: Programs) -> Iterator[Check]:
     """The limits are those for a GPU beside 16 cores."""
     Runs(programs, "gpu").device()
-    for arguments, limit_s in (("--device all", 45), ("--device all --quick", 15)):
+    for arguments, limit_s in (("--device all", 30), ("--device all --quick", 10)):
         yield Check(f"time of `{arguments}` / its limit", SECONDS,
                     partial(programs.wall_s, arguments), partial(float, limit_s), Target(high=1))
 

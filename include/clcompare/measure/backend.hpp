@@ -36,7 +36,8 @@ std::byte poison_byte(Poison poison, Scalar scalar);
 inline bool is_poisoned(const Buffer& buffer) { return !buffer.fill; }
 inline bool needs_restoring(const Buffer& buffer) { return buffer.fill && !is_only_read(buffer); }
 
-/// These two use every core on a large block.
+/// These two use every core on a block of at least this size.
+inline constexpr std::size_t parallel_block_bytes = 32 << 20;
 void poison_memory(std::span<std::byte> memory, Poison poison, Scalar scalar);
 void copy_memory(std::span<const std::byte> from, std::span<std::byte> to);
 
@@ -97,6 +98,7 @@ struct Setup {
   const Execution* shares_with = nullptr;
 
   bool checks_inputs = false;  ///< that no kernel has changed an `in` buffer
+  bool times_copies = true;    ///< else uploads and readbacks may take any quicker way
 };
 
 /// A device, as the measuring code sees it.

@@ -12,11 +12,14 @@
 namespace clcompare {
 
 enum class Purpose {
-  trial,   ///< validate with guard zones, and time the kernel roughly
-  kernel,  ///< validate, and time the kernel
-  phases,  ///< validate, and time the phases and the round trip too
+  trial,    ///< validate with guard zones, and time the kernel roughly
+  kernel,   ///< validate, and time the kernel
+  phases,   ///< validate, and time the phases and the round trip too
+  compile,  ///< launch unchecked, for the driver's cache. The time only tells whether to go on
 };
-constexpr auto spellings(Purpose /*tag*/) { return std::array{"trial", "kernel", "phases"}; }
+constexpr auto spellings(Purpose /*tag*/) {
+  return std::array{"trial", "kernel", "phases", "compile"};
+}
 
 /// One exact thing for a worker to run. It holds names and paths, never arrays.
 struct Request {

@@ -50,7 +50,7 @@ void EarlyBuildList::add(const Job& job, const Device& device, const Task& task,
   const bool is_same_program =
       program_key(device, instance.programs.front()) == program_key(device, program);
   if (!is_same_program || data_bytes(instance) > largest_early_run_bytes) return;
-  request.rule = {.warm_up_s = 0, .min_samples = 1, .max_samples = 1};
+  request.purpose = Purpose::compile;
   build.larger_runs.push_back(request);
 }
 

@@ -25,6 +25,11 @@ constexpr SamplingRule trial_rule{.warm_up_s = 5e-4,
 constexpr double telling_s = 1e-3;
 constexpr double hopeless_factor = 2;
 
+/// Caches do not reorder kernels that mostly compute, so in a long run a smaller lag tells.
+constexpr double computing_flops_per_byte = 10;
+constexpr double long_computing_s = 10e-3;
+constexpr double hopeless_computing_factor = 1.4;
+
 /// If the first candidate takes this long, the others must qualify at smaller sizes: one that is
 /// shaped for another kind of device can be a thousand times slower.
 constexpr double screening_from_s = 2e-4;
@@ -44,6 +49,14 @@ std::vector<std::size_t> in_order_for(const Device& device, const Variant& varia
 void move_to_front(std::vector<std::size_t>& order, std::optional<std::size_t> candidate) {
   std::stable_partition(order.begin(), order.end(),
                         [&](std::size_t index) { return index == candidate; });
+}
+
+bool is_hopeless(const Case& trial, double best_s) {
+  const double time_s = trial.kernel->median_s;
+  const bool computes_long = time_s >= long_computing_s && trial.bytes &&
+                             trial.flops > computing_flops_per_byte * *trial.bytes;
+  return time_s >= telling_s &&
+         time_s >= best_s * (computes_long ? hopeless_computing_factor : hopeless_factor);
 }
 
 Trial as_trial(Tuning tuning, const Case& outcome) {
@@ -171,19 +184,19 @@ Pick Tuner::time_candidates(const Job& job, const Device& device, const Task& ta
   move_to_front(order, history.winner);
 
   Pick pick;
-  std::map<std::size_t, double> times_s;
+  std::map<std::size_t, Case> timed;
   const std::string at_size = job.size.has_n ? " at n = " + format_size(task.size) : "";
   for (const auto candidate : order) {
     if (const auto reason =
-            times_s.empty() ? std::nullopt : reason_to_skip(job, device, task, candidate)) {
+            timed.empty() ? std::nullopt : reason_to_skip(job, device, task, candidate)) {
       pick.trials.push_back({tuning_of(job, task, candidate), Status::skipped, *reason});
       continue;
     }
     const auto outcome = try_candidate(job, device, task, candidate, true);
     pick.trials.push_back(as_trial(tuning_of(job, task, candidate), outcome));
     if (outcome.status == Status::ok) {
-      times_s[candidate] = outcome.kernel->median_s;
-      if (screens_first && times_s.size() == 1 && times_s[candidate] > screening_from_s)
+      timed[candidate] = outcome;
+      if (screens_first && timed.size() == 1 && outcome.kernel->median_s > screening_from_s)
         screen_at_smaller_sizes(job, device, task);
     } else {
       note_failure(pick, candidate, outcome);
@@ -192,12 +205,14 @@ Pick Tuner::time_candidates(const Job& job, const Device& device, const Task& ta
       }
     }
   }
-  if (times_s.empty()) return pick;
+  if (timed.empty()) return pick;
 
-  const auto [winner, best_s] =
-      *std::ranges::min_element(times_s, {}, [](const auto& entry) { return entry.second; });
-  for (const auto& [candidate, time_s] : times_s) {
-    if (time_s < telling_s || time_s < hopeless_factor * best_s) continue;
+  const auto& [winner, best] = *std::ranges::min_element(
+      timed, {}, [](const auto& entry) { return entry.second.kernel->median_s; });
+  const double best_s = best.kernel->median_s;
+  for (const auto& [candidate, trial] : timed) {
+    if (!is_hopeless(trial, best_s)) continue;
+    const double time_s = trial.kernel->median_s;
     history.losers[candidate] = {
         task.size, format_number(time_s / best_s) + " times slower than the best" + at_size};
   }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/core/units.hpp"
 #include "plan/roofs/probes.hpp"
 
 namespace clcompare {
@@ -141,6 +142,7 @@ std::vector<Intent> usual_probes(Bench& bench, const Device& device, bool quick)
   }
   add("memory", prober.group(), {.variant = prober.like_gpu ? "tiles" : "pieces"});
   add("link", prober.wide_group(), {});
+  intents.back().sizes.push_back(mebi);
   return intents;
 }
 

@@ -77,6 +77,10 @@ void choose_sizes(const RunPlan& plan, PlannedSeries& series) {
     task.size = size;
     return size != series.sizes.front() && size != series.sizes.back() && !can_run_at(job, task);
   });
+  // A built-in's smallest sizes show only the cost of a launch, so a short first step adds nothing.
+  if (series.is_budgeted && job.built_in && !plan.quick && sizes.size() > 3 &&
+      1.0 * sizes[1] / sizes[0] < 0.8 * sizes[2] / sizes[1])
+    sizes.erase(sizes.begin() + 1);
   if (!sizes.empty()) series.sizes = sizes;
 }
 

@@ -14,22 +14,20 @@
 #include "plan/bench/forecast.hpp"
 #include "plan/bench/requests.hpp"
 #include "plan/bench/watchdog.hpp"
+#include "plan/run/bracket.hpp"
 #include "plan/run/disturbed_cases.hpp"
 
 namespace clcompare {
 namespace {
 
-constexpr double bracket_factor = 1.25;
-constexpr double narrowest_gap = 1.1;
-constexpr int most_steps_per_crossover = 8;
-
 /// What a default sweep may spend.
 struct Budget {
   double run_s;
   double refining_s;
+  double top_factor;  ///< on the time for samples at the top size, which gives the headline figures
 };
-constexpr Budget full_budget{.run_s = 0.2, .refining_s = 4};
-constexpr Budget quick_budget{.run_s = 0.04, .refining_s = 0.1};
+constexpr Budget full_budget{.run_s = 0.2, .refining_s = 4, .top_factor = 5};
+constexpr Budget quick_budget{.run_s = 0.04, .refining_s = 0.06, .top_factor = 2.5};
 
 class Sweep {
  public:
@@ -52,6 +50,8 @@ class Sweep {
     for (const auto size : series_.sizes) {
       auto task = task_at(size);
       task.save_folder = save_folder_;
+      // These take as many samples as the sizes that settle a crossover, but closer together.
+      if (series_.is_budgeted && size != series_.sizes.back()) task.rule.spacing_s /= 2;
       measure_on(devices_, task);
       share_done_ += 0.8 / series_.sizes.size();
     }
@@ -61,13 +61,16 @@ class Sweep {
     const Stopwatch watch;
     for (bool swapped = false; !series_.is_budgeted || watch.elapsed_s() < budget_.refining_s;
          swapped = !swapped) {
-      const auto crossovers = crossovers_by_urgency();
+      const Result part = own_part();
+      const ResultIndex index(part);
+      const auto crossovers = crossovers_by_urgency(part);
       std::optional<std::int64_t> size;
       const auto open = std::ranges::find_if(crossovers, [&](const Crossover& crossover) {
-        size = next_size(crossover);
-        return size && steps_[{crossover.device, crossover.scenario}]++ < most_steps_per_crossover;
+        size = next_size(index, crossover);
+        return size.has_value();
       });
       if (open == crossovers.end()) return;
+      ++steps_[{open->device, open->scenario}];
       // Taking turns to go first keeps drift in clocks or load from favouring either.
       std::vector pair{device(open->device), device(open->baseline)};
       if (swapped) std::swap(pair[0], pair[1]);
@@ -122,11 +125,10 @@ class Sweep {
   Task task_at(std::int64_t size) const {
     auto task = series_.task;
     task.size = size;
-    // The top size gives the headline figures, so it gets more time.
     if (series_.is_sweep && size == series_.sizes.back()) {
       task.rule.warm_up_s *= 2;
-      task.rule.budget_s *= 5;
-      task.rule.spacing_s *= 5;
+      task.rule.budget_s *= budget_.top_factor;
+      task.rule.spacing_s *= budget_.top_factor;
     }
     return task;
   }
@@ -190,8 +192,8 @@ class Sweep {
 
   /// What people ask first comes first: GPUs before CPUs, and warm runs before cold ones.
   /// Equals take turns, so that a short budget narrows them all.
-  std::vector<Crossover> crossovers_by_urgency() {
-    auto crossovers = find_crossovers(own_part());
+  std::vector<Crossover> crossovers_by_urgency(const Result& part) {
+    auto crossovers = find_crossovers(part);
     std::ranges::stable_sort(crossovers, {}, [&](const Crossover& crossover) {
       return std::tuple(crossover.scenario == Scenario::cold, device(crossover.device).type,
                         steps_[{crossover.device, crossover.scenario}]);
@@ -200,20 +202,18 @@ class Sweep {
   }
 
   /// A size that would narrow a crossover's bracket, if it is still too wide.
-  std::optional<std::int64_t> next_size(const Crossover& crossover) const {
+  std::optional<std::int64_t> next_size(const ResultIndex& index, const Crossover& crossover) {
     if (!crossover.size) return std::nullopt;
-    std::vector<std::int64_t> sizes;
+    Bracket bracket{.starts_behind = crossover.behind_at.has_value(),
+                    .steps_taken = steps_[{crossover.device, crossover.scenario}]};
     for (const auto* measured : cases_on(device(crossover.device))) {
       const auto size = measured->key.size;
-      if (size >= crossover.behind_at.value_or(0) && size <= *crossover.size) sizes.push_back(size);
+      if (size < crossover.behind_at.value_or(0) || size > *crossover.size) continue;
+      const auto comparison = compare_with_baseline(index, *measured, crossover.scenario);
+      bracket.points.push_back(
+          {size, comparison ? std::optional(comparison->speedup) : std::nullopt});
     }
-    if (sizes.size() < 2 || sizes.back() <= bracket_factor * sizes.front()) return std::nullopt;
-    // The sizes inside the bracket are level, so only its two outer gaps can shrink it.
-    const auto width = [&](std::size_t upper) { return 1.0 * sizes[upper] / sizes[upper - 1]; };
-    const auto top = sizes.size() - 1;
-    const auto upper = crossover.behind_at && width(1) > width(top) ? 1 : top;
-    if (width(upper) <= narrowest_gap) return std::nullopt;
-    const auto size = size_between(job_.size, sizes[upper - 1], sizes[upper]);
+    const auto size = size_to_narrow(bracket, job_.size);
     return size && can_run_at(job_, task_at(*size)) ? size : std::nullopt;
   }
 
