@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <random>
 #include <utility>
 
 #include "layer/stacks.hpp"
@@ -12,11 +13,11 @@ namespace {
 /// The most time that a thread gathers before a record is made only to carry it.
 constexpr std::int64_t most_unrecorded_ns = 1'000'000;
 
-struct ThreadTimes {
-  std::uint8_t number = 0;
-  std::int64_t tallied_ns = 0;
-  std::int64_t own_ns = 0;
-};
+/// A slower call is worth its clock readings, or was interrupted, and so stands for no other.
+constexpr std::int64_t longest_standing_ns = 1000;
+constexpr std::int64_t always_timed_calls = 2000;
+constexpr unsigned most_untimed_calls = 256;
+
 thread_local ThreadTimes this_thread;
 std::atomic<unsigned> threads_seen = 0;
 
@@ -39,8 +40,14 @@ Record& add_record(Action action, std::int64_t begin_ns) {
   return record;
 }
 
-void add_to(std::int64_t& total, std::int64_t amount) {
-  __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
+std::int64_t clock_reading_ns() {
+  constexpr int tries = 16;
+  std::int64_t least_ns = INT64_MAX;
+  for (int i = 0; i < tries; ++i) {
+    const std::int64_t before_ns = now_ns();
+    least_ns = std::min(least_ns, now_ns() - before_ns);
+  }
+  return least_ns;
 }
 
 }  // namespace
@@ -74,12 +81,12 @@ void Call::begin() {
 void Call::end(bool has_failed) {
   errno_ = errno;
   const std::int64_t end_ns = now_ns();
-  const std::int64_t taken_ns = end_ns - std::exchange(stamp_ns_, end_ns);
+  driver_ns_ = end_ns - std::exchange(stamp_ns_, end_ns);
   Tally& tally = state().log.header().tallies[function_];
-  add_to(tally.total_ns, taken_ns);
+  add_to(tally.total_ns, driver_ns_);
   if (has_failed) add_to(tally.errors, 1);
   if (record_ == nullptr) {
-    this_thread.tallied_ns += taken_ns;
+    this_thread.tallied_ns += driver_ns_;
     return;
   }
   record_->end_ns = end_ns;
@@ -95,6 +102,22 @@ std::uintptr_t Call::forward_unknown(const std::function<std::uintptr_t()>& func
   const std::uintptr_t returned = function();
   end(false);
   return returned;
+}
+
+UntimedCalls Call::stand_for_next_calls() const {
+  const std::int64_t own_ns = now_ns() - stamp_ns_;
+  Tally& tally = state().log.header().tallies[function_];
+  if (driver_ns_ + own_ns > longest_standing_ns ||
+      __atomic_load_n(&tally.count, __ATOMIC_RELAXED) < always_timed_calls)
+    return {};
+  static const std::int64_t reading_ns = clock_reading_ns();
+  // By lot, since a fixed stride could fall in step with the program's loop.
+  thread_local std::minstd_rand lots;
+  const UntimedCalls untimed{static_cast<unsigned>(lots() % most_untimed_calls),
+                             std::max<std::int64_t>(0, driver_ns_ - reading_ns),
+                             std::max<std::int64_t>(0, own_ns - reading_ns), &this_thread};
+  add_to(tally.total_ns, untimed.left * untimed.driver_ns);
+  return untimed;
 }
 
 void Call::end_own_record() { std::exchange(record_, nullptr)->end_ns = stamp_ns_ = now_ns(); }

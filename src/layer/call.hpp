@@ -11,6 +11,25 @@
 
 namespace clcompare::layer {
 
+/// What a thread has spent since its last record.
+struct ThreadTimes {
+  std::uint8_t number = 0;
+  std::int64_t tallied_ns = 0;
+  std::int64_t own_ns = 0;
+};
+
+/// The calls that a timed one still stands for, and what each is taken to cost their thread.
+struct UntimedCalls {
+  unsigned left = 0;
+  std::int64_t driver_ns = 0;
+  std::int64_t own_ns = 0;
+  ThreadTimes* thread = nullptr;
+};
+
+inline void add_to(std::int64_t& total, std::int64_t amount) {
+  __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
+}
+
 /// One call of the program, from entering the layer to leaving it. The time in the driver is the
 /// program's, and the rest is the layer's own.
 class Call {
@@ -47,6 +66,10 @@ class Call {
   /// Makes the call of a function whose types are unknown, and so whether it fails.
   std::uintptr_t forward_unknown(const std::function<std::uintptr_t()>& function);
 
+  /// Comes last in the hook of a function that takes less time than to read the clock does. If
+  /// this call was that quick, it stands for the thread's next few, which may then go untimed.
+  UntimedCalls stand_for_next_calls() const;
+
   /// Ends a record that stands for work of the layer's.
   void end_own_record();
 
@@ -61,7 +84,8 @@ class Call {
   std::uint8_t function_;
   Record* record_ = nullptr;
   std::int64_t stamp_ns_ = now_ns();  ///< up to which the time has been accounted for
-  int errno_ = errno;                 ///< as the program is to find it
+  std::int64_t driver_ns_ = 0;
+  int errno_ = errno;  ///< as the program is to find it
 };
 
 /// The record of a call that makes or releases memory, with the page faults so far.
@@ -136,6 +160,7 @@ void hook_contexts();
 void hook_queues();
 void hook_programs();
 void hook_kernels();
+void hook_arguments();
 void hook_memory();
 void hook_shared_memory();
 void hook_launches();

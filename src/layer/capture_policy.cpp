@@ -47,11 +47,12 @@ auto find_spare(std::vector<StagedCapture>& staged, const CommandKind& kind,
   if (std::ranges::count(staged, &kind, &StagedCapture::kind) > most_kept_of_a_kind)
     return std::ranges::find(first + 1, staged.end(), &kind, &StagedCapture::kind);
   if (bytes_in(staged) <= room_bytes) return staged.end();
+  std::unordered_map<const CommandKind*, std::int64_t> counts;
+  for (const StagedCapture& capture : staged) ++counts[capture.kind];
   // The newest has not run yet, so its worth is unknown.
   return std::ranges::min_element(
       staged.begin(), staged.end() - 1, {}, [&](const StagedCapture& capture) {
-        const bool is_only_one =
-            std::ranges::count(staged, capture.kind, &StagedCapture::kind) == 1;
+        const bool is_only_one = counts[capture.kind] == 1;
         const CommandKind& own = *capture.kind;
         return std::pair(is_only_one, settings->takes_every_kernel ? own.count : own.total_ns());
       });

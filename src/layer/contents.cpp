@@ -1,10 +1,22 @@
 #include "layer/contents.hpp"
 
+#include <utility>
+
 namespace clcompare::layer {
 namespace {
 
 constexpr std::size_t most_places = 65536;
 constexpr std::uint64_t most_probed_bytes = 256U << 20U;  ///< that are on their way at once
+constexpr std::uint64_t most_spare_bytes = most_probed_bytes / 2;
+
+/// To get fresh pages takes several times as long as to copy into them.
+std::shared_ptr<std::string> take_room_for_probe(std::uint64_t bytes) {
+  std::unique_lock lock(state().mutex);
+  auto& spare = state().spare_probe_room;
+  if (spare && spare->size() >= bytes) return std::exchange(spare, nullptr);
+  lock.unlock();
+  return std::make_shared<std::string>(bytes, '\0');
+}
 
 /// Reads what an upload is about to replace. Nothing else tells whether kernels that could have
 /// written a buffer have done so.
@@ -13,17 +25,18 @@ void probe(Call& call, const HostCopy& copy, const std::shared_ptr<Memory>& memo
   Command command(call, Action::probe, queue_of(copy.queue), {});
   command.record.subject = memory->number;
   command.time();
-  const auto bytes = std::make_shared<std::string>(copy.host.size(), '\0');
-  command.pending.when_done = [bytes, memory, hash, &record = command.record] {
-    const bool is_kept = (hash_of(*bytes) ^ memory->context) == hash;
+  const std::uint64_t size = copy.host.size();
+  const auto room = take_room_for_probe(size);
+  command.pending.when_done = [room, size, memory, hash, &record = command.record] {
+    const bool is_kept = hash_of_whole({room->data(), size}, memory->context) == hash;
     const std::lock_guard lock(state().mutex);
-    state().probed_bytes -= bytes->size();
+    state().probed_bytes -= size;
+    if (size <= most_spare_bytes) state().spare_probe_room = room;
     if (is_kept) record.flags |= flag::held;
     if (!is_kept) memory->do_kernels_write_it = true;
   };
-  command.enqueued(driver.clEnqueueReadBuffer(copy.queue, copy.handle, CL_FALSE, copy.place,
-                                              bytes->size(), bytes->data(), 0, nullptr,
-                                              command.event()));
+  command.enqueued(driver.clEnqueueReadBuffer(copy.queue, copy.handle, CL_FALSE, copy.place, size,
+                                              room->data(), 0, nullptr, command.event()));
   call.end_own_record();
 }
 

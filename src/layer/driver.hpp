@@ -15,7 +15,7 @@
 namespace clcompare::layer {
 
 /// The functions behind the layer, in the loader through which this thread last came.
-inline thread_local cl_icd_dispatch driver;
+[[gnu::visibility("hidden")]] inline thread_local cl_icd_dispatch driver;
 
 /// The answer of a clGet...Info function, or zeros if it gives none.
 template <typename Value>

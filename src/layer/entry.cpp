@@ -18,15 +18,6 @@ namespace {
 
 const std::string* log_folder = nullptr;
 std::array<std::atomic<const char*>, most_functions> function_names;
-std::atomic<State*> current_state = nullptr;
-
-State* new_state() {
-  auto* made = new State(*log_folder);
-  for (std::size_t i = 0; i < most_functions; ++i) {
-    if (const char* name = function_names[i]) copy_text(name, made->log.header().tallies[i].name);
-  }
-  return made;
-}
 
 void start_tracing(const char* folder) {
   const std::int64_t loaded_ns = now_ns();
@@ -75,10 +66,11 @@ cl_int stand_before(const void* caller, cl_uint entries, const cl_icd_dispatch* 
   }
   use_loader(*loader);
   new_hooks = {*loader, new cl_icd_dispatch(behind)};
-  for (const auto hook : {hook_contexts, hook_queues, hook_programs, hook_kernels, hook_memory,
-                          hook_shared_memory, hook_launches, hook_command_buffers, hook_copies,
-                          hook_device_copies, hook_waits, hook_callbacks, hook_extensions,
-                          hook_the_rest, hook_steering, wrap_readbacks, wrap_replacements})
+  for (const auto hook :
+       {hook_contexts, hook_queues, hook_programs, hook_kernels, hook_arguments, hook_memory,
+        hook_shared_memory, hook_launches, hook_command_buffers, hook_copies, hook_device_copies,
+        hook_waits, hook_callbacks, hook_extensions, hook_the_rest, hook_steering, wrap_readbacks,
+        wrap_replacements})
     hook();
   *table_out = new_hooks.table;
   return CL_SUCCESS;
@@ -96,10 +88,12 @@ bool is_hooked(std::string_view name) {
                      [&](const char* known) { return known != nullptr && known == name; });
 }
 
-State& state() {
-  State* known = current_state;
-  if (known != nullptr) return *known;
-  State* made = new_state();
+[[gnu::noinline]] State& start_state() {
+  auto* made = new State(*log_folder);
+  for (std::size_t i = 0; i < most_functions; ++i) {
+    if (const char* name = function_names[i]) copy_text(name, made->log.header().tallies[i].name);
+  }
+  State* known = nullptr;
   return current_state.compare_exchange_strong(known, made) ? *made : *known;
 }
 

@@ -9,17 +9,19 @@
 #include <xxhash.h>
 
 #include "layer/state.hpp"
+#include "layer/wide_hash.hpp"
 
 namespace clcompare::layer {
 namespace {
 
 constexpr std::uint64_t always_hashed_bytes = 65536;
+constexpr std::uint64_t part_bytes = 65536;
 constexpr std::uint64_t glimpse_parts = 16;
 constexpr std::uint64_t glimpse_part_bytes = 64;
 constexpr std::size_t most_glimpses = 65536;
 
-// To hash a copy takes about as long as to make it, so a large one is hashed only where that may
-// find a repeat. A copy that is not hashed is never called the same as another.
+// To hash a copy takes about half as long as to make it, so a large one is hashed only where that
+// may find a repeat. A copy that is not hashed is never called the same as another.
 constexpr std::int64_t patience = 16;
 constexpr std::int64_t retry_period = 64;
 
@@ -43,20 +45,28 @@ std::uint64_t glimpse_of(const HostBytes& bytes, const ReadPart& read) {
   return glimpse;
 }
 
+/// It is a chain over parts of one size, wherever the rows end, so that an image has the hash of a
+/// buffer with its bytes.
 std::uint64_t hash_rows(const HostBytes& bytes, std::uint64_t context, const ReadPart& read) {
-  XXH3_state_t hash;
-  XXH3_INITSTATE(&hash);
-  XXH3_64bits_reset(&hash);
-  for (std::uint64_t row = 0; row < bytes.rows; ++row) {
-    for (std::uint64_t done = 0; done < bytes.row_bytes; done += always_hashed_bytes) {
-      const auto part =
-          read(row_of(bytes, row) + done, std::min(always_hashed_bytes, bytes.row_bytes - done));
-      if (part.empty()) return 0;
-      XXH3_64bits_update(&hash, part.data(), part.size());
-    }
+  const bool is_one_row = bytes.rows == 1 || bytes.row_pitch == bytes.row_bytes;
+  const std::uint64_t row_bytes = is_one_row ? bytes.size() : bytes.row_bytes;
+  std::uint64_t hash = 0;
+  std::string joined;
+  for (std::uint64_t done = 0; done < bytes.size();) {
+    const std::uint64_t whole_bytes = std::min(part_bytes, bytes.size() - (done - joined.size()));
+    const std::uint64_t column = done % row_bytes;
+    const auto piece = read(row_of(bytes, done / row_bytes) + column,
+                            std::min(whole_bytes - joined.size(), row_bytes - column));
+    if (piece.empty()) return 0;
+    done += piece.size();
+    if (piece.size() < whole_bytes && (joined += piece).size() < whole_bytes) continue;
+    hash = hash_of(joined.empty() ? piece : joined, hash);
+    joined.clear();
   }
-  return XXH3_64bits_digest(&hash) ^ context;
+  return hash ^ context;
 }
+
+std::string_view read_in_place(const char* address, std::size_t size) { return {address, size}; }
 
 /// A glimpse that repeats is worth a hash until many have come to nothing. So are the next new
 /// copies of its size, since a readback shows its worth only when it is sent again.
@@ -92,13 +102,18 @@ std::uint64_t hash_if_worth_it(const HostBytes& bytes, std::uint64_t context,
 }  // namespace
 
 std::uint64_t hash_of(std::string_view text, std::uint64_t seed) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return hash_with_wide_vectors(text.data(), text.size(), seed);
+#endif
   return XXH3_64bits_withSeed(text.data(), text.size(), seed);
 }
 
+std::uint64_t hash_of_whole(const HostBytes& bytes, std::uint64_t context) {
+  return hash_rows(bytes, context, read_in_place);
+}
+
 std::uint64_t hash_of_copy(const HostBytes& bytes, std::uint64_t context) {
-  return hash_if_worth_it(bytes, context, [](const char* address, std::size_t size) {
-    return std::string_view(address, size);
-  });
+  return hash_if_worth_it(bytes, context, read_in_place);
 }
 
 std::uint64_t hash_of_past_copy(const HostBytes& bytes, std::uint64_t context) {

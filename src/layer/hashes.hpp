@@ -19,8 +19,11 @@ struct HostBytes {
   std::uint64_t extent() const { return row_pitch * (rows - 1) + row_bytes; }
 };
 
-/// hash_of all the bytes, xor the context. A large copy gets 0, which equals nothing, unless a
-/// glimpse of a few parts suggests that it repeats.
+/// A hash of all the bytes, xor the context.
+std::uint64_t hash_of_whole(const HostBytes& bytes, std::uint64_t context);
+
+/// The same, but a large copy gets 0, which equals nothing, unless a glimpse of a few parts
+/// suggests that it repeats.
 std::uint64_t hash_of_copy(const HostBytes& bytes, std::uint64_t context);
 
 /// The same for memory that the program may have freed by now, which then gives 0.

@@ -5,7 +5,14 @@ file(GLOB layer_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
 add_library(clcompare_layer MODULE ${layer_sources})
 target_include_directories(clcompare_layer PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(clcompare_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS} ${CLCOMPARE_XXHASH})
-target_compile_options(clcompare_layer PRIVATE -O2 -fno-sanitize=all -Wno-ignored-attributes)
+target_compile_options(clcompare_layer PRIVATE -O2 -fvisibility-inlines-hidden -fno-semantic-interposition
+                       -fno-sanitize=all -Wno-ignored-attributes)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/wide_hash.cpp PROPERTIES
+                              SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -mavx2)
+else()
+  set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/wide_hash.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()
 target_link_options(clcompare_layer PRIVATE -fno-sanitize=all -static-libstdc++ LINKER:-z,nodelete,--gc-sections
                     LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_link_libraries(clcompare_layer PRIVATE ${CMAKE_DL_LIBS})

@@ -1,21 +1,9 @@
 #include "layer/loaders.hpp"
 
-#include <atomic>
-
 #include <dlfcn.h>
 
 namespace clcompare::layer {
 namespace {
-
-/// It is never freed, since another thread may be reading it.
-struct Loader {
-  std::string file;
-  const void* code;
-  cl_icd_dispatch target;
-};
-
-std::array<std::atomic<const Loader*>, most_loaders> loaders;
-thread_local const Loader* loader_of_this_thread = nullptr;
 
 std::string file_holding(const void* code) {
   Dl_info found{};
@@ -31,24 +19,22 @@ bool is_open(const Loader* loader) {
 std::optional<std::size_t> add_loader(const void* code, const cl_icd_dispatch& target) {
   const std::string file = file_holding(code);
   for (std::size_t number = 0; number < most_loaders; ++number) {
-    const Loader* known = loaders[number];
+    const Loader* known = known_loaders[number];
     if (is_open(known) && known->file != file) continue;
-    loaders[number] = new Loader{file, code, target};
+    known_loaders[number] = new Loader{file, code, target};
     return number;
   }
   return std::nullopt;
 }
 
-void use_loader(std::size_t loader) {
-  const Loader* wanted = loaders[loader];
-  if (wanted == loader_of_this_thread) return;
+[[gnu::noinline]] void change_loader(const Loader* wanted) {
   loader_of_this_thread = wanted;
   driver = wanted->target;
 }
 
 bool use_open_loader() {
   for (std::size_t number = 0; number < most_loaders; ++number) {
-    if (!is_open(loaders[number])) continue;
+    if (!is_open(known_loaders[number])) continue;
     use_loader(number);
     return true;
   }

@@ -24,6 +24,7 @@ std::shared_ptr<Memory> add_memory(cl_mem handle) {
     memory->pixel_bytes = info<std::size_t>(driver.clGetImageInfo, handle, CL_IMAGE_ELEMENT_SIZE);
   const std::lock_guard lock(state().mutex);
   memory->number = ++state().last_number;
+  state().trusted_memo = nullptr;
   return state().memories[handle] = memory;
 }
 

@@ -170,6 +170,8 @@ struct State {
   std::unordered_map<cl_program, std::shared_ptr<Program>> programs;
   std::unordered_map<cl_kernel, std::shared_ptr<Kernel>> kernels;
   std::unordered_map<void*, ArgumentNote> samplers;  ///< only while capturing
+  /// The one thread's memo of arguments that still holds. A new object may reuse a handle in it.
+  std::atomic<const void*> trusted_memo = nullptr;
   std::set<cl_event> open_user_events;
   std::multimap<const void*, Mapping> mappings;
 
@@ -179,6 +181,7 @@ struct State {
   std::size_t untried_kinds = 0;  ///< that were captured before anything was known of their cost
 
   std::uint64_t probed_bytes = 0;  ///< that are on their way
+  std::shared_ptr<std::string> spare_probe_room;
 
   std::unordered_map<std::uint64_t, Glimpse> glimpses;
   std::unordered_set<std::uint64_t> whole_hashes;      ///< of large copies
@@ -191,8 +194,14 @@ struct State {
   bool has_launched_since_allocation = false;
 };
 
+[[gnu::visibility("hidden")]] inline std::atomic<State*> current_state = nullptr;
+State& start_state();
+
 /// This process's. It is never destroyed, since programs call OpenCL from their own destructors.
-State& state();
+[[gnu::always_inline]] inline State& state() {
+  State* known = current_state;
+  return known != nullptr ? *known : start_state();
+}
 
 /// Looks a handle up under the mutex. Null if it is unknown.
 auto find_object(const auto& objects, auto handle) {
