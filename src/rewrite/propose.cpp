@@ -5,6 +5,7 @@
 
 #include "clcompare/core/text.hpp"
 #include "clcompare/job/code.hpp"
+#include "clcompare/measure/failure.hpp"
 #include "rewrite/device_branches.hpp"
 #include "rewrite/helpers.hpp"
 #include "rewrite/kernel.hpp"
@@ -102,6 +103,21 @@ void add_shared_conditions(const Kernel& kernel, Rewrite& rewrite) {
   }
 }
 
+/// Some rewrites hold each part of a kernel against each other part.
+void refuse_long_kernel(const Kernel& kernel) {
+  constexpr std::int64_t most_lines = 5000;
+  std::int64_t lines = 0;
+  for (const Function* function : kernel.functions) {
+    const Range& range = function->range;
+    if (range.file == nullptr) continue;
+    lines += std::count(&range.file->text[range.begin], &range.file->text[range.end], '\n');
+  }
+  if (lines <= most_lines) return;
+  throw CaseFailure(Status::skipped,
+                    fmt::format("`{}` has more than the {} lines that can be rewritten.",
+                                kernel.function.name, most_lines));
+}
+
 void add_proposals(const Kernel& kernel, const std::string& kind, Rewrites found, Rewrites& all) {
   for (Rewrite& rewrite : found) {
     const bool changes_launch =
@@ -137,6 +153,7 @@ Proposals propose_rewrites(const RewriteRequest& request) {
   }
   Proposals proposals{.traits = {depends_on_groups(kernel)}};
   if (request.wants_only_traits) return proposals;
+  refuse_long_kernel(kernel);
   proposals.traits.is_steered_by_rounding = is_steered_by_rounding(*source);
   proposals.traits.names_non_finite_values = names_non_finite_values(*source);
 #define REWRITE(name) add_proposals(kernel, #name, name##_rewrites(kernel), proposals.rewrites);

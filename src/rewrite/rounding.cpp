@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
+#include <variant>
 
 #include "rewrite/effects.hpp"
 #include "rewrite/tokens.hpp"
@@ -135,49 +136,96 @@ bool makes_a_jump(const Node& node) {
                            "remainder", "remquo", "step"});
 }
 
-/// For a helper's pointer, also those of what its callers pass.
-void add_uses_of(const Variable& variable, Nodes& uses) {
-  if (variable.uses.empty() || std::ranges::count(uses, variable.uses[0]) > 0) return;
-  uses.insert(uses.end(), variable.uses.begin(), variable.uses.end());
-  if (!variable.parameter || !variable.type.element) return;
-  for (const Node* call : variable.function->calls) {
-    if (const Variable* root = root_of((*call)[*variable.parameter])) add_uses_of(*root, uses);
-  }
-}
+/// What holds a value on its way. A variable stands between all its writes and all its uses.
+using Holder = std::variant<const Node*, const Variable*>;
+using Holders = std::vector<Holder>;
 
-/// The uses of what an assignment changes, or a built-in such as sincos.
-Nodes readers_of_results(const Node& node) {
-  Nodes readers;
-  const bool is_built_in = node.kind == NodeKind::call && node.callee == nullptr;
-  if (node.kind != NodeKind::assignment && !is_built_in) return readers;
-  const Effects effects = effects_of(node);
-  for (const Variable* variable : effects.writes) add_uses_of(*variable, readers);
-  for (const Access& store : effects.stores) {
-    if (store.root != nullptr && store.space != AddressSpace::global)
-      add_uses_of(*store.root, readers);
+/// For a helper's pointer, also what its callers pass.
+Holders readers_of(const Variable& variable) {
+  Holders readers(variable.uses.begin(), variable.uses.end());
+  if (readers.empty() || !variable.parameter || !variable.type.element) return readers;
+  for (const Node* call : variable.function->calls) {
+    if (const Variable* root = root_of((*call)[*variable.parameter])) readers.emplace_back(root);
   }
   return readers;
 }
 
-/// The nodes whose values are next computed from this one.
-Nodes readers_of(const Node& node) {
+/// What an assignment changes, or a built-in such as sincos.
+Holders holders_of_results(const Node& node) {
+  const bool is_built_in = node.kind == NodeKind::call && node.callee == nullptr;
+  if (node.kind != NodeKind::assignment && !is_built_in) return {};
+  const Effects effects = effects_of(node);
+  Holders holders(effects.writes.begin(), effects.writes.end());
+  for (const Access& store : effects.stores) {
+    if (store.root != nullptr && store.space != AddressSpace::global)
+      holders.emplace_back(store.root);
+  }
+  return holders;
+}
+
+/// Those whose values are next computed from this one.
+Holders readers_of(const Node& node) {
+  if (is_integer(node.type) && is_call_of(node, {"clamp"})) return {};
   const Node& parent = *node.parent;
-  Nodes readers = readers_of_results(node);
+  Holders readers = holders_of_results(node);
   const bool is_first = parent.children[0] == &node;
   const bool only_chooses =
       (parent.kind == NodeKind::conditional && is_first) || is_comparison(parent);
   if (parent.op == "return") {
-    std::ranges::copy(node.function->calls, std::back_inserter(readers));
+    readers.insert(readers.end(), node.function->calls.begin(), node.function->calls.end());
   } else if (parent.kind == NodeKind::declarator) {
-    add_uses_of(*parent.variable, readers);
+    readers.emplace_back(parent.variable);
   } else if (parent.callee != nullptr) {
     const std::size_t place = std::ranges::find(parent.children, &node) - parent.children.begin();
-    if (place < parent.callee->parameters.size() && !is_atomic_sum(*parent.callee))
-      std::ranges::copy(parent.callee->parameters[place]->uses, std::back_inserter(readers));
+    if (place < parent.callee->parameters.size() && !is_atomic_sum(*parent.callee)) {
+      const Nodes& uses = parent.callee->parameters[place]->uses;
+      readers.insert(readers.end(), uses.begin(), uses.end());
+    }
   } else if (!is_statement(parent) && !only_chooses && !(parent.op == "=" && is_first)) {
-    readers.push_back(&parent);
+    readers.emplace_back(&parent);
   }
   return readers;
+}
+
+Consequence own_consequence_of(const Holder& holder, bool is_round) {
+  if (std::holds_alternative<const Variable*>(holder)) return Consequence::last_digits;
+  const Node& node = *std::get<const Node*>(holder);
+  if (is_index(node)) return Consequence::address;
+  return std::max(
+      makes_a_jump(node) ? Consequence::jump : Consequence::last_digits,
+      is_number(node.type) ? consequence_of_comparing(node, is_round) : Consequence::last_digits);
+}
+
+/// Finds it for all that the value reaches, and keeps that, so no part of a kernel is walked twice.
+Consequence worst_consequence_from(const Node& value, bool is_round) {
+  const auto kept = [&](const Holder& holder) -> std::optional<Consequence>& {
+    const auto all_of = [](auto* held) { return &held->known_consequences; };
+    return std::visit(all_of, holder)->at(is_round ? 1 : 0);
+  };
+  std::map<Holder, Holders> sources;  // by their readers
+  Holders waiting{&value};
+  while (!waiting.empty()) {
+    const Holder holder = waiting.back();
+    waiting.pop_back();
+    if (kept(holder)) continue;
+    kept(holder) = own_consequence_of(holder, is_round);
+    if (kept(holder) == Consequence::address) continue;
+    for (const Holder& reader : std::visit([](auto* held) { return readers_of(*held); }, holder)) {
+      sources[reader].push_back(holder);
+      waiting.push_back(reader);
+    }
+  }
+  for (const auto& entry : sources) waiting.push_back(entry.first);
+  while (!waiting.empty()) {
+    const Holder reader = waiting.back();
+    waiting.pop_back();
+    for (const Holder& source : sources[reader]) {
+      if (kept(source) >= kept(reader)) continue;
+      kept(source) = kept(reader);
+      waiting.push_back(source);
+    }
+  }
+  return kept(&value).value_or(Consequence::address);
 }
 
 /// All that an edit of the node changes, since a macro may use its argument twice.
@@ -196,20 +244,8 @@ Nodes nodes_with_text_of(const Node& node) {
 Consequence consequence_of_rounding(const Node& value) {
   Consequence worst = Consequence::last_digits;
   const bool is_round = is_often_round(value);
-  Nodes waiting = nodes_with_text_of(value);
-  std::set<const Node*> seen(waiting.begin(), waiting.end());
-  while (!waiting.empty()) {
-    const Node& node = *waiting.back();
-    waiting.pop_back();
-    if (is_index(node)) return Consequence::address;
-    if (makes_a_jump(node)) worst = Consequence::jump;
-    if (is_number(node.type)) worst = std::max(worst, consequence_of_comparing(node, is_round));
-    if (worst == Consequence::address) break;
-    if (is_integer(node.type) && is_call_of(node, {"clamp"})) continue;
-    for (const Node* reader : readers_of(node)) {
-      if (seen.insert(reader).second) waiting.push_back(reader);
-    }
-  }
+  for (const Node* twin : nodes_with_text_of(value))
+    worst = std::max(worst, worst_consequence_from(*twin, is_round));
   return worst;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -90,6 +91,10 @@ enum class Origin {
 struct Node;
 struct Function;
 struct Effects;
+enum class Consequence;
+
+/// What consequence_of_rounding keeps: for most values, and for those that are often round.
+using KnownConsequences = std::array<std::optional<Consequence>, 2>;
 
 struct Variable {
   std::string name;
@@ -103,6 +108,8 @@ struct Variable {
   Range range;  ///< from its type, in a list only for the first, to the end of its first value
   Range name_range;
   std::vector<Range> extents;  ///< what stands in each [] after its name
+
+  mutable KnownConsequences known_consequences;
 };
 
 struct Node {
@@ -130,6 +137,8 @@ struct Node {
   Range spelling;  ///< of a floating literal or a called name, which may lie in a #define
   bool is_in_parentheses = false;  ///< which lie outside `range`, if only in a macro
   bool has_parentheses = false;    ///< which lie inside `range`, as a macro supplies them
+
+  mutable KnownConsequences known_consequences;
 
   const Node& operator[](std::size_t child) const { return *children.at(child); }
 };
