@@ -115,33 +115,35 @@ void compare_counts(const Device& device, const Inspection& before, const Inspec
   }
 }
 
+struct JobTime {
+  CountedTime sum;
+  bool is_whole = true;
+};
+
+JobTime time_of_job(const Device& device, const Result& result, const Inspection& member) {
+  JobTime job;
+  for (const Inspection& inspection : result.inspections) {
+    if (job_of(inspection) != job_of(member)) continue;
+    const CountedTime time = counted_time(device, inspection);
+    for (const auto part :
+         {&CountedTime::spread_s, &CountedTime::waiting_s, &CountedTime::launches_s})
+      job.sum.*part += time.*part;
+    job.is_whole = job.is_whole && is_whole(inspection);
+  }
+  return job;
+}
+
 /// A kernel that is new to a job has nothing to be compared with, so it answers for the job's sum.
-void judge_addition(const Device& device, const Result& old_result, const Result& new_result,
+void judge_addition(const JobTime& before, const JobTime& after, const Result& new_result,
                     const Inspection& added, double threshold, Change& change) {
-  bool are_whole = true;
-  const auto time_of_job = [&](const Result& result) {
-    CountedTime sum;
-    for (const Inspection& inspection : result.inspections) {
-      if (job_of(inspection) != job_of(added)) continue;
-      const CountedTime time = counted_time(device, inspection);
-      for (const auto part :
-           {&CountedTime::spread_s, &CountedTime::waiting_s, &CountedTime::launches_s})
-        sum.*part += time.*part;
-      are_whole = are_whole && is_whole(inspection);
-    }
-    return sum;
-  };
-  if (std::ranges::count(old_result.inspections, job_of(added), job_of) == 0) return;
-  const CountedTime before = time_of_job(old_result);
-  const CountedTime after = time_of_job(new_result);
-  if (!are_whole) {
+  if (!before.is_whole || !after.is_whole) {
     change.verdict = ChangeVerdict::inconclusive;
     change.lost_its_time = true;
     change.reason = fmt::format("it is new, and not all of its {}'s work could be counted",
                                 new_result.trace ? "program" : "job");
     return;
   }
-  change.counts = {ratio_of(before, after, threshold), {}, total_counts(added)};
+  change.counts = {ratio_of(before.sum, after.sum, threshold), {}, total_counts(added)};
   change.reason = fmt::format("it is new, and the figure is that of all the kernels of its {}",
                               new_result.trace ? "program" : "job");
   if (change.counts->ratio > 1 + threshold) change.verdict = ChangeVerdict::slower;
@@ -194,14 +196,21 @@ std::vector<Change> diff_counts(const Result& old_result, const Result& new_resu
   const ResultIndex new_index(new_result);
   std::map<decltype(identity_of({})), const Inspection*> unmatched;
   for (const Inspection& before : old_result.inspections) unmatched[identity_of(before)] = &before;
+  std::map<CaseKey, std::pair<JobTime, JobTime>> job_times;
   std::vector<Change> changes;
   for (const Inspection& after : new_result.inspections) {
     const auto match = unmatched.extract(identity_of(after));
     const Device& device = new_index.device(after.key.device);
     Change& change =
         changes.emplace_back(change_of(device, match ? match.mapped() : nullptr, after, threshold));
-    if (change.verdict == ChangeVerdict::added)
-      judge_addition(device, old_result, new_result, after, threshold, change);
+    if (change.verdict != ChangeVerdict::added ||
+        std::ranges::count(old_result.inspections, job_of(after), job_of) == 0)
+      continue;
+    const auto [times, is_new] = job_times.try_emplace(after.key);
+    if (is_new)
+      times->second = {time_of_job(device, old_result, after),
+                       time_of_job(device, new_result, after)};
+    judge_addition(times->second.first, times->second.second, new_result, after, threshold, change);
   }
   for (const auto& [identity, before] : unmatched) {
     changes.push_back({.key = before->key,

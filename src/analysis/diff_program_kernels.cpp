@@ -36,13 +36,18 @@ std::map<std::string, std::string> renamed_kernels(const Result& old_result,
   const auto come = kernels_only_in(new_result, old_result);
   const bool is_only_pair = gone.size() == 1 && come.size() == 1;
   std::map<std::string, std::string> names;
+  if (come.empty()) return names;
+  const Device& device = index.device(come.front()->key.device);
+  std::map<const Inspection*, double> costs_s;
+  for (const auto& kernels : {gone, come}) {
+    constexpr double least_s = 1e-12;  // A kernel that could not be counted costs nothing.
+    for (const Inspection* kernel : kernels)
+      costs_s[kernel] = std::max(least_s, cost_of(device, *kernel).seconds);
+  }
   for (const Inspection* after : come) {
-    const Device& device = index.device(after->key.device);
     const auto distance_to = [&](const Inspection* before) {
-      constexpr double least_s = 1e-12;  // A kernel that could not be counted costs nothing.
       if (before->sample.of_launches != after->sample.of_launches) return HUGE_VAL;
-      return std::abs(std::log(std::max(least_s, cost_of(device, *after).seconds) /
-                               std::max(least_s, cost_of(device, *before).seconds)));
+      return std::abs(std::log(costs_s.at(after) / costs_s.at(before)));
     };
     const auto nearest = std::ranges::min_element(gone, {}, distance_to);
     if (nearest == gone.end()) break;
@@ -54,11 +59,15 @@ std::map<std::string, std::string> renamed_kernels(const Result& old_result,
   return names;
 }
 
-std::string text_of_line(const Inspection& kernel, const InspectedLine& line) {
-  for (const SourceLine& source : kernel.source) {
-    if (source.file == line.file && source.line == line.line) return std::string(trim(source.text));
-  }
-  return "";
+/// One for each of its lines with a cost.
+std::vector<std::string_view> texts_of_lines(const Inspection& kernel) {
+  std::map<std::pair<std::string_view, std::int64_t>, std::string_view> by_place;
+  for (const SourceLine& source : kernel.source)
+    by_place[{source.file, source.line}] = trim(source.text);
+  std::vector<std::string_view> texts;
+  texts.reserve(kernel.lines.size());
+  for (const InspectedLine& line : kernel.lines) texts.push_back(by_place[{line.file, line.line}]);
+  return texts;
 }
 
 /// Lines move with every edit, so a line's old cost is that of the lines with its text. One that
@@ -67,9 +76,9 @@ std::size_t line_that_gained_most(const Inspection& before, const Inspection& af
                                   const Device& device) {
   const auto seconds_by_text = [&](const Inspection& kernel) {
     const KernelCost cost = cost_of(device, kernel);
-    std::map<std::string, double> seconds;
-    for (std::size_t i = 0; i < kernel.lines.size(); ++i)
-      seconds[text_of_line(kernel, kernel.lines[i])] += cost.lines[i].seconds;
+    const auto texts = texts_of_lines(kernel);
+    std::map<std::string_view, double> seconds;
+    for (std::size_t i = 0; i < texts.size(); ++i) seconds[texts[i]] += cost.lines[i].seconds;
     return seconds;
   };
   const auto old_s = seconds_by_text(before);
@@ -78,11 +87,11 @@ std::size_t line_that_gained_most(const Inspection& before, const Inspection& af
   for (const auto& [text, seconds] : old_s) {
     if (!new_s.contains(text)) gone_s = std::max(gone_s, seconds);
   }
-  const auto gain_of = [&](const InspectedLine& line) {
-    const std::string text = text_of_line(after, line);
+  const auto gain_of = [&](std::string_view text) {
     return new_s.at(text) - (old_s.contains(text) ? old_s.at(text) : gone_s);
   };
-  return std::ranges::max_element(after.lines, {}, gain_of) - after.lines.begin();
+  const auto texts = texts_of_lines(after);
+  return std::ranges::max_element(texts, {}, gain_of) - texts.begin();
 }
 
 double work_items_in(const Sample& sample) {

@@ -7,12 +7,10 @@
 
 namespace clcompare {
 
-void StepRecorder::add_loading(const Span& span) {
-  loading_spans_.push_back(span);
-  loading_ = SpanUnion(loading_spans_);
-}
+void StepRecorder::add_loading(const Span& span) { loading_spans_.push_back(span); }
 
 void StepRecorder::add_time_before(const Event& event) {
+  if (!loading_spans_.empty()) loading_ = SpanUnion(std::exchange(loading_spans_, {}));
   const double calls_s = 1e-9 * event.record.tallied_ns;
   const Span gap{in_calls_until_s_, event.call.begin_s - 1e-9 * event.record.own_ns};
   in_calls_until_s_ = std::max(in_calls_until_s_, event.call.end_s);

@@ -9,6 +9,7 @@
 #include "clcompare/core/libraries.hpp"
 #include "clcompare/core/own_process.hpp"
 #include "clcompare/core/units.hpp"
+#include "clcompare/job/code.hpp"
 #include "clcompare/job/program.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/opencl/drivers.hpp"
@@ -101,6 +102,35 @@ void drop_folders(Inspection& inspection) {
   std::ranges::for_each(inspection.faults, shorten);
 }
 
+/// Each simulation compiles anew, so among many kernels the others are marked as inline. The
+/// compiler then makes code only for those that are called.
+std::string source_for_one_kernel(const Program& program, const std::string& kernel) {
+  constexpr std::size_t few_kernels = 16;
+  std::string source = full_source(program);
+  const auto tokens = tokens_of(source);
+  std::vector<std::size_t> others;
+  bool is_found = false;  // Else a macro makes its name, and it may be any of them.
+  for (std::size_t i = 0; i + 3 < tokens.size(); ++i) {
+    if ((tokens[i] != "kernel" && tokens[i] != "__kernel") || tokens[i + 1] != "void" ||
+        tokens[i + 3] != "(")
+      continue;
+    const std::size_t at = tokens[i].data() - source.data();
+    if (source[source.find_last_of("#\n", at)] == '#') continue;
+    is_found |= tokens[i + 2] == kernel;
+    if (tokens[i + 2] != kernel) others.push_back(at);
+  }
+  const bool has_extern = program.options.find("-cl-std=CL1.1") == std::string::npos &&
+                          program.options.find("-cl-std=CL1.0") == std::string::npos;
+  if (!is_found || others.size() <= few_kernels || !has_extern) return source;
+  std::string marked;
+  std::size_t done = 0;
+  for (const std::size_t at : others) {
+    marked.append(source, done, at - done).append("extern __inline__ __attribute__((gnu_inline)) ");
+    done = at;
+  }
+  return marked.append(source, done);
+}
+
 Simulation simulation_of(const Instance& instance, const Dispatch& dispatch, SparseBuffers& buffers,
                          SimulationGoal goal, std::int64_t budget) {
   return {.instance = instance,
@@ -174,9 +204,12 @@ Inspection run_simulation(const SimulationRequest& request) {
       buffers[index].fill = {.kind = FillKind::file,
                              .file = *state.request.save_folder / (buffers[index].name + ".npy")};
     }
+    const std::string source = source_for_one_kernel(program_of(instance, dispatch),
+                                                     instance.launches[dispatch.launch].kernel);
     const auto simulate = [&](SimulationGoal goal, std::int64_t budget) {
       SparseBuffers sparse(buffers);
       Simulation simulation = simulation_of(instance, dispatch, sparse, goal, budget);
+      simulation.source = source;
       simulation.lanes = request.lanes;
       simulation.lacks_data = request.lacks_data;
       return simulator.simulate(simulation);

@@ -111,7 +111,8 @@ std::vector<ListedLine> listed_lines(const ResultIndex& index, const Inspection&
   return lines;
 }
 
-Card kernel_card(const Run& run, const Inspection& inspection) {
+/// `all_s` is the cost of all the kernels of its job or program.
+Card kernel_card(const Run& run, const Inspection& inspection, double all_s) {
   const ResultIndex& index = run.index;
   const Device& device = index.device(inspection.key.device);
   const KernelCost cost = cost_of(device, inspection);
@@ -119,10 +120,7 @@ Card kernel_card(const Run& run, const Inspection& inspection) {
                                       series_name(inspection.key), index.at_size(inspection.key))),
             {inspection.key.workload}};
   card.blocks.push_back({Listing{listed_lines(index, inspection, cost)}});
-  double all_s = 0;
-  const auto kernels = index.inspections_of(inspection.key);
-  for (const Inspection* kernel : kernels) all_s += cost_of(device, *kernel).seconds;
-  if (kernels.size() > 1 && cost.seconds > 0)
+  if (index.inspections_of(inspection.key).size() > 1 && cost.seconds > 0)
     card.title += fmt::format(", with about {} of the {} cost", format_share(cost.seconds / all_s),
                               run.result.trace ? "kernels'" : "job's");
   // A program may have dozens of kernels, and its table of counts lists them all.
@@ -150,8 +148,11 @@ Section inspection_section(const Runs& runs) {
   Section section{"source", "Source", "Each line has its estimated share of the kernel's time."};
   for (const Run* run : runs) {
     if (run->result.inspections.empty()) continue;
-    for (const Inspection& inspection : run->result.inspections)
-      section.cards.push_back(kernel_card(*run, inspection));
+    std::map<CaseKey, double> all_s;
+    for (const Inspection& kernel : run->result.inspections)
+      all_s[kernel.key] += cost_of(run->index.device(kernel.key.device), kernel).seconds;
+    for (const Inspection& kernel : run->result.inspections)
+      section.cards.push_back(kernel_card(*run, kernel, all_s.at(kernel.key)));
     const Device& device = run->result.devices.front();
     section.cards.push_back(
         {.blocks = {{Warning{

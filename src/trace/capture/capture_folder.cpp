@@ -21,6 +21,9 @@ constexpr std::size_t always_costly_kernels = 3;
 constexpr std::size_t most_costly_kernels = 6;
 constexpr double least_costly_share = 0.1;
 
+/// Each takes a compiler's pass over its whole source, and a simulation.
+constexpr std::size_t most_captured_kernels = 256;
+
 /// More than a program writes between two looks at the disk.
 constexpr std::uintmax_t enough_free_bytes = 256 * mebi;
 
@@ -53,19 +56,28 @@ std::vector<TracedKernel*> costly_kernels(Trace& trace, bool takes_all) {
     if ((takes_all || is_costly) &&
         std::ranges::count(costly, kernel.name, &TracedKernel::name) == 0)
       costly.push_back(&kernel);
+    if (costly.size() > most_captured_kernels) {
+      throw InputError(fmt::format(
+          "the program launched more than the {} kernels that can be simulated. Give it an input "
+          "that needs fewer, or name some with `clcompare inspect --kernel`",
+          most_captured_kernels));
+    }
   }
   return costly;
 }
 
-const StagedLaunch& launch_to_keep(const TracedKernel& kernel, std::vector<KindTotal> kinds,
+const StagedLaunch& launch_to_keep(const TracedKernel& kernel, const std::vector<KindTotal>& all,
                                    const std::vector<StagedLaunch>& staged, bool goes_by_counts) {
+  std::vector<KindTotal> kinds;
+  std::ranges::copy_if(all, std::back_inserter(kinds), [&](const KindTotal& kind) {
+    return kind.note->kernel.data() == kernel.name && kind.device() == kernel.device;
+  });
   if (goes_by_counts) {
     std::ranges::sort(kinds, {}, [](const KindTotal& kind) {
       return std::tuple(-kind.work_items, kind.log, kind.note->number);
     });
   }
   for (const KindTotal& kind : kinds) {
-    if (kind.kernel() != kernel.name || kind.device() != kernel.device) continue;
     if (kind.note->is_command_buffer) throw InputError("it ran in a command buffer");
     const StagedLaunch* launch = (goes_by_counts ? nearest_to_middle : most_typical)(staged, kind);
     if (launch != nullptr && !launch->problem.empty()) throw InputError(launch->problem);
@@ -93,7 +105,8 @@ std::string opened_device(Workers& workers, const Discovery& discovery, const De
 }
 
 CapturedKernel build_copy(Workers& workers, const std::string& device, const std::string& kernel,
-                          const StagedLaunch& launch, const fs::path& job_folder) try {
+                          const StagedLaunch& launch, const fs::path& job_folder,
+                          BuiltSources& built) try {
   auto units = launch.read_units();
   const auto files = nearby_files(launch, units);
   std::optional<BinarySource> found;
@@ -111,7 +124,7 @@ CapturedKernel build_copy(Workers& workers, const std::string& device, const std
   if (!is_uniform && source.options.find("-cl-std=") == std::string::npos)
     source.options = trim("-cl-std=CL3.0 " + source.options);
   CapturedKernel captured =
-      read_captured_kernel(workers, device, kernel, std::move(source), job_folder);
+      read_captured_kernel(workers, device, kernel, std::move(source), job_folder, built);
   captured.is_from_binary = found.has_value();
   if (found && !found->is_proven) {
     captured.guesses.push_back(fmt::format(
@@ -237,6 +250,7 @@ fs::path CaptureFolder::make_job_folder(const std::string& kernel, const StagedL
 void CaptureFolder::write_jobs(const std::vector<KindTotal>& kinds, Workers& workers,
                                const Discovery& discovery, TraceOutcome& outcome) {
   const auto staged = read_staged_launches(staging_folder_);
+  BuiltSources built;
   const bool takes_all = request_.captures_every_kernel || !request_.kernels.empty();
   for (TracedKernel* kernel : costly_kernels(outcome.trace, takes_all)) {
     fs::path job_folder;
@@ -253,7 +267,7 @@ void CaptureFolder::write_jobs(const std::vector<KindTotal>& kinds, Workers& wor
       const std::string device_id = opened_device(workers, discovery, device);
       job_folder = make_job_folder(kernel->name, launch);
       const CapturedKernel captured =
-          build_copy(workers, device_id, kernel->name, launch, job_folder);
+          build_copy(workers, device_id, kernel->name, launch, job_folder, built);
       const auto description =
           fmt::format("a launch by {}, which took {} on {}", outcome.trace.program,
                       format_seconds(launch.note.device_s), device.name);

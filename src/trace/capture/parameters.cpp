@@ -1,10 +1,13 @@
 #include "trace/capture/parameters.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "clcompare/core/stopwatch.hpp"
+#include "clcompare/core/text.hpp"
 #include "clcompare/job/program.hpp"
 #include "clcompare/measure/failure.hpp"
+#include "trace/capture/nearby_files.hpp"
 
 namespace clcompare {
 namespace {
@@ -24,8 +27,8 @@ std::vector<Signature> signatures_in_any_version(Workers& workers, const std::st
 
 /// Only the simulator's front end knows a struct's fields, and which buffers the code reads and
 /// writes. Without it, a struct is its bytes.
-void add_reading(Workers& workers, const Program& program, CapturedKernel& kernel) try {
-  for (const KernelReading& reading : workers.read_kernels(program)) {
+void add_reading(const std::vector<KernelReading>& readings, CapturedKernel& kernel) {
+  for (const KernelReading& reading : readings) {
     if (reading.signature.kernel != kernel.name || reading.uses.size() != kernel.parameters.size())
       continue;
     for (std::size_t i = 0; i < reading.uses.size(); ++i) {
@@ -41,29 +44,56 @@ void add_reading(Workers& workers, const Program& program, CapturedKernel& kerne
       std::ranges::copy(use.structs, std::back_inserter(kernel.structs));
     }
   }
-} catch (const CaseFailure&) {
-  return;
 }
 
-}  // namespace
-
-CapturedKernel read_captured_kernel(Workers& workers, const std::string& device,
-                                    const std::string& name, CopiedSource source,
-                                    const std::filesystem::path& job_folder) {
+BuiltSource build_source(Workers& workers, const std::string& device, const CopiedSource& source,
+                         const std::filesystem::path& job_folder) {
   std::vector<std::string> paths;
   paths.reserve(source.file_names.size());
   for (const std::string& file_name : source.file_names) paths.push_back(job_folder / file_name);
   Program program = load_kernel_files(paths, "");
   program.options = source.options;
   const Stopwatch watch;
-  const auto signatures = signatures_in_any_version(workers, device, program);
-  const auto signature = std::ranges::find(signatures, name, &Signature::kernel);
-  if (signature == signatures.end()) throw InputError("the copy of its source has no such kernel");
-  source.options = program.options;
+  BuiltSource built{.signatures = signatures_in_any_version(workers, device, program)};
+  built.build_s = watch.elapsed_s();
+  built.options = program.options;
+  try {
+    built.readings = workers.read_kernels(program);
+  } catch (const CaseFailure&) {
+    built.readings.clear();
+  }
+  return built;
+}
+
+/// A source that is no file takes the name of each kernel, so only the names of headers count.
+std::string identity_of_copy(const CopiedSource& source, const std::filesystem::path& job_folder) {
+  std::string identity = source.options;
+  std::set<std::filesystem::path> headers(std::filesystem::directory_iterator(job_folder), {});
+  for (const std::string& name : source.file_names) {
+    headers.erase(job_folder / name);
+    identity += "\n" + fingerprint(plain_text_of(job_folder / name));
+  }
+  for (const std::filesystem::path& header : headers)
+    identity += "\n" + header.filename().string() + "\n" + fingerprint(plain_text_of(header));
+  return identity;
+}
+
+}  // namespace
+
+CapturedKernel read_captured_kernel(Workers& workers, const std::string& device,
+                                    const std::string& name, CopiedSource source,
+                                    const std::filesystem::path& job_folder, BuiltSources& built) {
+  const std::string key = device + "\n" + identity_of_copy(source, job_folder);
+  if (!built.contains(key)) built.emplace(key, build_source(workers, device, source, job_folder));
+  const BuiltSource& own = built.at(key);
+  const auto signature = std::ranges::find(own.signatures, name, &Signature::kernel);
+  if (signature == own.signatures.end())
+    throw InputError("the copy of its source has no such kernel");
+  source.options = own.options;
   CapturedKernel kernel{name, std::move(source), workers.open(device)};
-  kernel.build_s = watch.elapsed_s();
+  kernel.build_s = own.build_s;
   for (const Parameter& parameter : signature->parameters) kernel.parameters.push_back({parameter});
-  add_reading(workers, program, kernel);
+  add_reading(own.readings, kernel);
   return kernel;
 }
 
