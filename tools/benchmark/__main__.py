@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmark import baselines, explaining, kernels, roofs, suite, tracing
+from benchmark import baselines, explaining, growth, kernels, roofs, suite, tracing
 from benchmark.check import Check
 from benchmark.programs import Missing, Programs
 
@@ -23,6 +23,7 @@ SECTIONS = {
     "waits": suite.waits,
     "explain": explaining.explain,
     "fairness": suite.fairness,
+    "growth": growth.growth,
     "repeatability": suite.repeatability,
 }
 EPILOG = "Exits with 1 if a target is missed. docs/performance.md gives the method."

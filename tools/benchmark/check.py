@@ -18,7 +18,7 @@ class Unit:
 BYTE_RATE, FLOP_RATE = Unit("GB/s", 1e9), Unit("GFLOP/s", 1e9)
 OP_RATE, SECONDS = Unit("Gop/s", 1e9), Unit("s", 1)
 MILLISECONDS, MICROSECONDS = Unit("ms", 1e-3), Unit("µs", 1e-6)
-PERCENT, THREADS = Unit("%", 0.01), Unit("", 1)
+PERCENT, THREADS, MEGABYTES = Unit("%", 0.01), Unit("", 1), Unit("MB", 1e6)
 
 
 @dataclass

@@ -40,13 +40,16 @@ class Programs:
     took_s: dict[tuple[str, ...], float] = field(default_factory=dict)
     scratch: tempfile.TemporaryDirectory[str] = field(default_factory=tempfile.TemporaryDirectory)
 
-    def output(self, *command: str, device: Json | None = None, afresh: bool = False) -> str:
-        """What a command prints, with empty caches. Rows share one run of it, unless `afresh`."""
+    def output(self, *command: str, device: Json | None = None, afresh: bool = False,
+               is_warm: bool = False) -> str:
+        """What a command prints, with empty caches unless `is_warm`. Rows share one run of it,
+        unless `afresh`."""
         name = Path(command[0]).name
         if afresh or command not in self.finished:
             # A peer gets the thread pinning and huge pages that clcompare gives the same driver.
             settings = device.get("settings", {}) if device else {}
-            settings = {**settings, "XDG_CACHE_HOME": tempfile.mkdtemp(dir=self.scratch.name)}
+            caches = self.scratch.name if is_warm else tempfile.mkdtemp(dir=self.scratch.name)
+            settings = {**settings, "XDG_CACHE_HOME": caches}
             start_s = time.monotonic()
             try:
                 self.finished[command] = subprocess.run(

@@ -5,23 +5,29 @@ import re
 import statistics
 import subprocess
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Iterator
 
-from benchmark.check import MILLISECONDS, SECONDS, Check, Target, Unit
+from benchmark.check import MEGABYTES, MILLISECONDS, SECONDS, Check, Target
 from benchmark.kernels import Runs
-from benchmark.programs import Json, Missing, Programs
+from benchmark.programs import Missing, Programs
 from benchmark.suite import known
 
-MEGABYTES = Unit("MB", 1e6)
-PAIRS = 3
+PAIRS = 11
 TRIAL_STEPS = 100_000
 
 
 @dataclass
+class Run:
+    loop_s: float
+    whole_s: float  # of the program; for a traced run, as the report gives it
+    kernels_s: float
+
+
+@dataclass
 class Loop:
-    """The program traced_loop, on one device."""
+    """The program traced_loop, on one device. Its runs find its kernels in the driver's cache."""
 
     programs: Programs
     position: list[str]
@@ -30,27 +36,49 @@ class Loop:
         program = Path(self.programs.launch_loop_path).with_name("traced_loop")
         return [str(program), *self.position, *map(str, arguments)]
 
-    def untraced(self, *arguments: int | str) -> list[float]:
-        printed = self.programs.output(*self.command(*arguments), afresh=True)
-        return [float(word) for word in printed.split()]
+    def untraced(self, *arguments: int | str) -> Run:
+        command = tuple(self.command(*arguments))
+        loop_s, events_s = self.programs.output(*command, afresh=True, is_warm=True).split()
+        return Run(float(loop_s), self.programs.took_s[command], float(events_s))
 
-    def traced(self, *arguments: int | str) -> tuple[float, Json]:
+    def traced(self, *arguments: int | str) -> Run:
         path = Path(self.programs.scratch.name) / "trace.json"
         printed = self.programs.output(self.programs.clcompare_path, "trace", "--json", str(path),
-                                       "--", *self.command(*arguments), afresh=True)
-        return float(printed.split()[0]), json.loads(path.read_text())["trace"]
+                                       "--", *self.command(*arguments), afresh=True, is_warm=True)
+        trace = json.loads(path.read_text())["trace"]
+        return Run(float(printed.split()[0]), trace["wall_s"] - trace["split"]["tracing_s"],
+                   trace["kernels"][0]["total_s"])
 
-    def slowdown(self, title: str, most: float, *arguments: int) -> Check:
-        pairs = [(self.traced(*arguments)[0], self.untraced(*arguments)[0]) for _ in range(PAIRS)]
-        traced_s = statistics.median(pair[0] for pair in pairs)
-        untraced_s = statistics.median(pair[1] for pair in pairs)
-        return known(f"{title}: traced / not", MILLISECONDS, traced_s, untraced_s,
-                     Target(high=most))
+    def medians(self, *arguments: int | str) -> list[Run]:
+        """Of traced runs and of plain ones, which alternate."""
+        self.untraced(1, *arguments[1:])
+        pairs = [(self.traced(*arguments), self.untraced(*arguments)) for _ in range(PAIRS)]
+        return [Run(*map(statistics.median, zip(*map(astuple, runs)))) for runs in zip(*pairs)]
 
     def truth(self, title: str, *arguments: int) -> Check:
         return known(f"{title}: the trace's total / the events of an untraced run", MILLISECONDS,
-                     self.traced(*arguments)[1]["kernels"][0]["total_s"],
-                     self.untraced(*arguments, "profiled")[1], Target(0.95, 1.05))
+                     self.traced(*arguments).kernels_s,
+                     self.untraced(*arguments, "profiled").kernels_s, Target(0.95, 1.05))
+
+
+def short_launches(loop: Loop) -> Iterator[Check]:
+    traced, plain = loop.medians(100_000, 0, 200, "small")
+    title = f"100,000 short launches and 1.8 million other calls, medians of {PAIRS} runs in turns"
+    yield known(f"{title}: the traced loop / the plain one", MILLISECONDS, traced.loop_s,
+                plain.loop_s, Target(high=1.3))
+    yield known(f"{title}: the program's reported time / a plain run's", MILLISECONDS,
+                traced.whole_s, plain.whole_s, Target(0.85, 1.15))
+
+
+def long_kernels(loop: Loop, most: float) -> Iterator[Check]:
+    trial_s = loop.untraced(100, TRIAL_STEPS, 1, "profiled").kernels_s / 100
+    steps = round(TRIAL_STEPS * 1e-3 / trial_s)
+    traced, plain = loop.medians(200, steps, 1)
+    yield known(f"200 kernels of 1 ms with a wait for each, medians of {PAIRS} runs in turns: the "
+                "traced loop / the plain one", MILLISECONDS, traced.loop_s, plain.loop_s,
+                Target(high=most))
+    yield loop.truth("500 kernels of 1 ms", 500, steps, 1)
+    yield loop.truth("10,000 kernels of 50 µs", 10_000, steps // 20, 100)
 
 
 def million_launches(loop: Loop) -> Iterator[Check]:
@@ -78,11 +106,8 @@ def million_launches(loop: Loop) -> Iterator[Check]:
 
 def trace_costs(programs: Programs, device_type: str) -> Iterator[Check]:
     loop = Loop(programs, programs.position(Runs(programs, device_type).device()))
-    steps = round(TRIAL_STEPS * 1e-3 / (loop.untraced(100, TRIAL_STEPS, 1, "profiled")[1] / 100))
-    yield loop.slowdown("500 kernels of 1 ms, with a wait for each", 1.05, 500, steps, 1)
-    yield loop.slowdown("100,000 empty launches", 1.5, 100_000, 0, 1000)
-    yield loop.truth("500 kernels of 1 ms", 500, steps, 1)
-    yield loop.truth("10,000 kernels of 50 µs", 10_000, steps // 20, 100)
+    yield from short_launches(loop)
+    yield from long_kernels(loop, 1.02 if device_type == "gpu" else 1.05)
     yield from million_launches(loop)
 
 
