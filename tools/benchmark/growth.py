@@ -27,7 +27,7 @@ class Shape:
 
 # In each, what grows is a good part of the cost already.
 SMALL_SHAPES = {
-    "passes": Shape(passes=5000),
+    "passes": Shape(passes=5000, elements=128),
     "kernels": Shape(kernels=6, lines=20),
     "elements": Shape(elements=1 << 21, lines=1),
     "lines": Shape(lines=100),

@@ -5,7 +5,7 @@ import re
 import statistics
 import subprocess
 import time
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
@@ -23,6 +23,12 @@ class Run:
     loop_s: float
     whole_s: float  # of the program; for a traced run, as the report gives it
     kernels_s: float
+
+
+def median_of(runs: tuple[Run, ...]) -> Run:
+    return Run(statistics.median(run.loop_s for run in runs),
+               statistics.median(run.whole_s for run in runs),
+               statistics.median(run.kernels_s for run in runs))
 
 
 @dataclass
@@ -53,7 +59,7 @@ class Loop:
         """Of traced runs and of plain ones, which alternate."""
         self.untraced(1, *arguments[1:])
         pairs = [(self.traced(*arguments), self.untraced(*arguments)) for _ in range(PAIRS)]
-        return [Run(*map(statistics.median, zip(*map(astuple, runs)))) for runs in zip(*pairs)]
+        return [median_of(runs) for runs in zip(*pairs)]
 
     def truth(self, title: str, *arguments: int) -> Check:
         return known(f"{title}: the trace's total / the events of an untraced run", MILLISECONDS,
