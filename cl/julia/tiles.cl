@@ -43,6 +43,9 @@ void draw_tile(__global uchar4* image, int n, int left, int top, REAL scale, REA
   }
 
   for (int done = 0; done < STEPS; done += BURST) {
+#ifdef __AVX__  // It spares copies between registers, but other compilers take long over it.
+#pragma unroll
+#endif
     for (int step = 0; step < BURST; ++step) {
 #pragma unroll
       for (int row = 0; row < ROWS; ++row) {

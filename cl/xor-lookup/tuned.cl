@@ -125,7 +125,7 @@ __kernel void add_terms(__global const int* restrict w, __global const double* r
       const long key_l = w[hit_keys[l]];
       const double factor = c[hit_keys[l]] * table[key_i ^ key_j ^ key_l];
       double earlier = 0;
-#pragma unroll 1
+#pragma unroll 2
       for (int k = 0; k < l; ++k) {
         const long keys = hit_keys[k] ^ key_l;
         earlier += hit_factors[k] * table[key_i ^ keys] * table[key_j ^ keys];

@@ -30,7 +30,7 @@ constexpr int block_side = hn::MaxLanes(hn::ScalableTag<Real>());
 /// Parting even from odd lanes rotates the bits of an element's index by one. Rotating by half of
 /// them exchanges its row with its column.
 template <typename Real>
-HWY_INLINE void transpose_block(const Real* in, Real* out, std::int64_t n, Stores stores) {
+HWY_INLINE void transpose_block(const Real* in, Real* out, std::int64_t n, std::int64_t out_step) {
   constexpr int side = block_side<Real>;
   const hn::ScalableTag<Real> tag;
   hn::Vec<decltype(tag)> rows[side];
@@ -51,13 +51,22 @@ HWY_INLINE void transpose_block(const Real* in, Real* out, std::int64_t n, Store
     }
   }
 #pragma GCC unroll 16
-  for (int i = 0; i < side; ++i) {
-    if (stores == Stores::streaming) {
-      hn::Stream(rows[i], tag, out + i * n);
-    } else {
-      hn::StoreU(rows[i], tag, out + i * n);
-    }
-  }
+  for (int i = 0; i < side; ++i) hn::StoreU(rows[i], tag, out + i * out_step);
+}
+
+/// Turns as many blocks, one below the other, as fill a cache line in each row of `out`. A line
+/// that is streamed in parts, with others in between, may reach the memory in parts.
+template <typename Real>
+HWY_INLINE void stream_lines(const Real* in, Real* out, std::int64_t n) {
+  constexpr int side = block_side<Real>;
+  constexpr int line = line_elements<Real>;
+  const hn::ScalableTag<Real> tag;
+  HWY_ALIGN Real lines[side * line];
+#pragma GCC unroll 4
+  for (int y = 0; y < line; y += side) transpose_block(in + y * n, lines + y, n, line);
+#pragma GCC unroll 16
+  for (int i = 0; i < side * line; i += side)
+    hn::Stream(hn::Load(tag, lines + i), tag, out + i / line * n + i % line);
 }
 
 /// Fills a range of the rows of `out`. It goes down `in` a band of columns at a time: reads then
@@ -76,11 +85,15 @@ void transpose_columns(const Real* in, Real* out, std::int64_t n, Range columns,
   for (std::int64_t left = columns.begin; left < columns.end; left += band) {
     for (std::int64_t top = 0; top < n; top += line) {
       for (std::int64_t x = left; x < std::min(left + band, columns.end); x += side) {
+        // At an edge the block moves back, and so repeats a part of the one before it.
+        const std::int64_t column = std::min(x, columns.end - side);
+        if (stores == Stores::streaming) {
+          stream_lines(in + top * n + column, out + column * n + top, n);
+          continue;
+        }
         for (std::int64_t y = top; y < std::min(top + line, n); y += side) {
-          // At an edge the block moves back, and so repeats a part of the one before it.
           const std::int64_t row = std::min(y, n - side);
-          const std::int64_t column = std::min(x, columns.end - side);
-          transpose_block(in + row * n + column, out + column * n + row, n, stores);
+          transpose_block(in + row * n + column, out + column * n + row, n, n);
         }
       }
     }

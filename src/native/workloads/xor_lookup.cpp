@@ -45,7 +45,8 @@ double add_terms(std::span<const std::int32_t> w, const double* c, const Table& 
       const double factor = c[hit_keys[l]] * table[key_i ^ key_j ^ key_l];
       double earlier = 0;
       for (int k = 0; k < l; ++k) {
-        const std::int64_t keys = hit_keys[k] ^ key_l;
+        std::int64_t keys = hit_keys[k] ^ key_l;
+        asm("" : "+r"(keys));  // g++ would vectorise the loop, and take its vectors apart again.
         earlier += hit_factors[k] * table[key_i ^ keys] * table[key_j ^ keys];
       }
       products += factor * earlier;
