@@ -10,9 +10,24 @@
 namespace clcompare::report {
 namespace {
 
+/// The cases of the devices that can be ranked at this size.
+std::vector<const Case*> ranked_cases(const CommonBenchmark& common, std::int64_t size) {
+  std::vector<const Case*> ranked;
+  for (const auto& entry : common.entries) {
+    for (const Series& series : entry.judged->benchmark.series) {
+      const Case* measured = case_at(series, size);
+      if (measured != nullptr && is_rankable(*series.device, *measured)) ranked.push_back(measured);
+    }
+  }
+  return ranked;
+}
+
 /// The time that fills a bar. A straggler's bar is cut, or it would squash those that contend.
 double full_bar_s(const CommonBenchmark& common, std::int64_t size) {
-  std::vector<double> totals_s = round_trips_s(common, size);
+  std::vector<double> totals_s;
+  for (const Case* measured : ranked_cases(common, size))
+    totals_s.push_back(measured->total->median_s);
+  std::ranges::sort(totals_s);
   constexpr double straggler_factor = 4;
   while (totals_s.size() > 2 && totals_s.back() > straggler_factor * totals_s[1])
     totals_s.pop_back();
@@ -40,18 +55,11 @@ Cell ratio_of(const ResultIndex& index, const Device& device, const Case& measur
 
 }  // namespace
 
-std::vector<double> round_trips_s(const CommonBenchmark& common, std::int64_t size) {
-  std::vector<double> totals_s;
-  for (const auto& entry : common.entries) {
-    for (const Series& series : entry.judged->benchmark.series) {
-      const Case* measured = case_at(series, size);
-      if (measured == nullptr || !is_rankable(*series.device, *measured)) continue;
-      totals_s.push_back(measured->total->median_s);
-      if (is_judged_mapped(*measured)) totals_s.push_back(measured->mapped_total->median_s);
-    }
-  }
-  std::ranges::sort(totals_s);
-  return totals_s;
+double fastest_round_trip_s(const CommonBenchmark& common, std::int64_t size) {
+  double fastest_s = HUGE_VAL;
+  for (const Case* measured : ranked_cases(common, size))
+    fastest_s = std::min(fastest_s, best_round_trip(*measured).median_s);
+  return fastest_s;
 }
 
 std::vector<Column> phase_columns(const CommonBenchmark& common) {

@@ -16,8 +16,8 @@ inline constexpr const char* mapped_note =
     "A mapped row is the same round trip with mapped buffers in place of the copies, timed as a "
     "whole. The verdict goes by it.";
 
-/// Of the rows that can be ranked at this size, the shortest first.
-std::vector<double> round_trips_s(const CommonBenchmark& common, std::int64_t size);
+/// Among the devices that can be ranked at this size.
+double fastest_round_trip_s(const CommonBenchmark& common, std::int64_t size);
 
 /// The device, the bar, the phases, the total and the ratio.
 std::vector<Column> phase_columns(const CommonBenchmark& common);

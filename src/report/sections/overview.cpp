@@ -20,7 +20,7 @@ const Case& case_for_overview(const Run& run, const Series& series, const Common
 Cell against_fastest(const CommonBenchmark& common, const Device& device, const Case& measured,
                      const std::optional<Timing>& round_trip) {
   if (!is_rankable(device, measured)) return {"-"};
-  const double fastest_s = round_trips_s(common, measured.key.size).front();
+  const double fastest_s = fastest_round_trip_s(common, measured.key.size);
   const double total_s = round_trip->median_s;
   return {total_s == fastest_s ? "fastest" : format_factor(total_s / fastest_s)};
 }
