@@ -120,7 +120,7 @@ class Capture(TraceTest):
                          r"^behaviours took .* The full report follows\. .*behaviours took ")
 
     def test_explain_replays_on_another_device_only_if_asked_and_tries_nothing_there(self):
-        self.write("kernel.cl", COSTLY_KERNEL.replace("50 *", "12 *"))
+        self.write("kernel.cl", COSTLY_KERNEL.replace("50 *", "3 *"))
         for options, replayed_on in (((), ["cpu0"]), (("--device", "all"), ["cpu0", "cpu1"])):
             result, _ = self.trace(program("behaviours"), "file", "", verb="explain",
                                    options=(*BRIEFLY, "--on", "cpu0", *options),
