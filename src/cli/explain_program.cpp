@@ -71,7 +71,7 @@ TraceOutcome trace_with_first_answer(const Arguments& arguments, const Destinati
 }  // namespace
 
 int explain_program(const Arguments& arguments) {
-  refuse_options_of_jobs("explain", arguments);
+  refuse_options_of_jobs(arguments);
   // Whatever can be wrong with the options is found before the program runs.
   ExplainRequest request = explain_request_from(arguments, settings_from(arguments));
   Workers workers = workers_from(arguments);

@@ -15,11 +15,6 @@ namespace {
 
 /// The changes are tried where the program runs, so --device means what --on does.
 Arguments with_device_as_steering(Arguments arguments) {
-  for (const std::string name : {"size", "variant", "precision"}) {
-    if (arguments.has(name)) throw InputError("--" + name + " does not apply to a program");
-  }
-  if (!arguments.operands.empty())
-    throw InputError("fix takes a program or " + arguments.operands.front() + ", and not both");
   if (const auto device = arguments.value("device")) {
     if (!arguments.options.emplace("on", *device).second)
       throw InputError("for a program, --device and --on both name its device: give one of them");
@@ -37,16 +32,18 @@ ProgramPlan plan_for_two_runs(const Arguments& arguments, const TraceRequest& re
   side.capture_folder = request.capture_folder;
   side.capture_limit_bytes = request.capture_limit_bytes;
   side.kernels = request.kernels;
+  side.captures_other_launches = request.captures_other_launches;
   return plan;
 }
 
 /// Takes back all changes if the whole program does not stand them.
-void search_and_run_again(const FixContext& context, const ProgramSide& original,
-                          BeforeAndAfter* runs, ProgramChanges& changes) {
+void search_and_run_again(const FixContext& context, const OtherLaunches& others,
+                          const ProgramSide& original, BeforeAndAfter* runs,
+                          ProgramChanges& changes) {
   Result& result = context.result;
   for (const bool keeps_accuracy : {false, true}) {
     const TemporaryFolder sources;
-    fix_captured_kernels(context, keeps_accuracy, std::filesystem::absolute(sources.path()),
+    fix_captured_kernels(context, others, keeps_accuracy, std::filesystem::absolute(sources.path()),
                          changes);
     if (runs == nullptr || result.fixes.empty()) return;
     result.traces.clear();
@@ -88,6 +85,7 @@ std::vector<Option> fix_program_options() {
 }
 
 int fix_program(const Arguments& arguments) {
+  refuse_options_of_jobs(arguments);
   RunPlan plan = settings_from(arguments);
   Workers workers = workers_from(arguments);
   const Destinations destinations = checked_destinations(arguments);
@@ -95,6 +93,7 @@ int fix_program(const Arguments& arguments) {
   read_steering(with_device_as_steering(arguments), workers, request);
   const TemporaryFolder captures;
   request.capture_folder = std::filesystem::absolute(captures.path() / "jobs");
+  request.captures_other_launches = true;
 
   const ProgramPlan two_runs = plan_for_two_runs(arguments, request);
   std::optional<BeforeAndAfter> runs;
@@ -120,8 +119,8 @@ int fix_program(const Arguments& arguments) {
   ProgramChanges changes;
   measurement.measure(workers, device_terms, [&](Bench& bench, const Observer& observer) {
     add_trace(outcome, result);
-    search_and_run_again({plan, workers, bench, result, observer}, two_runs.sides.front(),
-                         runs ? &*runs : nullptr, changes);
+    search_and_run_again({plan, workers, bench, result, observer}, outcome.other_launches,
+                         two_runs.sides.front(), runs ? &*runs : nullptr, changes);
   });
   write_patch(arguments, changes.patch, result);
   draw_conclusions(result);

@@ -50,7 +50,7 @@ Trace counts_of(const Trace& trace) {
 }  // namespace
 
 int inspect_program(const Arguments& arguments, const Device& model) {
-  refuse_options_of_jobs("inspect", arguments);
+  refuse_options_of_jobs(arguments);
   const Destinations destinations = checked_destinations(arguments, inputs_of(arguments, {}));
   TraceRequest request = trace_request_from(arguments, destinations);
   request.counts_exactly = true;

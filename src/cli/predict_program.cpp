@@ -17,14 +17,9 @@ namespace clcompare {
 namespace {
 
 void require_options_of_predicted_program(const Arguments& arguments) {
-  const std::vector<Option> allowed = predicted_program_options();
-  for (const auto& [name, value] : arguments.options) {
-    if (name != "from" && name != "json" && name != "markdown" && name != "html" &&
-        std::ranges::count(allowed, name, &Option::name) == 0)
-      throw InputError("--" + name + " does not apply to a program");
-  }
-  if (!arguments.operands.empty())
-    throw InputError("predict takes a program or " + arguments.operands.front() + ", and not both");
+  std::vector<Option> allowed = predicted_program_options();
+  allowed.push_back({"from"});
+  require_options_of_program(arguments, allowed);
   if (!arguments.has("from")) {
     throw InputError(
         "to predict a program's time, give --from RESULT.json; `clcompare roofs --json FILE` "

@@ -129,16 +129,27 @@ int report_trace(ResultKind kind, const Arguments& arguments, const Destinations
   return exit_code_of(outcome);
 }
 
-void refuse_options_of_jobs(const std::string& command, const Arguments& arguments) {
+void refuse_options_of_jobs(const Arguments& arguments) {
   for (const std::string name :
        {"size", "variant", "precision", "local", "transfer", "save-outputs"}) {
-    if (arguments.has(name))
+    if (arguments.has(name)) {
       throw InputError("--" + name +
-                       " does not apply to a program; give it to a job that --capture has written");
+                       " does not apply to a program; give it to a job that `clcompare trace "
+                       "--capture` has written");
+    }
   }
   if (!arguments.operands.empty())
-    throw InputError(command + " takes a program or " + arguments.operands.front() +
-                     ", and not both");
+    throw InputError("give a program or " + arguments.operands.front() + ", and not both");
+}
+
+void require_options_of_program(const Arguments& arguments, std::vector<Option> allowed) {
+  refuse_options_of_jobs(arguments);
+  for (const char* name : {"json", "markdown", "html"}) allowed.push_back({name});
+  for (const auto& [name, value] : arguments.options) {
+    if (std::ranges::count(allowed, name, &Option::name) > 0) continue;
+    throw InputError("--" + name + " does not apply to a program" +
+                     (name == "device" ? " here; choose its device with --on" : ""));
+  }
 }
 
 }  // namespace clcompare

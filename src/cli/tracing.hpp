@@ -32,6 +32,9 @@ int report_trace(ResultKind kind, const Arguments& arguments, const Destinations
                  const TraceOutcome& outcome);
 
 /// For a command that was given a program. Throws an InputError.
-void refuse_options_of_jobs(const std::string& command, const Arguments& arguments);
+void refuse_options_of_jobs(const Arguments& arguments);
+
+/// The same, and for any other option than these and the formats of a report.
+void require_options_of_program(const Arguments& arguments, std::vector<Option> allowed);
 
 }  // namespace clcompare

@@ -31,15 +31,8 @@ std::optional<double> figure_from(const Arguments& arguments, const std::string&
 }
 
 void require_only(const Arguments& arguments, std::vector<Option> allowed) {
-  for (const char* name : {"quick", "timeout", "detail", "json", "markdown", "html"})
-    allowed.push_back({name});
-  for (const auto& [name, value] : arguments.options) {
-    if (std::ranges::count(allowed, name, &Option::name) > 0) continue;
-    throw InputError("--" + name + " does not apply to a program" +
-                     (name == "device" ? " here; choose its device with --on" : ""));
-  }
-  if (!arguments.operands.empty())
-    throw InputError("give a program or " + arguments.operands.front() + ", and not both");
+  for (const char* name : {"quick", "timeout", "detail"}) allowed.push_back({name});
+  require_options_of_program(arguments, allowed);
 }
 
 ProgramPlan program_plan_from(const Arguments& arguments) {

@@ -9,10 +9,21 @@
 namespace clcompare {
 namespace {
 
+bool is_choice_plain(const PairRule& rule, const PairedTimes& times, double elapsed_s) {
+  constexpr double large_gain = 1.5;
+  const auto pairs = std::ssize(times.a_s);
+  if (rule.wanted_gain == 0 || pairs < 2 || elapsed_s < rule.least_s) return false;
+  const auto speedup = speedup_of(times);
+  if (speedup.high < rule.wanted_gain) return true;
+  return pairs > 2 && elapsed_s >= rule.budget_s &&
+         (speedup.median < 1 || speedup.low > large_gain);
+}
+
 bool is_done(const PairRule& rule, const PairedTimes& times, double elapsed_s) {
   constexpr int pairs_to_converge = 12;  // fewer could look tight by chance
   const auto pairs = std::ssize(times.a_s);
   if (elapsed_s >= (pairs >= samples_for_95_percent ? rule.budget_s : rule.ceiling_s)) return true;
+  if (is_choice_plain(rule, times, elapsed_s)) return true;
   if (pairs < pairs_to_converge || elapsed_s < rule.least_s) return false;
   // Nobody needs a tenfold gain to three digits.
   const auto speedup = speedup_of(times);
@@ -26,7 +37,11 @@ double take_turn(const Subject& subject, double& last_s) {
   constexpr double turn_s = 1e-3;
   constexpr double feels_caches_s = 20e-3;
   // The first run of a short kernel finds the other's code and data in the caches.
-  if (last_s < feels_caches_s) last_s = time_one_run(subject, last_s);
+  if (last_s < feels_caches_s) {
+    const bool is_first_turn = last_s == 0;
+    last_s = time_one_run(subject, last_s);
+    if (is_first_turn && last_s >= 2 * feels_caches_s) return last_s;
+  }
   const Stopwatch watch;
   std::vector<double> times_s;
   do times_s.push_back(time_one_run(subject, last_s));

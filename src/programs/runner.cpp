@@ -78,7 +78,8 @@ ProgramRun ProgramRunner::run(const ProgramSide& side, EnvironmentChanges enviro
                                  .told_type = side.told_type,
                                  .environment = environment,
                                  .streams = streams.descriptors(),
-                                 .is_one_of_many = !side.capture_folder},
+                                 .is_one_of_many = !side.capture_folder,
+                                 .captures_other_launches = side.captures_other_launches},
                                 workers_)};
   done.printed = streams.finish();
   if (done.printed.was_shown || done.outcome.was_interrupted) show_once(done);

@@ -49,6 +49,30 @@ std::vector<std::string> other_kernels_with(const Function& function, const Kern
   return names;
 }
 
+/// A hint to the compiler leaves what they do as it is.
+std::vector<std::string> other_kernels_changed_by(Edits edits, const Kernel& kernel) {
+  std::erase_if(edits, [](const Edit& edit) {
+    return edit.length == 0 && trim(edit.text) == "#pragma unroll";
+  });
+  std::set<std::string> names;
+  for (const Function* function : kernel.functions) {
+    if (!is_edited(*function, edits)) continue;
+    for (const std::string& name : other_kernels_with(*function, kernel)) names.insert(name);
+  }
+  return {names.begin(), names.end()};
+}
+
+/// False if the edits would reach a kernel that no run checks, and copies cannot spare it.
+bool spare_unchecked_kernels(const Kernel& kernel, Edits& edits) {
+  const auto is_checked = [&](const std::string& name) {
+    return std::ranges::count(kernel.request.checked_kernels, name) > 0;
+  };
+  if (std::ranges::all_of(other_kernels_changed_by(edits, kernel), is_checked)) return true;
+  FreshNames names(kernel.source);
+  return spare_other_kernels(kernel, names, edits) && tidy_edits(edits) &&
+         std::ranges::all_of(other_kernels_changed_by(edits, kernel), is_checked);
+}
+
 /// Whether the source names a macro that the build options define.
 bool uses_defined_option(const Kernel& kernel) {
   std::set<std::string> defined;
@@ -123,7 +147,9 @@ void add_proposals(const Kernel& kernel, const std::string& kind, Rewrites found
     const bool changes_launch =
         rewrite.launch.swaps_dimensions || rewrite.launch.elements_per_item != 1;
     if ((rewrite.edits.empty() && !changes_launch) || !tidy_edits(rewrite.edits)) continue;
+    if (!spare_unchecked_kernels(kernel, rewrite.edits)) continue;
     rewrite.kind = kind;
+    rewrite.other_kernels = other_kernels_changed_by(rewrite.edits, kernel);
     add_shared_conditions(kernel, rewrite);
     add_build_conditions(kernel, rewrite);
     all.push_back(std::move(rewrite));

@@ -22,14 +22,15 @@ std::string job_key(const Request& request) {
 }
 
 std::string fill_key(const Fill& fill) {
-  auto key = fmt::format("{} {} {} {}", name_of(fill.kind), fill.first, fill.second, fill.seed);
+  auto key = fmt::format("{} {} {} {} {}", name_of(fill.kind), fill.first, fill.second, fill.seed,
+                         fill.file.string());
   for (const Fill& of_field : fill.of_fields) key += " " + fill_key(of_field);
   return key;
 }
 
-/// What the host's copy of the data depends on.
+/// What the host's copy of the data depends on. Other sources for one job leave it as it is.
 std::string data_key(const Instance& instance, const Request& request) {
-  auto key = job_key(request) + " " + name_of(request.transfer);
+  auto key = request.job.string() + " " + name_of(request.transfer);
   for (std::size_t i = 0; i < instance.buffers.size(); ++i) {
     const auto& buffer = instance.buffers[i];
     if (!buffer.fill && !is_read_back(buffer)) continue;
@@ -163,7 +164,28 @@ Case CaseRunner::run(const Request& request) {
   return measured;
 }
 
+PairedTimes CaseRunner::time_pair(const PairRequest& request) {
+  heartbeat_(Step::preparing);
+  const Transfer transfer = request.a.transfer;
+  const Instance instance_a = instantiate(job_of(request.a), request.a.choice);
+  const Instance instance_b = instantiate(job_of(request.b), request.b.choice);
+  load_inputs(instance_a, request.a);
+  const Setup setup_a{transfer, false, {}, heartbeat_};
+  const auto a = backend_->prepare(instance_a, data_, setup_a);
+  const Setup setup_b{transfer, false, {}, heartbeat_, a.get()};
+  const auto b = backend_->prepare(instance_b, data_, setup_b);
+  for (Execution* side : {a.get(), b.get()}) {
+    heartbeat_(Step::running);
+    side->poison(Poison::first);
+    side->before_upload();
+    side->to_device();
+  }
+  return time_in_pairs({instance_a, data_, reference_, *a, transfer, heartbeat_},
+                       {instance_b, data_, reference_, *b, transfer, heartbeat_}, request.rule);
+}
+
 PairOutcome CaseRunner::run_pair(const PairRequest& request) {
+  if (request.is_only_timed) return {.times = time_pair(request)};
   struct Side {
     Instance instance;
     HostData data;
@@ -246,12 +268,16 @@ void CaseRunner::release_data() {
   data_ = {};
 }
 
+void CaseRunner::load_inputs(const Instance& instance, const Request& request) {
+  const auto key = data_key(instance, request);
+  if (key == data_key_) return;
+  release_data();
+  data_ = make_host_data(*backend_, instance, request.transfer);
+  data_key_ = key;
+}
+
 void CaseRunner::load_data(const Job& job, const Instance& instance, const Request& request) {
-  if (const auto key = data_key(instance, request); key != data_key_) {
-    release_data();
-    data_ = make_host_data(*backend_, instance, request.transfer);
-    data_key_ = key;
-  }
+  load_inputs(instance, request);
   if (const auto key = reference_key(instance, request); key != reference_key_) {
     reference_instance_ = instance;
     reference_ = make_reference(job, reference_instance_, data_, request);

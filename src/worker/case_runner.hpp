@@ -52,6 +52,8 @@ class CaseRunner {
   /// The round trip with mapped buffers, on the data of the last request. Empty unless maps are
   /// free.
   std::optional<Timing> time_with_maps(const Instance& instance, const SamplingRule& rule);
+  PairedTimes time_pair(const PairRequest& request);
+  void load_inputs(const Instance& instance, const Request& request);
   void load_data(const Job& job, const Instance& instance, const Request& request);
 
   std::unique_ptr<Backend> backend_;

@@ -35,8 +35,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StateRequest, request, dispatch, buffers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimulationRequest, state, lanes, budget, lacks_data,
                                    wants_counts, wants_faults, expects_fault)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SmallRunRequest, request, sizes, budget)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRule, tightness, least_s, budget_s, ceiling_s)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRequest, a, b, rule, are_valid, must_match)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRule, tightness, least_s, budget_s, ceiling_s, wanted_gain)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRequest, a, b, rule, are_valid, must_match, is_only_timed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairedTimes, a_s, b_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairOutcome, status, reason, largest_difference, a_varies,
                                    weakness, times)
@@ -57,11 +57,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DraftedJob, text, guesses, problems)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArgumentFacts, fixed_value, bytes, shares_buffer)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RewriteRequest, program, edited_files, kernel, device_type,
-                                   local_memory_bytes, arguments, global, local, wants_only_traits)
+                                   local_memory_bytes, arguments, global, local, wants_only_traits,
+                                   checked_kernels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Edit, file, offset, length, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchChange, swaps_dimensions, elements_per_item)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rewrite, kind, change, conditions, trades_accuracy, cures, file,
-                                   lines, edits, launch, adds_local_memory, rests_on_sizes)
+                                   lines, edits, launch, adds_local_memory, rests_on_sizes,
+                                   other_kernels, clears_the_way)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelTraits, depends_on_groups, is_steered_by_rounding,
                                    names_non_finite_values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Proposals, rewrites, traits)

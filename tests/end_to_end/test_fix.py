@@ -110,6 +110,31 @@ class Jobs(FixTest):
                          {"the kernel overruns as it is, which would hide a worse overrun"})
         self.assertEqual([one for one in tried if "relaxed" in one["change"]], [])
 
+    def test_a_helper_is_copied_where_a_kernel_that_is_not_run_calls_it_too(self):
+        other = "kernel void other(global float* y) { y[0] = cube(y[1]); }\n"
+        self.write_scale_job(CUBES.replace('#include "cube it.h"', f"{CUBE}\n{other}"), JOB)
+        self.fix("scale.toml")
+        self.untraced("git", "apply", "fix.patch")
+        patched = (self.folder / "scale.cl").read_text()
+        for part in (CUBE, other, "y[i] = cube_for_scale(x[i])"):
+            self.assertIn(part, patched)
+
+    @needs_simulator
+    def test_loads_are_widened_on_top_of_a_running_value_that_gains_nothing_alone(self):
+        self.add_fault_driver()
+        self.write_scale_job("""
+            __kernel void scale(__global const float* x, __global float* y, int n) {
+              int i = get_global_id(0);
+              if (i >= n) return;
+              y[i] = 0;
+              for (int k = 0; k < n; k++) y[i] += x[k];
+            }""", SCALE_JOB)
+        result = self.measure("fix", "scale.toml", "--device", "gpu", "--size", 128,
+                              env={"FAULT_ITEM_NS": "50000"})
+        self.assertIn("with a value kept in a variable during a loop, and with its loops moving "
+                      "several elements at a time",
+                      [one["change"] for one in result["tried_changes"]])
+
     def test_without_libclang_the_launch_is_tried_and_another_output_gets_no_time(self):
         # Relaxed maths takes (x + big) - big for x.
         self.write_scale_job(SCALE_KERNEL.replace("2.0f * x[i]", "(x[i] + 65536.0f) - 65536.0f"),
@@ -162,6 +187,13 @@ class Programs(FixTest):
         self.assertIn(f"host.c:{line}", launch["host_changes"][0])
         self.assertEqual([one["kernels"][0]["local"] == [1] for one in result["traces"]],
                          [True, False])
+
+        result["traces"][1]["wall_s"] += 1
+        result["traces"][1]["kernels"][0]["total_s"] = 0.9
+        self.write("slower.json", json.dumps(result))
+        self.assertRegex(words(self.run_clcompare("report", "slower.json").stdout),
+                         "host spends .* in its kernels .* The whole of it takes 1.* "
+                         "That is for the captured launch: .* it took 900 ms")
 
 
 class Cures(FixTest):

@@ -33,3 +33,14 @@ TEST_CASE("neither side of a pair always goes first") {
   CHECK(order.find("aa") != std::string::npos);
   CHECK(order.find("bb") != std::string::npos);
 }
+
+TEST_CASE("a choice between two versions ends once a few pairs settle it") {
+  const auto pairs_for = [](double gain) {
+    const PairRule rule{.least_s = 0, .budget_s = 600, .wanted_gain = 1.1};
+    return sample_pairs(
+               rule, [&] { return gain; }, [] { return 1.0; })
+        .a_s.size();
+  };
+  CHECK(pairs_for(1.05) == 2);
+  CHECK(pairs_for(1.2) >= 12);
+}

@@ -17,6 +17,9 @@ struct PairRule {
   double least_s = 0.15;     ///< but no sooner, so that no one moment decides
   double budget_s = 2;       ///< done here, once it has enough pairs for an interval
   double ceiling_s = 20;     ///< and here with however few
+
+  /// If it is not 0, only whether B gains this much is asked. A few pairs often settle that.
+  double wanted_gain = 0;
 };
 
 /// The same place in both holds one pair of turns.

@@ -28,10 +28,14 @@ struct ProgramChanges {
   std::map<std::string, layer::KernelChange> launches;
 };
 
+/// For each job of a program, the job files of more launches, on which its changes are checked.
+using OtherLaunches = std::map<std::string, std::vector<std::filesystem::path>>;
+
 /// The same for the plan's jobs, which were captured from the result's trace. The changed sources
 /// are written below `folder`.
-void fix_captured_kernels(const FixContext& context, bool keeps_accuracy,
-                          const std::filesystem::path& folder, ProgramChanges& changes);
+void fix_captured_kernels(const FixContext& context, const OtherLaunches& others,
+                          bool keeps_accuracy, const std::filesystem::path& folder,
+                          ProgramChanges& changes);
 
 /// For `explain`: tries the rewrites that would cure the causes which the result shows so far.
 void try_cures(const FixContext& context);

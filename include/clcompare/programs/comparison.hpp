@@ -23,6 +23,7 @@ struct ProgramSide {
   std::optional<std::filesystem::path> capture_folder;
   std::int64_t capture_limit_bytes = default_capture_limit_bytes;
   std::vector<std::string> kernels;
+  bool captures_other_launches = false;
 };
 
 struct ProgramPlan {

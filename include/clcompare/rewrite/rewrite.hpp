@@ -38,6 +38,9 @@ struct RewriteRequest {
   std::vector<std::int64_t> global;  ///< of its costliest launch
   std::vector<std::int64_t> local;   ///< empty where the driver chooses
   bool wants_only_traits = false;
+
+  /// Those that are run beside it. A helper that any other kernel calls is changed in a copy.
+  std::vector<std::string> checked_kernels;
 };
 
 /// What a rewritten kernel needs of each of its launches.
@@ -61,6 +64,8 @@ struct Rewrite {
   LaunchChange launch;
   bool adds_local_memory = false;
   bool rests_on_sizes = false;  ///< it may overrun with other work-groups or buffers than were seen
+  std::vector<std::string> other_kernels;  ///< that call a function which it edits
+  bool clears_the_way = false;  ///< it takes stores out of a loop, so other changes may gain more
 };
 
 /// What the kernel's code allows of its launch, with the functions that it calls.

@@ -43,6 +43,8 @@ struct TraceRequest {
 
   /// All kernels get a job, each from a launch that is chosen by counts and never by times.
   bool captures_every_kernel = false;
+  /// Beside each job, a few launches of other shapes get a job file too.
+  bool captures_other_launches = false;
   /// No job will be run on a device, so none is replayed to make its check stricter.
   bool jobs_are_only_simulated = false;
   /// No count depends on a time: all calls have their sites, and every map counts as a copy.
@@ -68,7 +70,8 @@ struct TraceOutcome {
 
   /// For each job: the work-items of all its kernel's launches, over those of the captured one.
   std::map<std::string, double> job_weights;
-  std::map<std::string, double> job_launches_s;  ///< what that one took
+  std::map<std::string, double> job_launches_s;                              ///< what that one took
+  std::map<std::string, std::vector<std::filesystem::path>> other_launches;  ///< their job files
 };
 
 /// Runs the program once, under the layer. `workers` then name its devices and build its captures,

@@ -44,6 +44,9 @@ struct PairRequest {
   PairRule rule;
   bool are_valid = true;   ///< else they run once, between guard zones, and are not timed
   bool must_match = true;  ///< outputs that differ beyond A's tolerance then rule out timing
+
+  /// Both have the same buffers and have passed their checks, so no output is looked at.
+  bool is_only_timed = false;
 };
 
 struct PairOutcome {

@@ -6,6 +6,8 @@
 #include <list>
 #include <set>
 
+#include <fmt/core.h>
+
 #include "clcompare/analysis/comparison.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "plan/fix/captured_files.hpp"
@@ -25,6 +27,7 @@ struct CapturedJob {
   JobFixer fixer;
   const TracedKernel* traced = nullptr;
   double budget_s = 0;
+  double least_gain = 1;  ///< that saves a share of all kernels' time which is worth a change
   bool has_unseen_launches_on_gpu = false;  ///< unlike the one that was captured and simulated
   CapturedFiles files;
   layer::KernelChange launch;
@@ -32,8 +35,9 @@ struct CapturedJob {
 
 class ProgramFixer {
  public:
-  ProgramFixer(const FixContext& context, bool keeps_accuracy, ProgramChanges& changes)
-      : context_(context), keeps_accuracy_(keeps_accuracy), changes_(changes) {}
+  ProgramFixer(const FixContext& context, const OtherLaunches& others, bool keeps_accuracy,
+               ProgramChanges& changes)
+      : context_(context), others_(others), keeps_accuracy_(keeps_accuracy), changes_(changes) {}
 
   void run(const fs::path& folder) {
     for (const Job& job : context_.plan.jobs) {
@@ -47,11 +51,11 @@ class ProgramFixer {
  private:
   /// Null if its kernel is not worth the time, or cannot be checked.
   CapturedJob* add(const Job& job) {
-    constexpr double least_share = 0.02;
+    constexpr double least_saved_share = 0.02;
     const Result& result = context_.result;
     const auto traced = std::ranges::find(result.trace->kernels, job.name, &TracedKernel::name);
     const double share = traced->total_s / std::max(traced->total_s, result.trace->split.kernels_s);
-    if (context_.plan.kernels.empty() && share < least_share) return nullptr;
+    if (context_.plan.kernels.empty() && share < 1.5 * least_saved_share) return nullptr;
     const Device device = *std::ranges::find(result.devices, traced->device, &Device::id);
     CapturedJob& captured = jobs_.emplace_back(context_, job, device);
     if (!captured.fixer.is_ready()) {
@@ -59,6 +63,9 @@ class ProgramFixer {
       return nullptr;
     }
     captured.traced = &*traced;
+    if (context_.plan.kernels.empty()) captured.least_gain = share / (share - least_saved_share);
+    for (const fs::path& file : others_.at(job.name))
+      captured.fixer.trials().add_other_launch(load_job(file));
     captured.has_unseen_launches_on_gpu =
         !runs_on_host(device) && traced->like_typical_s < traced->total_s;
     captured.budget_s = search_budget_s(context_.plan, device) * std::clamp(2 * share, 0.3, 1.0);
@@ -92,7 +99,8 @@ class ProgramFixer {
                             const ProposedChange& change) {
       return !changes_launch(change) && may_edit(captured, base, program, change);
     };
-    const KernelSearch search{captured.job.name, 0.75 * captured.budget_s, allows};
+    KernelSearch search{captured.job.name, 0.75 * captured.budget_s, allows};
+    search.least_gain = std::max(search.least_gain, captured.least_gain);
     const PatchContents before = changes_.patch;
     const auto on_best = [&](const Revision& best, Fix* fix) {
       share_files(captured.files, best, of_code_);
@@ -122,6 +130,28 @@ class ProgramFixer {
     fix.new_file = storable_path(path);
   }
 
+  /// A build option reaches the other kernels of its source, which must bear it too.
+  std::optional<Rejection> harm_of_option(const CapturedJob& captured, ProposedChange change,
+                                          double speedup) {
+    if (change.launch.added_option.empty() && change.launch.dropped_option.empty())
+      return std::nullopt;
+    double lost_s = 0;
+    for (CapturedJob& other : jobs_) {
+      if (&other == &captured || other.files.front().identity != captured.files.front().identity)
+        continue;
+      change.kernel = other.job.name;
+      Revision base = revision_from(other.job, other.files, of_code_);
+      auto changed = revised(base, {}, change);
+      if (!changed) continue;
+      const TriedChange tried = other.fixer.trials().attempt(base, *changed);
+      if (!tried.speedup)
+        return Rejection{tried.outcome, fmt::format("for `{}`, {}", change.kernel, tried.reason)};
+      lost_s += other.traced->total_s * (1 / *tried.speedup - 1);
+    }
+    if (lost_s <= captured.traced->total_s * (1 - 1 / speedup) / 2) return std::nullopt;
+    return Rejection{ChangeOutcome::no_gain, "it slows other kernels of that source"};
+  }
+
   void change_launch(CapturedJob& captured) {
     constexpr double least_gain_by_hand = 1.15;
     const auto has_range = [](const ProposedChange& one) { return changes_range(one.rewrite); };
@@ -131,7 +161,10 @@ class ProgramFixer {
              !(has_range(change) && std::ranges::any_of(base.changes, has_range));
     };
     const KernelSearch search{captured.job.name, 0.25 * captured.budget_s, allows,
-                              least_gain_by_hand};
+                              std::max(least_gain_by_hand, captured.least_gain),
+                              [&](const Revision& revision, double speedup) {
+                                return harm_of_option(captured, revision.changes.back(), speedup);
+                              }};
     const PatchContents before = changes_.patch;
     const Revision start = revision_from(captured.job, captured.files, with_launches_);
     const auto on_best = [&](const Revision& best, Fix* fix) {
@@ -169,6 +202,7 @@ class ProgramFixer {
   }
 
   const FixContext& context_;
+  const OtherLaunches& others_;
   bool keeps_accuracy_;
   ProgramChanges& changes_;
   std::list<CapturedJob> jobs_;
@@ -179,9 +213,9 @@ class ProgramFixer {
 
 }  // namespace
 
-void fix_captured_kernels(const FixContext& context, bool keeps_accuracy, const fs::path& folder,
-                          ProgramChanges& changes) {
-  ProgramFixer(context, keeps_accuracy, changes).run(folder);
+void fix_captured_kernels(const FixContext& context, const OtherLaunches& others,
+                          bool keeps_accuracy, const fs::path& folder, ProgramChanges& changes) {
+  ProgramFixer(context, others, keeps_accuracy, changes).run(folder);
 }
 
 }  // namespace clcompare

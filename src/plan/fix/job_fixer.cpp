@@ -1,6 +1,7 @@
 #include "plan/fix/job_fixer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include <fmt/core.h>
@@ -126,7 +127,8 @@ Revision JobFixer::improve(KernelSearch search, const Revision& start, const Job
     EditComparison fresh = compare(before, kept.back().revision.job);
     if (fresh.verdict == EditVerdict::inconclusive && fresh.speedup > search.least_gain)
       fresh = compare(before, kept.back().revision.job);
-    if (fresh.verdict == EditVerdict::faster) {
+    const bool is_faster = fresh.verdict == EditVerdict::faster;
+    if (is_faster && fresh.speedup >= std::sqrt(search.least_gain)) {
       fixes.back().speedup = fresh.speedup;
       fixes.back().low = fresh.low;
       fixes.back().high = fresh.high;
@@ -139,7 +141,8 @@ Revision JobFixer::improve(KernelSearch search, const Revision& start, const Job
     last.outcome = fresh.speedup ? ChangeOutcome::no_gain : ChangeOutcome::failed;
     if (fresh.verdict == EditVerdict::different_output)
       last.outcome = ChangeOutcome::different_output;
-    last.reason = "the last comparison was " + name_of(fresh.verdict);
+    last.reason = is_faster ? "it gained too little in the last comparison"
+                            : "the last comparison was " + name_of(fresh.verdict);
     last.speedup.reset();
   }
   fixes.resize(place);

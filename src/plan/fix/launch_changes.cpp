@@ -61,6 +61,10 @@ void divide_range(std::int64_t elements, LaunchText& launch) {
 void regroup(const LaunchEdit& edit, LaunchText& launch) {
   if (edit.local.size() != launch.global.size())
     throw InputError("the launch has other dimensions");
+  const auto is_divided = [](const std::string& extent, std::int64_t group) {
+    return plain_number(extent).value_or(0) % group == 0;
+  };
+  if (!edit.pads && !std::ranges::equal(launch.global, edit.local, is_divided)) return;
   launch.local.resize(edit.local.size(), "1");
   for (std::size_t axis = 0; axis < edit.local.size(); ++axis) {
     const std::string extent = std::to_string(edit.local[axis]);

@@ -12,6 +12,7 @@
 #include "clcompare/measure/failure.hpp"
 #include "plan/bench/kernel_changes.hpp"
 #include "plan/fix/launch_changes.hpp"
+#include "plan/inspect/inspector.hpp"
 
 namespace clcompare {
 namespace {
@@ -83,8 +84,8 @@ void weigh_changes(const Device& device, const Inspection* counts,
       change.promise = counts == nullptr ? 0.5 : share_of_lines(rewrite, *counts, cost);
     if (std::ranges::find_first_of(found, rewrite.cures) != found.end()) change.promise *= 4;
     if (rewrite.trades_accuracy) change.promise *= 0.7;
-    change.identity = fmt::format("{} {} {} {} {}", rewrite.kind, rewrite.change, rewrite.file,
-                                  fmt::join(rewrite.lines, ","), change.launch.pads);
+    change.identity = fmt::format("{} {} {} {}", rewrite.kind, rewrite.change, rewrite.file,
+                                  fmt::join(rewrite.lines, ","));
   }
   std::ranges::stable_sort(changes, std::greater<>(), &ProposedChange::promise);
 }
@@ -108,7 +109,8 @@ KernelProposals propose_changes(Trials& trials, const Revision& base, const std:
                          .local_memory_bytes = trials.device().local_memory_bytes,
                          .arguments = argument_facts(instances, kernel),
                          .global = costliest.global,
-                         .local = costliest.local};
+                         .local = costliest.local,
+                         .checked_kernels = kernels_of(instances[0])};
   for (const auto& [path, file] : base.files) {
     if (!file.name.empty()) request.edited_files[file.name] = file.text.text();
   }
@@ -136,6 +138,13 @@ KernelProposals propose_changes(Trials& trials, const Revision& base, const std:
     changes.push_back(change);
   }
   if (may_regroup) std::ranges::copy(other_work_groups(launched), std::back_inserter(changes));
+  const auto first_groups = launches_of_kernel(trials.instance_of(trials.job()), kernel);
+  const auto has_range = [](const ProposedChange& one) { return changes_range(one.rewrite); };
+  std::erase_if(changes, [&](const ProposedChange& change) {
+    const bool only_regroups = change.rewrite.edits.empty() && !change.launch.local.empty();
+    return only_regroups && change.launch.local == first_groups.front().local &&
+           std::ranges::none_of(base.changes, has_range);
+  });
   // The simulator does not round as a GPU's relaxed maths does, so it would miss what that leads
   // to.
   const bool may_relax =

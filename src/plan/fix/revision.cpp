@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "clcompare/job/launch_text.hpp"
+#include "plan/fix/host_changes.hpp"
 #include "plan/fix/launch_changes.hpp"
 
 namespace clcompare {
@@ -25,6 +26,18 @@ void edit_sources(const Program& program, const std::vector<Edit>& edits, Revisi
       throw InputError("the compiler would not read the edited copy of a header");
     text_to_edit(revision, path, name).apply(own);
   }
+}
+
+/// In the text of the job file. False if that stays as it is.
+bool change_launches(const ProposedChange& change, Revision& revision) {
+  const fs::path path = fs::weakly_canonical(revision.job.locator);
+  const std::string* old = revision.job.sources->find(path);
+  if (old == nullptr) throw InputError("the job has no file");
+  const std::string changed = with_changed_launches(
+      *old, change.kernel, [&](LaunchText& launch) { change_launch_text(change, launch); });
+  if (changed == *old) return false;
+  text_to_edit(revision, path, "").apply({{"", 0, old->size(), changed}});
+  return true;
 }
 
 }  // namespace
@@ -53,17 +66,33 @@ std::optional<Revision> revised(const Revision& base, const Program& program,
                                 const ProposedChange& change) try {
   Revision edited{base.job, base.files};
   edit_sources(program, change.rewrite.edits, edited);
-  if (changes_launch(change)) {
-    EditedText& job_text = text_to_edit(edited, fs::weakly_canonical(base.job.locator), "");
-    const std::string old = job_text.text();
-    const std::string changed = with_changed_launches(
-        old, change.kernel, [&](LaunchText& launch) { change_launch_text(change, launch); });
-    if (changed == old) return std::nullopt;
-    job_text.apply({{"", 0, old.size(), changed}});
-  }
+  // A swap leaves a square range as it is, and its edits still count.
+  if (changes_launch(change) && !change_launches(change, edited) && change.rewrite.edits.empty())
+    return std::nullopt;
   Revision made = revision_with(base.job, std::move(edited.files));
   made.changes = base.changes;
   made.changes.push_back(change);
+  return made;
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+std::optional<Revision> revised_alike(const Job& other, const Revision& revision) try {
+  auto files = revision.files;
+  std::erase_if(files, [](const auto& file) { return file.second.name.empty(); });
+  std::optional<Revision> made = revision_with(other, std::move(files));
+  const layer::KernelChange launch = launch_of(revision);
+  ProposedChange whole{revision.changes.back().kernel,
+                       {.launch = {launch.swaps_dimensions, launch.elements_per_item}},
+                       {{launch.local.begin(), std::ranges::find(launch.local, 0)},
+                        launch.pads,
+                        launch.added_option,
+                        launch.dropped_option}};
+  if (changes_launch(whole)) {
+    change_launches(whole, *made);
+    made = revision_with(other, std::move(made->files));
+  }
+  made->changes = revision.changes;
   return made;
 } catch (const InputError&) {
   return std::nullopt;

@@ -57,6 +57,10 @@ Revision revision_with(const Job& original, std::map<std::filesystem::path, Edit
 std::optional<Revision> revised(const Revision& base, const Program& program,
                                 const ProposedChange& change);
 
+/// For a job with the same source files: what the revision would make of that launch in a program.
+/// Empty if it cannot take the changes.
+std::optional<Revision> revised_alike(const Job& other, const Revision& revision);
+
 /// The first lines that went and came in its files.
 std::vector<std::string> changed_lines_of(const Revision& revision);
 

@@ -19,6 +19,14 @@ bool has_run_last_group(const Inspection& kernel) {
   return search && search->groups > 0 && (!kernel.sample.lacks_data || search->small_launches > 0);
 }
 
+bool may_move_addresses(const Revision& revision, const std::string& kernel) {
+  return std::ranges::any_of(revision.changes, [&](const ProposedChange& change) {
+    return !only_changes_arithmetic(change) &&
+           (change.kernel == kernel ||
+            std::ranges::count(change.rewrite.other_kernels, kernel) > 0);
+  });
+}
+
 }  // namespace
 
 bool only_changes_arithmetic(const ProposedChange& change) {
@@ -45,7 +53,7 @@ std::optional<std::string> doubt_from_simulation(const Revision& revision,
     const bool is_changed = kernel.kernel == change.kernel;
     for (const KernelFault& fault : kernel.faults) {
       if (!has_like_fault(*old, fault)) return "the simulator finds a new " + name_of(fault.kind);
-      if (is_changed && fault.kind == FaultKind::out_of_bounds && !only_changes_arithmetic(change))
+      if (fault.kind == FaultKind::out_of_bounds && may_move_addresses(revision, kernel.kernel))
         return "the kernel overruns as it is, which would hide a worse overrun";
     }
     // A rewrite is shown right from the code. That extra work-items stay idle shows only here.

@@ -20,6 +20,9 @@ constexpr double gain_for_a_new_try = 1.5;
 /// Once a round has a winner, it may take this share of the time that is left.
 constexpr double share_for_a_round = 0.4;
 
+/// A change that clears the way for others may itself lose this much.
+constexpr double least_merit_of_a_step = 0.8;
+
 class ChangeSearch {
  public:
   ChangeSearch(const KernelSearch& search, Revision start, Trials& trials, Workers& workers,
@@ -36,7 +39,10 @@ class ChangeSearch {
       const bool could_pad = may_pad_;
       std::vector<Contestant> round = next_round();
       play(round);
-      if (!keep_winner(round) && may_pad_ == could_pad) break;
+      if (keep_winner(round) || may_pad_ != could_pad) continue;
+      round = round_on_a_step();
+      play(round);
+      if (!keep_winner(round)) break;
     }
     if (seconds_left() <= 0 && left_untried_ > 0)
       search_.warn(
@@ -50,6 +56,7 @@ class ChangeSearch {
     ChangeOutcome outcome = ChangeOutcome::failed;
     double merit = 0;
     double gain_before = 1;  ///< of the revision that it was made to
+    bool was_wrong_with_padding = false;
   };
   enum class Standing { has_gained, untried, second_try };
   struct Contestant {
@@ -69,7 +76,8 @@ class ChangeSearch {
 
   std::optional<Standing> standing_of(const ProposedChange& change) const {
     const auto record = records_.find(change.identity);
-    if (record == records_.end()) return Standing::untried;
+    if (record == records_.end() || (record->second.was_wrong_with_padding && !change.launch.pads))
+      return Standing::untried;
     if (record->second.outcome == ChangeOutcome::faster) return Standing::has_gained;
     const bool may_have_been_hidden = record->second.outcome == ChangeOutcome::no_gain &&
                                       record->second.merit > 0.8 &&
@@ -77,38 +85,65 @@ class ChangeSearch {
     return may_have_been_hidden ? std::optional(Standing::second_try) : std::nullopt;
   }
 
-  std::vector<Contestant> next_round() {
+  KernelProposals proposals_for(const Revision& base) {
     const auto& all_counts = trials_.original_counts();
     const auto counts = std::ranges::find(all_counts, search_.kernel, &Inspection::kernel);
-    const KernelProposals proposed =
-        propose_changes(trials_, best_, search_.kernel,
-                        counts == all_counts.end() ? nullptr : &*counts, may_pad_, workers_);
+    return propose_changes(trials_, base, search_.kernel,
+                           counts == all_counts.end() ? nullptr : &*counts, may_pad_, workers_);
+  }
+
+  std::vector<Contestant> next_round() {
+    const KernelProposals proposed = proposals_for(best_);
     if (!proposed.why_no_rewrites.empty() && kept_.empty())
       search_.warn("Only the launch was tried, since " + proposed.why_no_rewrites);
     std::vector<Contestant> round;
+    step_.reset();
     for (const ProposedChange& change : proposed.changes) {
       const auto standing = standing_of(change);
-      if (!standing || !search_.allows(best_, proposed.program, change)) continue;
+      const bool is_step = change.rewrite.clears_the_way && !has_stepped_;
+      if ((!standing && !is_step) || !search_.allows(best_, proposed.program, change)) continue;
       const double merit = standing == Standing::has_gained ? records_[change.identity].merit : 0;
-      if (auto revision = revised(best_, proposed.program, change))
-        round.push_back({std::move(*revision), *standing, merit});
+      auto revision = revised(best_, proposed.program, change);
+      if (is_step) step_ = revision;
+      if (revision && standing) round.push_back({std::move(*revision), *standing, merit});
     }
     std::ranges::stable_sort(
         round, {}, [](const Contestant& one) { return std::pair(one.standing, -one.merit); });
     return round;
   }
 
+  /// Stores in a loop can hide what sharing or widening its loads gains. So once no single change
+  /// is left, those are tried on top of the one that takes the stores out.
+  std::vector<Contestant> round_on_a_step() {
+    const auto is_of_loads = [](FindingCode code) { return code == FindingCode::narrow_access; };
+    if (!step_ || seconds_left() <= 0) return {};
+    const Revision& base = *step_;
+    const Record& record = records_[base.changes.back().identity];
+    if (record.outcome != ChangeOutcome::no_gain || record.merit < least_merit_of_a_step) return {};
+    has_stepped_ = true;
+    const KernelProposals proposed = proposals_for(base);
+    std::vector<Contestant> round;
+    for (const ProposedChange& change : proposed.changes) {
+      if (std::ranges::none_of(change.rewrite.cures, is_of_loads) ||
+          !search_.allows(base, proposed.program, change))
+        continue;
+      if (auto revision = revised(base, proposed.program, change))
+        round.push_back({std::move(*revision)});
+    }
+    return round;
+  }
+
   void note(Contestant& contestant, const TriedChange& tried) {
     contestant.merit = tried.speedup.value_or(0) / (tried.trades_accuracy ? price_of_accuracy : 1);
-    Record record{tried.outcome, contestant.merit, gain_};
+    const ProposedChange& change = contestant.revision.changes.back();
+    const bool is_wrong =
+        tried.outcome == ChangeOutcome::unsafe || tried.outcome == ChangeOutcome::different_output;
+    Record record{tried.outcome, contestant.merit, gain_, is_wrong && change.launch.pads};
     if (record.outcome == ChangeOutcome::faster && record.merit < search_.least_gain)
       record.outcome = ChangeOutcome::no_gain;
     if (record.outcome != ChangeOutcome::faster) contestant.merit = 0;
-    const ProposedChange& change = contestant.revision.changes.back();
     records_[change.identity] = record;
-    const bool is_wrong =
-        tried.outcome == ChangeOutcome::unsafe || tried.outcome == ChangeOutcome::different_output;
-    if (is_wrong && change.launch.pads && change.rewrite.edits.empty()) may_pad_ = false;
+    if (record.was_wrong_with_padding && change.rewrite.edits.empty()) may_pad_ = false;
   }
 
   /// A change seldom gains more than it did before, so one that has gained again need only beat the
@@ -131,7 +166,7 @@ class ChangeSearch {
           coming.push_back(&round[j].revision);
         trials_.get_ready(coming);
       }
-      tried_.push_back(trials_.attempt(best_, next.revision));
+      tried_.push_back(trials_.attempt(best_, next.revision, search_.least_gain));
       next.attempt = tried_.size() - 1;
       note(next, tried_.back());
       left_untried_ -= next.standing == Standing::untried ? 1 : 0;
@@ -146,7 +181,10 @@ class ChangeSearch {
       announce("checking", winner.revision);
       TriedChange& tried = tried_[*winner.attempt];
       std::vector<std::string> checks;
-      if (const auto rejection = trials_.check_elsewhere(winner.revision, checks)) {
+      auto rejection = trials_.check_elsewhere(winner.revision, checks);
+      if (!rejection && search_.objection)
+        rejection = search_.objection(winner.revision, *tried.speedup);
+      if (rejection) {
         tried.outcome = rejection->outcome;
         tried.reason = rejection->reason;
         tried.speedup.reset();
@@ -169,6 +207,8 @@ class ChangeSearch {
   Workers& workers_;
   std::vector<TriedChange>& tried_;
   bool may_pad_;
+  std::optional<Revision> step_;  ///< best_, with a change that clears the way
+  bool has_stepped_ = false;
   Stopwatch watch_;
   double gain_ = 1;
   std::int64_t left_untried_ = 0;

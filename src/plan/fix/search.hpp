@@ -19,6 +19,9 @@ struct KernelSearch {
       allows;
   double least_gain = 1.04;  ///< of a change that is worth its place in a patch
 
+  /// If it is set, a last check of a revision that was so much faster.
+  std::function<std::optional<Rejection>(const Revision& revision, double speedup)> objection;
+
   std::function<void(double share_done, const std::string& activity)> progress;
   std::function<void(const std::string& warning)> warn;
   std::function<void(const KeptRevision& best)> on_kept;

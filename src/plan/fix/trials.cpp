@@ -32,6 +32,13 @@ constexpr int most_rounds_of_pairs = 3;
 /// A job that takes longer is tried at a smaller size, if it has one.
 constexpr double longest_attempt_s = 0.06;
 
+/// So is one with more data than this, if the smaller size still has half as much. Copying and
+/// checking that would take most of the search, and far less would fit a cache.
+constexpr std::int64_t most_attempt_bytes = 256 * mebi;
+
+/// One run this long tells whether a change gains nothing.
+constexpr double telling_run_s = 0.1;
+
 /// A candidate whose first runs take this many times as long as its base's needs no pairs.
 constexpr double hopeless_slowdown = 2;
 
@@ -75,6 +82,27 @@ bool fills_device(const Instance& instance, const Device& device) {
   });
 }
 
+std::int64_t bytes_of_buffers(const Instance& instance) {
+  std::int64_t bytes = 0;
+  for (const Buffer& buffer : instance.buffers)
+    bytes += static_cast<std::int64_t>(size_bytes(buffer));
+  return bytes;
+}
+
+/// As one attempt: the changes that `candidate` has beyond those of `base`.
+TriedChange describe_attempt(const Revision& base, const Revision& candidate) {
+  TriedChange tried{.kernel = candidate.changes.back().kernel};
+  for (const ProposedChange& change : std::span(candidate.changes).subspan(base.changes.size())) {
+    tried.change += (tried.change.empty() ? "" : ", and ") + change.rewrite.change;
+    tried.trades_accuracy |= change.rewrite.trades_accuracy;
+    for (const std::string& condition : change.rewrite.conditions) {
+      if (std::ranges::count(tried.conditions, condition) == 0)
+        tried.conditions.push_back(condition);
+    }
+  }
+  return tried;
+}
+
 double modelled_s(const Device& device, const std::vector<Inspection>& kernels) {
   double seconds = 0;
   for (const Inspection& kernel : kernels) seconds += cost_of(device, kernel).seconds;
@@ -91,6 +119,10 @@ Trials::Trials(const Job& job, const Device& device, Task task, Case baseline, W
       candidate_(candidate_with(job, task_, baseline_.tuning).value_or(0)),
       size_(task_.size),
       simulations_(job, device, task_, candidate_, baseline_.passes, workers) {}
+
+void Trials::add_other_launch(const Job& job) {
+  other_launches_.emplace_back(job, device_, task_, baseline_, workers_);
+}
 
 Choice Trials::choice_at(std::int64_t size, std::uint64_t seed) const {
   Choice choice = choice_for(task_);
@@ -117,6 +149,7 @@ std::vector<Instance> Trials::all_instances_of(const Job& job) const {
   std::vector<Instance> instances{whole_instance_of(job), instance_of(job)};
   for (const std::int64_t size : other_sizes(job))
     instances.push_back(instantiate(job, choice_at(size)));
+  for (const Trials& other : other_launches_) instances.push_back(other.instance_of(other.job()));
   return instances;
 }
 
@@ -144,8 +177,11 @@ Case Trials::run_against_original(const Job& job, const Choice& choice, const Sa
 std::optional<std::string> Trials::prepare(bool may_shrink) {
   double run_s = baseline_.kernel->median_s;
   for (const std::int64_t size : small_sizes(job(), choice_at(size_))) {
-    if (!may_shrink || run_s <= longest_attempt_s ||
-        !fills_device(instantiate(job(), choice_at(size)), device_))
+    const Instance next = instantiate(job(), choice_at(size));
+    const bool has_much_data = bytes_of_buffers(instance_of(job())) > most_attempt_bytes &&
+                               bytes_of_buffers(next) >= most_attempt_bytes / 2;
+    if (!may_shrink || (run_s <= longest_attempt_s && !has_much_data) ||
+        !fills_device(next, device_))
       break;
     const Case smaller = run_original(choice_at(size), rough_timing);
     // A time that does not fall with the size is that of a device which is no longer filled.
@@ -241,13 +277,9 @@ void Trials::get_ready(std::span<Revision* const> revisions) {
   workers_.build_early(builds);
 }
 
-TriedChange Trials::attempt(Revision& base, Revision& candidate) {
-  const ProposedChange& change = candidate.changes.back();
-  TriedChange tried{.key = baseline_.key,
-                    .kernel = change.kernel,
-                    .change = change.rewrite.change,
-                    .trades_accuracy = change.rewrite.trades_accuracy,
-                    .conditions = change.rewrite.conditions};
+TriedChange Trials::attempt(Revision& base, Revision& candidate, double wanted_gain) {
+  TriedChange tried = describe_attempt(base, candidate);
+  tried.key = baseline_.key;
   tried.key.size = size_;
   const auto rejected = [&](const Rejection& rejection) {
     tried.outcome = rejection.outcome;
@@ -270,18 +302,32 @@ TriedChange Trials::attempt(Revision& base, Revision& candidate) {
     tried.outcome = ChangeOutcome::faster;
     return tried;
   }
+  if (wanted_gain > 0 && base_s >= telling_run_s && *candidate.rough_s > 1.05 * base_s) {
+    tried.speedup = base_s / *candidate.rough_s;
+    tried.outcome = ChangeOutcome::no_gain;
+    return tried;
+  }
+  const auto failure = time_against(base, candidate, wanted_gain, tried);
+  return failure ? rejected(*failure) : tried;
+}
 
-  const PairRequest request{request_for(base.job, choice), request_for(candidate.job, choice),
-                            choosing_rule, /*are_valid=*/true, /*must_match=*/false};
+std::optional<Rejection> Trials::time_against(Revision& base, Revision& candidate,
+                                              double wanted_gain, TriedChange& tried) {
+  PairRequest request{.a = request_for(base.job, choice_at(size_)),
+                      .b = request_for(candidate.job, choice_at(size_)),
+                      .rule = choosing_rule,
+                      .is_only_timed = true};
+  request.rule.wanted_gain = wanted_gain;
   PairedTimes times;
   for (int round = 0; round < most_rounds_of_pairs; ++round) {
     const PairOutcome pair = workers_.run_pair(device_.id, request);
     if (pair.status != Status::ok || pair.times.a_s.empty())
-      return rejected(rejection_of({.status = pair.status}));
+      return rejection_of({.status = pair.status});
     std::ranges::copy(pair.times.a_s, std::back_inserter(times.a_s));
     std::ranges::copy(pair.times.b_s, std::back_inserter(times.b_s));
     const MedianInterval so_far = speedup_of(times);
-    if (judge_edit(device_, so_far) != EditVerdict::inconclusive || so_far.median < promising_gain)
+    if (judge_edit(device_, so_far) != EditVerdict::inconclusive ||
+        so_far.median < std::max(promising_gain, wanted_gain))
       break;
   }
   const MedianInterval speedup = speedup_of(times);
@@ -292,7 +338,24 @@ TriedChange Trials::attempt(Revision& base, Revision& candidate) {
   tried.outcome = verdict == EditVerdict::faster ? ChangeOutcome::faster : ChangeOutcome::no_gain;
   if (verdict == EditVerdict::inconclusive && speedup.median >= promising_gain)
     tried.reason = "its runs were too few, or scattered too widely";
-  return tried;
+  return std::nullopt;
+}
+
+std::optional<Rejection> Trials::check_as_other_launch(const Revision& of_captured) {
+  auto revision = revised_alike(job(), of_captured);
+  if (!revision) return Rejection{ChangeOutcome::failed, "the launch cannot take it"};
+  if (can_simulate()) {
+    if (auto fault = new_fault(*revision, size_)) return fault;
+  }
+  const bool is_on_gpu = !runs_on_host(device_);
+  if (run_original(choice_at(size_), is_on_gpu ? rough_timing : only_checking).status !=
+      Status::ok) {
+    if (can_simulate() || !is_on_gpu) return std::nullopt;
+    return Rejection{ChangeOutcome::unsafe, "it could not be checked"};
+  }
+  if (auto risk = risk_to_gpu(*revision)) return risk;
+  const Case checked = run_against_original(revision->job, choice_at(size_), only_checking);
+  return checked.status == Status::ok ? std::nullopt : std::optional(rejection_of(checked));
 }
 
 std::optional<Rejection> Trials::check_elsewhere(Revision& revision,
@@ -343,6 +406,13 @@ std::optional<Rejection> Trials::check_elsewhere(Revision& revision,
   if (revision.changes.back().launch.pads && has_other_sizes && matched.empty())
     return Rejection{ChangeOutcome::unsafe, "no size could show that a larger range is harmless"};
   if (!matched.empty()) checks.push_back("at n = " + join(matched, " and "));
+  for (Trials& other : other_launches_) {
+    if (auto rejection = other.check_as_other_launch(revision)) {
+      rejection->reason = "in another of the program's launches, " + rejection->reason;
+      return rejection;
+    }
+  }
+  if (!other_launches_.empty()) checks.emplace_back("on other launches");
   if (can_simulate()) checks.emplace_back("in the simulator");
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <span>
 
 #include "clcompare/plan/bench.hpp"
@@ -26,6 +27,9 @@ class Trials {
   /// `may_shrink`, a slow job is then tried at a smaller size.
   std::optional<std::string> prepare(bool may_shrink);
 
+  /// Takes the job of another launch by the same program, with the same source files.
+  void add_other_launch(const Job& job);
+
   const Job& job() const { return simulations_.job(); }
   const Device& device() const { return device_; }
   const Case& baseline() const { return baseline_; }
@@ -34,7 +38,7 @@ class Trials {
   Instance instance_of(const Job& job) const;
   Instance whole_instance_of(const Job& job) const;
 
-  /// At each size at which a revision is run. Throws an InputError.
+  /// At each size at which a revision is run, and then the other launches. Throws an InputError.
   std::vector<Instance> all_instances_of(const Job& job) const;
 
   /// Whether the simulator is there, and can run the original.
@@ -48,12 +52,12 @@ class Trials {
   /// Does side by side what each revision needs before it runs: any simulation, and its build.
   void get_ready(std::span<Revision* const> revisions);
 
-  /// Checks the output of a candidate, which is `base` with one more change, and times the two in
-  /// turns.
-  TriedChange attempt(Revision& base, Revision& candidate);
+  /// Checks the output of a candidate, which is `base` with more changes, and times the two in
+  /// turns. With a `wanted_gain`, the timing ends once it is plain whether that is reached.
+  TriedChange attempt(Revision& base, Revision& candidate, double wanted_gain = 0);
 
-  /// Checks a revision at other sizes, on fresh data and in the simulator, and lists in `checks`
-  /// what could be done.
+  /// Checks a revision at other sizes and launches, on fresh data and in the simulator, and lists
+  /// in `checks` what could be done.
   std::optional<Rejection> check_elsewhere(Revision& revision, std::vector<std::string>& checks);
 
  private:
@@ -67,6 +71,9 @@ class Trials {
   std::optional<Rejection> new_fault(Revision& revision, std::int64_t size);
   std::optional<Rejection> risk_to_gpu(Revision& revision);
   std::optional<Rejection> risk_at_own_size(const Revision& revision);
+  std::optional<Rejection> check_as_other_launch(const Revision& of_captured);
+  std::optional<Rejection> time_against(Revision& base, Revision& candidate, double wanted_gain,
+                                        TriedChange& tried);
 
   Device device_;
   Task task_;
@@ -77,6 +84,7 @@ class Trials {
   Simulations simulations_;
   TemporaryFolder outputs_;
   std::map<std::filesystem::path, Case> original_runs_;
+  std::list<Trials> other_launches_;
 };
 
 }  // namespace clcompare

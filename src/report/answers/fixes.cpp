@@ -1,6 +1,8 @@
 // The answer of `fix`.
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -30,6 +32,33 @@ bool has_other_kernels(const Result& result, const Fix& fix) {
   });
 }
 
+/// Other launches may gain less than the captured one. Said after a kernel's last fix, if the two
+/// runs show that.
+std::optional<std::string> describe_lesser_gain(const Result& result, const Fix& fix) {
+  constexpr double least_kept_share = 0.8;
+  if (result.traces.size() != 2 || !has_times(result.traces.front()) ||
+      !has_times(result.traces.back()))
+    return std::nullopt;
+  double stated = 1;
+  for (const Fix& other : result.fixes) {
+    if (other.kernel != fix.kernel) continue;
+    if (&other > &fix || !other.speedup) return std::nullopt;
+    stated *= *other.speedup;
+  }
+  const auto seconds_in = [&](const Trace& trace) {
+    double seconds = 0;
+    for (const TracedKernel& kernel : trace.kernels)
+      seconds += kernel.name == fix.kernel ? kernel.total_s : 0;
+    return seconds;
+  };
+  const double before_s = seconds_in(result.traces.front());
+  const double after_s = seconds_in(result.traces.back());
+  if (before_s >= least_kept_share * stated * after_s) return std::nullopt;
+  return fmt::format(
+      "That is for the captured launch: in the whole program it took {}, against {} before.",
+      format_seconds(after_s), format_seconds(before_s));
+}
+
 std::string describe_fix(const Result& result, const Fix& fix) {
   const auto is_earlier = [&](const Fix& other) {
     return &other < &fix && other.workload == fix.workload;
@@ -42,6 +71,7 @@ std::string describe_fix(const Result& result, const Fix& fix) {
   }
   std::vector<std::string> sentences{
       fmt::format("`{}` {} {}.", fix.kernel, gain, listed_with_and(fix.changes, ", and "))};
+  if (const auto lesser = describe_lesser_gain(result, fix)) sentences.push_back(*lesser);
   std::ranges::copy(fix.host_changes, std::back_inserter(sentences));
   if (!fix.new_file.empty() && needs_host(fix)) {
     sentences.push_back(
@@ -122,17 +152,29 @@ void answer_for_second_run(const Run& run, Answer& answer) {
   const std::string means = !result.patch || std::ranges::any_of(result.fixes, is_by_hand)
                                 ? "the changes to its kernels below"
                                 : result.patch->file;
-  answer.headline =
-      fmt::format("With {}, {} takes {} on {} where it took {}{}", means, before.program,
-                  format_seconds(without_builds_s(after)), after.device,
-                  format_seconds(without_builds_s(before)),
-                  after.check == OutputCheck::agreed ? ", and reads back the same results." : ".");
+  const std::string ending =
+      after.check == OutputCheck::agreed ? ", and reads back the same results." : ".";
+  const std::array whole{format_seconds(without_builds_s(after)),
+                         format_seconds(without_builds_s(before))};
+  const std::array kernels{format_seconds(after.split.kernels_s),
+                           format_seconds(before.split.kernels_s)};
+  // From one run to the next, the rest of a program can differ by more than its kernels saved.
+  const double saved_s = before.split.kernels_s - after.split.kernels_s;
+  const bool shows_in_whole =
+      std::abs(without_builds_s(before) - without_builds_s(after) - saved_s) <= saved_s / 2;
+  const auto& first = shows_in_whole ? whole : kernels;
+  const auto& second = shows_in_whole ? kernels : whole;
+  answer.headline = fmt::format("With {}, {} {} {} on {} where it {} {}{}", means, before.program,
+                                shows_in_whole ? "takes" : "spends",
+                                first[0] + (shows_in_whole ? "" : " in its kernels"), after.device,
+                                shows_in_whole ? "took" : "spent", first[1], ending);
   if (after.check != OutputCheck::agreed)
     answer.paragraphs.push_back(describe_check(result, after));
-  answer.paragraphs.push_back(
-      fmt::format("Its kernels take {} where they took {}. These times are from one run each, and "
-                  "leave out the building of kernels.",
-                  format_seconds(after.split.kernels_s), format_seconds(before.split.kernels_s)));
+  answer.paragraphs.push_back(fmt::format(
+      "{} {} where {} took {}. These times are from one run each, and leave out the building of "
+      "kernels.",
+      shows_in_whole ? "Its kernels take" : "The whole of it takes", second[0],
+      shows_in_whole ? "they" : "it", second[1]));
 }
 
 void answer_for_traced(const Run& run, Answer& answer) {

@@ -233,6 +233,7 @@ Rewrites running_value_rewrites(const Kernel& kernel) {
   add_edits(values.rewrite, edits_for(values.lines));
   values.rewrite.change = values.count == 1 ? "with a value kept in a variable during a loop"
                                             : "with values kept in variables during loops";
+  values.rewrite.clears_the_way = !values.written.empty();
   return {values.rewrite};
 }
 

@@ -161,6 +161,36 @@ void require_same_output(Workers& workers, const std::string& device, const fs::
   }
 }
 
+std::uintmax_t staged_bytes(const StagedLaunch& launch) {
+  std::uintmax_t bytes = 0;
+  for (const auto& file : fs::directory_iterator(launch.folder)) bytes += file.file_size();
+  return bytes;
+}
+
+/// They share the job's sources. One that no job can describe, or that has no room, is left out.
+std::vector<fs::path> write_other_launches(Workers& workers,
+                                           const std::vector<const StagedLaunch*>& launches,
+                                           const CapturedKernel& kernel,
+                                           const fs::path& job_folder) {
+  std::vector<fs::path> files;
+  for (const StagedLaunch* launch : launches) {
+    if (staged_bytes(*launch) > free_bytes_in(job_folder) / 4) continue;
+    const std::string prefix = fmt::format("launch-{}-", files.size() + 2);
+    const fs::path file = job_folder / (prefix + "job.toml");
+    try {
+      write_file_atomically(file, make_job(workers, *launch, kernel, "another launch", job_folder,
+                                           /*replays=*/false, prefix));
+      require_loadable(file);
+      files.push_back(file);
+    } catch (const InputError&) {
+      for (const fs::path& part : fs::directory_iterator(job_folder)) {
+        if (part.filename().string().starts_with(prefix)) fs::remove(part);
+      }
+    }
+  }
+  return files;
+}
+
 /// A file may be copied out of its private folder.
 void make_files_private(const fs::path& folder) {
   std::error_code no_permissions;
@@ -235,8 +265,7 @@ void CaptureFolder::give_way_on_disk() {
 
 fs::path CaptureFolder::make_job_folder(const std::string& kernel, const StagedLaunch& launch) {
   if (folder_.empty()) take_first_free_folder();
-  std::uintmax_t bytes = 0;
-  for (const auto& file : fs::directory_iterator(launch.folder)) bytes += file.file_size();
+  const std::uintmax_t bytes = staged_bytes(launch);
   if (bytes > free_bytes_in(folder_) / 2) {
     throw InputError(fmt::format(
         "its {} would take most of the room on this disk. Name a folder on another with --capture",
@@ -276,6 +305,10 @@ void CaptureFolder::write_jobs(const std::vector<KindTotal>& kinds, Workers& wor
                                                !request_.jobs_are_only_simulated));
       require_loadable(job_file);
       if (captured.is_from_binary) require_same_output(workers, device_id, job_file);
+      if (request_.captures_other_launches) {
+        outcome.other_launches[kernel->name] = write_other_launches(
+            workers, unlike_launches(staged, kinds, kernel->name, launch), captured, job_folder);
+      }
       make_files_private(job_folder);
       const fs::path typed = request_.capture_folder.value_or(folder_.filename());
       const fs::path below = fs::path(kernel->name) / "job.toml";

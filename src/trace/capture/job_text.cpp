@@ -46,6 +46,7 @@ std::pair<std::string, std::int64_t> element_of(const CapturedParameter& paramet
 struct CapturedBuffer {
   std::size_t argument = 0;  ///< the first that passes it
   std::string name;
+  std::string file_stem;
   std::string shape_keys;
   std::int64_t size_bytes = 0;
   bool has_changed = false;
@@ -95,18 +96,18 @@ void copy_data(const StagedLaunch& launch, const CapturedBuffer& buffer,
     fs::copy_file(launch.file_of(buffer.argument, ending), job_folder / file_name);
     fs::resize_file(job_folder / file_name, buffer.size_bytes);
   };
-  keep("before", buffer.name + ".bin");
+  keep("before", buffer.file_stem + ".bin");
   if (buffer.access != Access::in)
-    keep(buffer.has_changed ? "after" : "before", buffer.name + ".expected.bin");
+    keep(buffer.has_changed ? "after" : "before", buffer.file_stem + ".expected.bin");
 }
 
 /// A kernel need not write all of an output, so that has a fill too.
 std::string buffer_table(const CapturedBuffer& buffer) {
   std::string text = fmt::format("\n[buffers.{}]\n{}access = \"{}\"\n", buffer.name,
                                  buffer.shape_keys, name_of(buffer.access));
-  if (buffer.has_fill) text += fmt::format("fill = {{ file = \"{}.bin\" }}\n", buffer.name);
+  if (buffer.has_fill) text += fmt::format("fill = {{ file = \"{}.bin\" }}\n", buffer.file_stem);
   if (buffer.access != Access::in)
-    text += fmt::format("expect = \"{}.expected.bin\"\n", buffer.name);
+    text += fmt::format("expect = \"{}.expected.bin\"\n", buffer.file_stem);
   return text;
 }
 
@@ -185,7 +186,8 @@ std::string origin_tables(const CopiedSource& source, const fs::path& job_folder
 }  // namespace
 
 std::string make_job(Workers& workers, const StagedLaunch& launch, const CapturedKernel& kernel,
-                     const std::string& description, const fs::path& job_folder, bool replays) {
+                     const std::string& description, const fs::path& job_folder, bool replays,
+                     const std::string& prefix) {
   if (launch.arguments.size() != kernel.parameters.size())
     throw InputError("in the copy of its source it has other parameters");
   const auto& sources = kernel.source.file_names;
@@ -206,8 +208,10 @@ std::string make_job(Workers& workers, const StagedLaunch& launch, const Capture
 
   std::vector<CapturedBuffer> buffers;
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-    if (is_memory(launch.arguments[i]) && launch.arguments[i].same_as == i)
-      copy_data(launch, buffers.emplace_back(describe_buffer(launch, kernel, i)), job_folder);
+    if (!is_memory(launch.arguments[i]) || launch.arguments[i].same_as != i) continue;
+    CapturedBuffer& buffer = buffers.emplace_back(describe_buffer(launch, kernel, i));
+    buffer.file_stem = prefix + buffer.name;
+    copy_data(launch, buffer, job_folder);
   }
   if (!replays) return text_with(buffers);
   // Poison can make a loop endless. The first trial also builds the kernel.

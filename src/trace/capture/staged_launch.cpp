@@ -2,17 +2,34 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+
+#include "clcompare/job/instance.hpp"
 
 namespace clcompare {
 namespace {
+
+bool is_of_kind(const StagedLaunch& launch, const KindTotal& kind) {
+  return launch.note.kind == kind.note->number && kind.log->calls.stem() == launch.note.log.data();
+}
+
+/// All of a launch but its code, and what its buffers hold.
+auto shape_of(const StagedLaunch& launch) {
+  std::vector<std::tuple<std::int64_t, std::uint32_t, std::string>> arguments;
+  for (const layer::ArgumentNote& note : launch.arguments) {
+    const std::string value = launch.read(std::to_string(arguments.size()) + ".value");
+    arguments.emplace_back(note.bytes, note.same_as, value);
+  }
+  const auto& [global, local, offset] = launch.note.ranges;
+  return std::tuple(global, local, offset, arguments);
+}
 
 /// The launch of a kind with the least `faults_of`.
 const StagedLaunch* best_of_kind(const std::vector<StagedLaunch>& staged, const KindTotal& kind,
                                  const auto& faults_of) {
   const StagedLaunch* best = nullptr;
   for (const StagedLaunch& launch : staged) {
-    if (launch.note.kind != kind.note->number || kind.log->calls.stem() != launch.note.log.data())
-      continue;
+    if (!is_of_kind(launch, kind)) continue;
     if (best == nullptr || faults_of(launch) < faults_of(*best)) best = &launch;
   }
   return best;
@@ -98,6 +115,38 @@ const StagedLaunch* nearest_to_middle(const std::vector<StagedLaunch>& staged,
     const std::int64_t ordinal = launch.note.ordinal;
     return std::tuple(!launch.problem.empty(), std::abs(2 * ordinal - kind.launches - 1), ordinal);
   });
+}
+
+std::vector<const StagedLaunch*> unlike_launches(const std::vector<StagedLaunch>& staged,
+                                                 const std::vector<KindTotal>& kinds,
+                                                 const std::string& kernel,
+                                                 const StagedLaunch& kept) {
+  constexpr std::size_t most = 3;
+  const auto units = kept.read_units();
+  std::vector<const StagedLaunch*> all;
+  for (const KindTotal& kind : kinds) {
+    for (const StagedLaunch& launch : staged) {
+      if (kind.kernel() == kernel && is_of_kind(launch, kind) && launch.problem.empty() &&
+          launch.read_units() == units)
+        all.push_back(&launch);
+    }
+  }
+  // The layer numbers its folders as it goes.
+  std::ranges::sort(all, {}, [](const StagedLaunch* launch) {
+    return std::pair(launch->folder.native().size(), launch->folder);
+  });
+  const auto items_of = [](const StagedLaunch* launch) {
+    return items_in(used_dimensions(launch->note.ranges.global));
+  };
+  std::vector<const StagedLaunch*> chosen;
+  std::set shapes{shape_of(kept)};
+  if (all.empty()) return chosen;
+  for (const StagedLaunch* launch :
+       {std::ranges::min(all, {}, items_of), std::ranges::max(all, {}, items_of), all.front(),
+        all.back()}) {
+    if (chosen.size() < most && shapes.insert(shape_of(*launch)).second) chosen.push_back(launch);
+  }
+  return chosen;
 }
 
 }  // namespace clcompare

@@ -12,6 +12,7 @@ struct StagedUnit {
   std::string options;
   std::filesystem::path folder;                ///< in which it was built
   std::map<std::string, std::string> headers;  ///< that clCompileProgram was given, by name
+  bool operator==(const StagedUnit&) const = default;
 };
 
 /// A launch as the layer saved it.
@@ -38,5 +39,12 @@ const StagedLaunch* most_typical(const std::vector<StagedLaunch>& staged, const 
 /// The one that best stands for a kind whose work drifts from launch to launch. No time has a say.
 const StagedLaunch* nearest_to_middle(const std::vector<StagedLaunch>& staged,
                                       const KindTotal& kind);
+
+/// Up to three more launches of a kernel's code that differ from `kept` in a range, a value or a
+/// buffer's size: those with the fewest and the most work-items, the first and the last.
+std::vector<const StagedLaunch*> unlike_launches(const std::vector<StagedLaunch>& staged,
+                                                 const std::vector<KindTotal>& kinds,
+                                                 const std::string& kernel,
+                                                 const StagedLaunch& kept);
 
 }  // namespace clcompare
