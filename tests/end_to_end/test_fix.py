@@ -130,7 +130,7 @@ class Jobs(FixTest):
               for (int k = 0; k < n; k++) y[i] += x[k];
             }""", SCALE_JOB)
         result = self.measure("fix", "scale.toml", "--device", "gpu", "--size", 128,
-                              env={"FAULT_ITEM_NS": "50000"})
+                              env={"FAULT_ITEM_NS": "400000"})
         self.assertIn("with a value kept in a variable during a loop, and with its loops moving "
                       "several elements at a time",
                       [one["change"] for one in result["tried_changes"]])
