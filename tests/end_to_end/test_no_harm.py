@@ -104,11 +104,12 @@ class Folders(Started):
         killed = self.start("explain", "--", *self.lingering)
         os.killpg(killed.pid, signal.SIGKILL)
         killed.wait()
-        (left,) = set(self.scratch.iterdir()) - others
-        self.assertEqual(stat.S_IMODE(left.stat().st_mode), 0o700)
+        # Each run has one folder for the trace, and one for its workers.
+        left = set(self.scratch.iterdir()) - others
+        self.assertEqual([stat.S_IMODE(one.stat().st_mode) for one in left], [0o700, 0o700])
         self.run_clcompare("devices")
         self.assertEqual(set(self.scratch.iterdir()), others)
-        self.assertEqual(len(others), 2)
+        self.assertEqual(len(others), 3)
         self.assertEqual(list(self.folder.glob("*capture*")), [])
 
 
