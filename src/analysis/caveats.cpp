@@ -10,6 +10,8 @@
 #include "clcompare/analysis/inspections.hpp"
 #include "clcompare/analysis/symptoms.hpp"
 #include "clcompare/analysis/wording.hpp"
+#include "clcompare/core/units.hpp"
+#include "clcompare/result/launch_wait.hpp"
 
 namespace clcompare {
 namespace {
@@ -83,6 +85,37 @@ void add_contention(const ResultIndex& index, std::vector<std::string>& sentence
       "Other programs took up to {} of the cores' time during {}, so the CPU looks slower than it "
       "is. Measure again on an idle machine.",
       format_share(worst), name_some(workloads)));
+}
+
+/// 0 unless the wait is unusual, and a good part of the kernel's time.
+double harmful_wait_s(const Case& measured) {
+  if (!measured.kernel || !measured.kernel_device || measured.passes) return 0;
+  std::int64_t launches = 0;
+  for (const auto& launch : measured.launches) launches += launch.count;
+  const double wait_s = measured.kernel->median_s - measured.kernel_device->median_s;
+  const bool is_harmful =
+      wait_s > usual_wait_s(launches) && wait_s >= harmful_contention * measured.kernel->median_s;
+  return is_harmful ? wait_s : 0;
+}
+
+void add_busy_gpus(const ResultIndex& index, std::vector<std::string>& sentences) {
+  std::map<std::string, double> waits_s;
+  const auto note = [&](const std::string& device, double wait_s) {
+    if (wait_s > 0) waits_s[device] = std::max(waits_s[device], wait_s);
+  };
+  for (const EditComparison& comparison : index.result().comparisons)
+    note(comparison.device, comparison.wait_s.value_or(0));
+  for (const Series& series : all_series(index)) {
+    if (runs_on_host(*series.device) || !index.result().comparisons.empty()) continue;
+    for (const Case* measured : cases_to_explain(index, series))
+      note(series.device->id, harmful_wait_s(*measured));
+  }
+  for (const auto& [device, wait_s] : waits_s) {
+    sentences.push_back(fmt::format(
+        "Runs waited up to {} for {}, beyond their kernels' own time. If another program uses "
+        "that device, these times and gains are wrong: measure again when it is idle.",
+        format_seconds(wait_s), device));
+  }
 }
 
 void add_checks(const ResultIndex& index, std::vector<std::string>& sentences) {
@@ -223,6 +256,7 @@ std::vector<std::string> caveats(const ResultIndex& index) {
   std::ranges::move(describe_guesses(index.result()), std::back_inserter(sentences));
   add_unfinished_loops(index, sentences);
   add_kernels_across_link(index, sentences);
+  add_busy_gpus(index, sentences);
   // `compare` holds two kernels against each other, in turns, and says itself what it has checked.
   if (index.result().kind == ResultKind::compare || index.result().kind == ResultKind::fix ||
       !index.result().traces.empty())

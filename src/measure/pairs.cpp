@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
+#include <utility>
 
 #include "clcompare/core/stopwatch.hpp"
+#include "clcompare/result/launch_wait.hpp"
 
 namespace clcompare {
 namespace {
@@ -49,6 +52,16 @@ double take_turn(const Subject& subject, double& last_s) {
   return last_s = median(times_s);
 }
 
+/// The host's time for one run, less its kernels' own. 0 if the device does not tell.
+double wait_in_one_run_s(const Subject& subject) {
+  subject.heartbeat(Step::running);
+  subject.execution.restore();
+  const Stopwatch watch;
+  const auto launches_s = subject.execution.profiled_kernel();
+  const double host_s = watch.elapsed_s();
+  return launches_s.empty() ? 0 : host_s - std::reduce(launches_s.begin(), launches_s.end());
+}
+
 }  // namespace
 
 MedianInterval speedup_of(const PairedTimes& times) {
@@ -58,26 +71,56 @@ MedianInterval speedup_of(const PairedTimes& times) {
 }
 
 PairedTimes sample_pairs(const PairRule& rule, const std::function<double()>& turn_of_a,
-                         const std::function<double()>& turn_of_b) {
+                         const std::function<double()>& turn_of_b, const WaitProbe& probe) {
   std::mt19937 coin;
-  PairedTimes times;
+  PairedTimes all;
+  PairedTimes undisturbed;
+  std::vector<double> long_waits_s;
+  const auto has_to_wait = [&] {
+    const double wait_s = probe.wait_s ? probe.wait_s() : 0;
+    if (wait_s > probe.usual_s) long_waits_s.push_back(wait_s);
+    return wait_s > probe.usual_s;
+  };
   const Stopwatch watch;
   bool is_a_first = false;
-  do {
+  bool was_busy = false;
+  while (true) {
     // Each side goes first once in every two pairs, so that a steady drift favours neither.
-    is_a_first = times.a_s.size() % 2 == 0 ? coin() % 2 == 0 : !is_a_first;
-    if (is_a_first) times.a_s.push_back(turn_of_a());
-    times.b_s.push_back(turn_of_b());
-    if (!is_a_first) times.a_s.push_back(turn_of_a());
-  } while (!is_done(rule, times, watch.elapsed_s()));
-  return times;
+    is_a_first = all.a_s.size() % 2 == 0 ? coin() % 2 == 0 : !is_a_first;
+    if (is_a_first) all.a_s.push_back(turn_of_a());
+    all.b_s.push_back(turn_of_b());
+    if (!is_a_first) all.a_s.push_back(turn_of_a());
+    const bool is_busy = has_to_wait();
+    if (!std::exchange(was_busy, is_busy) && !is_busy) {
+      undisturbed.a_s.push_back(all.a_s.back());
+      undisturbed.b_s.push_back(all.b_s.back());
+    }
+    const double elapsed_s = watch.elapsed_s();
+    if (long_waits_s.empty() || std::ssize(undisturbed.a_s) >= samples_for_95_percent) {
+      if (is_done(rule, undisturbed, elapsed_s)) return undisturbed;
+    } else if (elapsed_s >= rule.budget_s && is_done(rule, all, elapsed_s)) {
+      all.wait_s = median(long_waits_s);
+      return all;
+    }
+  }
 }
 
 PairedTimes time_in_pairs(const Subject& a, const Subject& b, const PairRule& rule) {
+  // A run this long spans many of a GPU's turns, and loses the same share on both sides.
+  constexpr double longest_probed_s = 20e-3;
   double last_a_s = 0;
   double last_b_s = 0;
+  WaitProbe probe{.usual_s = usual_wait_s(std::max(std::ssize(a.instance.dispatches),
+                                                   std::ssize(b.instance.dispatches)))};
+  if (!a.runs_on_host && !ends_on_data(a.instance) && !ends_on_data(b.instance)) {
+    probe.wait_s = [&] {
+      const double least_s = std::min(last_a_s, last_b_s);
+      if (least_s == 0 || least_s > longest_probed_s) return 0.0;
+      return wait_in_one_run_s(last_a_s < last_b_s ? a : b);
+    };
+  }
   return sample_pairs(
-      rule, [&] { return take_turn(a, last_a_s); }, [&] { return take_turn(b, last_b_s); });
+      rule, [&] { return take_turn(a, last_a_s); }, [&] { return take_turn(b, last_b_s); }, probe);
 }
 
 BufferDifference output_difference(const Subject& a, const Subject& b) {

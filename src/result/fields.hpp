@@ -266,6 +266,7 @@ void visit_fields(auto& visitor, MaybeConst<EditComparison> auto& object) {
   FIELD(b_s);
   FIELD(pairs);
   FIELD(has_fixed_size);
+  FIELD(wait_s);
 }
 
 void visit_fields(auto& visitor, MaybeConst<Result> auto& object) {

@@ -109,6 +109,10 @@ std::optional<double> contention(const CpuAccounts& timing_since, const CpuAccou
       now.wall_s - timing_since.wall_s >= telling_s ? timing_since : awake_since, now);
 }
 
+bool is_host(const Device& device) {
+  return device.type == DeviceType::cpu || device.type == DeviceType::native;
+}
+
 }  // namespace
 
 std::optional<std::string> native_variant_for(const Job& job, const std::string& variant) {
@@ -201,6 +205,7 @@ PairOutcome CaseRunner::run_pair(const PairRequest& request) {
     side.execution = backend_->prepare(side.instance, side.data, side.setup);
     Subject subject{side.instance,   side.data,    any_output,
                     *side.execution, own.transfer, heartbeat_};
+    subject.runs_on_host = is_host(device());
     validate(subject);
     return subject;
   };
@@ -338,7 +343,7 @@ void CaseRunner::measure(const Job& job, const Instance& instance, const Request
   const auto execution = backend_->prepare(instance, data_, setup);
   execution->describe(measured);
   Subject subject{instance, data_, reference_, *execution, request.transfer, heartbeat_};
-  subject.runs_on_host = device().type == DeviceType::cpu || device().type == DeviceType::native;
+  subject.runs_on_host = is_host(device());
   subject.run_s = validate(subject);
   execution->describe_last_run(measured);
   if (ends_on_data(instance)) count_work_of_passes(job, request.choice, measured);

@@ -37,7 +37,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimulationRequest, state, lanes, budget, lack
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SmallRunRequest, request, sizes, budget)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRule, tightness, least_s, budget_s, ceiling_s, wanted_gain)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRequest, a, b, rule, are_valid, must_match, is_only_timed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairedTimes, a_s, b_s)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairedTimes, a_s, b_s, wait_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairOutcome, status, reason, largest_difference, a_varies,
                                    weakness, times)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourcePart, name, text)

@@ -44,3 +44,21 @@ TEST_CASE("a choice between two versions ends once a few pairs settle it") {
   CHECK(pairs_for(1.05) == 2);
   CHECK(pairs_for(1.2) >= 12);
 }
+
+TEST_CASE("pairs that wait for a busy device do not count") {
+  constexpr double wait_s = 2e-3;
+  int pairs_until_idle = 40;
+  const auto current_wait_s = [&] { return pairs_until_idle > 0 ? wait_s : 0; };
+  const auto sample = [&](double budget_s) {
+    return sample_pairs(
+        {.least_s = 0, .budget_s = budget_s}, [&] { return 1e-3 + current_wait_s(); },
+        [&] { return 1e-4 + current_wait_s(); },
+        {.wait_s = [&] { return --pairs_until_idle, current_wait_s(); }, .usual_s = 2e-4});
+  };
+  const PairedTimes after_it = sample(600);
+  CHECK(speedup_of(after_it).low == doctest::Approx(10));
+  CHECK_FALSE(after_it.wait_s);
+
+  pairs_until_idle = 1'000'000;
+  CHECK(sample(0).wait_s == wait_s);
+}

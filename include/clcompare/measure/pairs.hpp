@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "clcompare/core/statistics.hpp"
@@ -26,15 +27,23 @@ struct PairRule {
 struct PairedTimes {
   std::vector<double> a_s;
   std::vector<double> b_s;
+  std::optional<double> wait_s;  ///< the median of the long waits, if those pairs had to count
+};
+
+/// Tells whether other work holds the device. Its waits would add the same to a fast kernel as to a
+/// slow one, which no pairing undoes.
+struct WaitProbe {
+  std::function<double()> wait_s;  ///< of one more run; empty for no probe
+  double usual_s = 0;
 };
 
 /// Of B over A, from each pair's own ratio.
 MedianInterval speedup_of(const PairedTimes& times);
 
 /// Calls both functions, which each give a time, in pairs until the rule stops it. A coin decides
-/// which goes first.
+/// which goes first. Pairs next to an unusual wait count only if there are too few others.
 PairedTimes sample_pairs(const PairRule& rule, const std::function<double()>& turn_of_a,
-                         const std::function<double()>& turn_of_b);
+                         const std::function<double()>& turn_of_b, const WaitProbe& probe = {});
 
 /// The same for two subjects' kernels, on resident data.
 PairedTimes time_in_pairs(const Subject& a, const Subject& b, const PairRule& rule);

@@ -154,6 +154,7 @@ EditComparison compare_pair(const ComparePlan& plan, Workers& workers, const Dev
     comparison.a_s = median(outcome.times.a_s);
     comparison.b_s = median(outcome.times.b_s);
     comparison.pairs = std::ssize(outcome.times.a_s);
+    comparison.wait_s = outcome.times.wait_s;
   } else {
     if (outcome.status == Status::wrong) comparison.verdict = EditVerdict::different_output;
     comparison.reason = outcome.reason;
