@@ -17,6 +17,11 @@ namespace {
 constexpr std::int64_t instructions_of_a_simulation = 1'000'000;
 constexpr std::int64_t instructions_for_long_items = 8'000'000;
 
+/// A faster version may take more of the simulator's steps, as when it moves vectors lane by lane.
+constexpr std::int64_t allowance_for_a_revision = 3;
+
+bool is_cut_short(const Inspection& kernel) { return kernel.sample.is_cut_short; }
+
 }  // namespace
 
 Simulations::Simulations(const Job& job, Device device, Task task, std::size_t candidate,
@@ -36,13 +41,19 @@ std::vector<Inspection> Simulations::simulate(const Job& job, std::int64_t size,
   Choice choice = choice_for(task);
   choice.candidate = candidate_;
   const auto kernels = std::ssize(kernels_of(instantiate(job, choice)));
-  const InspectionSetup setup{
-      .candidate = candidate_,
-      .passes = passes_,
-      .budget_for = [&](const std::string&) { return instructions_ / kernels; },
-      // A GPU may not run any launch of a revision before the simulator has.
-      .data_device = [&] { return runs_on_host(device_) ? std::optional(device_) : std::nullopt; }};
-  return inspect_kernels(job, task, setup, workers);
+  const auto simulate_within = [&](std::int64_t instructions) {
+    const InspectionSetup setup{
+        .candidate = candidate_,
+        .passes = passes_,
+        .budget_for = [&](const std::string&) { return instructions / kernels; },
+        // A GPU may not run any launch of a revision before the simulator has.
+        .data_device =
+            [&] { return runs_on_host(device_) ? std::optional(device_) : std::nullopt; }};
+    return inspect_kernels(job, task, setup, workers);
+  };
+  auto simulated = simulate_within(instructions_);
+  if (&job == &original_.job || std::ranges::none_of(simulated, is_cut_short)) return simulated;
+  return simulate_within(allowance_for_a_revision * instructions_);
 }
 
 const std::vector<Inspection>& Simulations::of(Revision& revision, std::int64_t size) {
@@ -68,7 +79,6 @@ void Simulations::run_side_by_side(const std::vector<std::pair<Revision*, std::i
 
 bool Simulations::can_run_original(std::int64_t size) {
   if (!why_not_.empty()) return false;
-  const auto is_cut_short = [](const Inspection& kernel) { return kernel.sample.is_cut_short; };
   try {
     if (std::ranges::any_of(of(original_, size), is_cut_short) &&
         std::exchange(instructions_, instructions_for_long_items) != instructions_for_long_items)

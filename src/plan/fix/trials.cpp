@@ -42,6 +42,9 @@ constexpr double telling_run_s = 0.1;
 /// A candidate whose first runs take this many times as long as its base's needs no pairs.
 constexpr double hopeless_slowdown = 2;
 
+/// Only pairs can tell a smaller loss on a GPU from a wait for another program's turn.
+constexpr double longest_turn_s = 3e-3;
+
 /// Nor does one whose runs all beat both measurements of a slow original by this factor.
 constexpr double plain_gain = 3;
 constexpr double slow_original_s = 0.05;
@@ -293,7 +296,8 @@ TriedChange Trials::attempt(Revision& base, Revision& candidate, double wanted_g
   candidate.rough_s = checked.kernel->median_s;
   candidate.longest_launch_s = longest_launch_s(checked);
   const double base_s = base.rough_s.value_or(run_original(choice, rough_timing).kernel->median_s);
-  if (*candidate.rough_s > hopeless_slowdown * base_s)
+  if (*candidate.rough_s >
+      hopeless_slowdown * base_s + (runs_on_host(device_) ? 0 : longest_turn_s))
     return rejected({ChangeOutcome::no_gain, "its first runs took twice as long or more"});
   const double original_s = std::min(base_s, baseline_.kernel->low_s);
   if (base.changes.empty() && size_ == task_.size && original_s > slow_original_s &&
