@@ -193,6 +193,7 @@ class Programs(FixTest):
         self.write("slower.json", json.dumps(result))
         self.assertRegex(words(self.run_clcompare("report", "slower.json").stdout),
                          "host spends .* in its kernels .* The whole of it takes 1.* "
+                         "the changes do not explain that: .* "
                          "That is for the captured launch: .* it took 900 ms")
 
 

@@ -170,11 +170,15 @@ void answer_for_second_run(const Run& run, Answer& answer) {
                                 shows_in_whole ? "took" : "spent", first[1], ending);
   if (after.check != OutputCheck::agreed)
     answer.paragraphs.push_back(describe_check(result, after));
-  answer.paragraphs.push_back(fmt::format(
-      "{} {} where {} took {}. These times are from one run each, and leave out the building of "
-      "kernels.",
-      shows_in_whole ? "Its kernels take" : "The whole of it takes", second[0],
-      shows_in_whole ? "they" : "it", second[1]));
+  const std::string other_times =
+      shows_in_whole ? fmt::format("Its kernels take {} where they took {}.", second[0], second[1])
+                     : fmt::format(
+                           "The whole of it takes {} where it took {}, but the changes do not "
+                           "explain that: the "
+                           "rest of a program varies from run to run.",
+                           second[0], second[1]);
+  answer.paragraphs.push_back(
+      other_times + " These times are from one run each, and leave out the building of kernels.");
 }
 
 void answer_for_traced(const Run& run, Answer& answer) {
