@@ -69,13 +69,12 @@ TEST_CASE_FIXTURE(SoundBaseline, "busy cores are blamed on the other programs") 
 }
 
 TEST_CASE_FIXTURE(SoundBaseline, "a GPU that makes its kernels wait is named") {
-  result.devices.push_back(gpu());
-  Case& on_gpu = result.cases.emplace_back(streaming_case(gpu(), 64 * mebi, 1000));
+  Case& on_gpu = result.cases.at(0);
   on_gpu = with_kernel_s(on_gpu, 1e-3);
   on_gpu.kernel_device = on_gpu.kernel;
   CHECK(said().empty());
-  on_gpu.kernel->median_s = 3e-3;
-  CHECK(contains(said(), "Runs waited up to 2 ms for gpu0"));
+  on_gpu = with_kernel_s(on_gpu, 3e-3);
+  CHECK(contains(said(), "Runs waited up to 2.00 ms for gpu0"));
 }
 
 TEST_CASE_FIXTURE(SoundBaseline, "under a quota, a baseline that uses the quota is sound") {
