@@ -184,8 +184,11 @@ PairedTimes CaseRunner::time_pair(const PairRequest& request) {
     side->before_upload();
     side->to_device();
   }
-  return time_in_pairs({instance_a, data_, reference_, *a, transfer, heartbeat_},
-                       {instance_b, data_, reference_, *b, transfer, heartbeat_}, request.rule);
+  const auto subject = [&](const Instance& instance, Execution& execution) {
+    return Subject{instance, data_,      reference_,  execution,
+                   transfer, heartbeat_, /*run_s=*/0, is_host(device())};
+  };
+  return time_in_pairs(subject(instance_a, *a), subject(instance_b, *b), request.rule);
 }
 
 PairOutcome CaseRunner::run_pair(const PairRequest& request) {
