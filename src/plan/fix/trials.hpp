@@ -16,6 +16,14 @@ struct Rejection {
   std::string reason;  ///< as in TriedChange
 };
 
+Rejection rejection_of(const Case& failed);
+
+inline constexpr SamplingRule rough_timing{
+    .warm_up_s = 0, .budget_s = 0.02, .ceiling_s = 0.05, .min_samples = 3, .max_samples = 9};
+
+/// A candidate whose first runs take this many times as long as its base's needs no pairs.
+inline constexpr double hopeless_slowdown = 2;
+
 /// Runs revisions of one job on one device. Each output is held against that of the original, so
 /// that small differences cannot add up from change to change.
 class Trials {
