@@ -187,10 +187,6 @@ bool is_timed(const Case& measured) {
   return measured.status == Status::ok && measured.kernel && measured.total;
 }
 
-bool runs_on_host(const Device& device) {
-  return device.type == DeviceType::native || device.type == DeviceType::cpu;
-}
-
 bool kernel_crosses_link(const Device& device, const Case& measured) {
   return measured.zero_copy && !device.shares_host_memory && !runs_on_host(device);
 }

@@ -12,6 +12,7 @@
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/measure/measure_case.hpp"
 #include "clcompare/native/backend.hpp"
+#include "clcompare/result/host_devices.hpp"
 
 namespace clcompare {
 namespace {
@@ -109,10 +110,6 @@ std::optional<double> contention(const CpuAccounts& timing_since, const CpuAccou
       now.wall_s - timing_since.wall_s >= telling_s ? timing_since : awake_since, now);
 }
 
-bool is_host(const Device& device) {
-  return device.type == DeviceType::cpu || device.type == DeviceType::native;
-}
-
 }  // namespace
 
 std::optional<std::string> native_variant_for(const Job& job, const std::string& variant) {
@@ -186,7 +183,7 @@ PairedTimes CaseRunner::time_pair(const PairRequest& request) {
   }
   const auto subject = [&](const Instance& instance, Execution& execution) {
     return Subject{instance, data_,      reference_,  execution,
-                   transfer, heartbeat_, /*run_s=*/0, is_host(device())};
+                   transfer, heartbeat_, /*run_s=*/0, runs_on_host(device())};
   };
   return time_in_pairs(subject(instance_a, *a), subject(instance_b, *b), request.rule);
 }
@@ -208,7 +205,7 @@ PairOutcome CaseRunner::run_pair(const PairRequest& request) {
     side.execution = backend_->prepare(side.instance, side.data, side.setup);
     Subject subject{side.instance,   side.data,    any_output,
                     *side.execution, own.transfer, heartbeat_};
-    subject.runs_on_host = is_host(device());
+    subject.runs_on_host = runs_on_host(device());
     validate(subject);
     return subject;
   };
@@ -346,7 +343,7 @@ void CaseRunner::measure(const Job& job, const Instance& instance, const Request
   const auto execution = backend_->prepare(instance, data_, setup);
   execution->describe(measured);
   Subject subject{instance, data_, reference_, *execution, request.transfer, heartbeat_};
-  subject.runs_on_host = is_host(device());
+  subject.runs_on_host = runs_on_host(device());
   subject.run_s = validate(subject);
   execution->describe_last_run(measured);
   if (ends_on_data(instance)) count_work_of_passes(job, request.choice, measured);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "clcompare/result/host_devices.hpp"
 #include "clcompare/result/result.hpp"
 
 namespace clcompare {
@@ -72,9 +73,6 @@ inline constexpr double harmful_contention = 0.2;
 
 /// Whether a case is ok and has its times.
 bool is_timed(const Case& measured);
-
-/// Whether a device is the host's processor, through OpenCL or not.
-bool runs_on_host(const Device& device);
 
 /// Whether a GPU with memory of its own left mapped buffers in the host's, as AMD's do. The
 /// kernel's time then holds the transfers, and says nothing of resident data or of the kernel's

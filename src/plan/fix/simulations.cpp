@@ -1,7 +1,6 @@
 #include "plan/fix/simulations.hpp"
 
 #include <algorithm>
-#include <future>
 #include <utility>
 
 #include <fmt/core.h>
@@ -10,6 +9,7 @@
 #include "clcompare/plan/sizes.hpp"
 #include "plan/bench/requests.hpp"
 #include "plan/inspect/inspector.hpp"
+#include "plan/inspect/side_by_side.hpp"
 
 namespace clcompare {
 namespace {
@@ -64,16 +64,16 @@ const std::vector<Inspection>& Simulations::of(Revision& revision, std::int64_t 
 
 void Simulations::run_side_by_side(const std::vector<std::pair<Revision*, std::int64_t>>& all) {
   if (workers_.parallel_builds() < 2) return;
-  std::vector<std::future<std::vector<Inspection>>> running(all.size());
+  std::vector<std::optional<std::vector<Inspection>>> simulated(all.size());
+  std::vector<std::function<void(Workers&)>> tasks;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (all[i].first->simulations.contains(all[i].second)) continue;
-    running[i] = std::async(std::launch::async, [this, one = all[i]] {
-      Workers own(workers_.timeout_s());
-      return simulate(one.first->job, one.second, own);
-    });
+    tasks.emplace_back(
+        [&, i](Workers& own) { simulated[i] = simulate(all[i].first->job, all[i].second, own); });
   }
+  simulate_side_by_side(tasks, workers_.timeout_s());
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (running[i].valid()) all[i].first->simulations.emplace(all[i].second, running[i].get());
+    if (simulated[i]) all[i].first->simulations.emplace(all[i].second, std::move(*simulated[i]));
   }
 }
 
