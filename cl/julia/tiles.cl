@@ -71,10 +71,17 @@ void draw_tile(__global uchar4* image, int n, int left, int top, REAL scale, REA
   }
 }
 
-// `height` must be a multiple of ROWS.
+// A thread is handed many neighbouring work-items at once, and the middle of the image costs most.
+// So neighbours take bands of rows from all over it.
+int band_of_item(void) {
+  const int id = get_global_id(1);
+  return id * 7 % 16 * (get_global_size(1) / 16) + id / 16;
+}
+
+// `height` must be a multiple of ROWS, and the range's second side a multiple of 16.
 __kernel void julia(__global uchar4* image, int n, int height, REAL zoom, REAL c_re, REAL c_im) {
   const int left = get_global_id(0) * 16;
-  const int first = get_global_id(1) * height;
+  const int first = band_of_item() * height;
   if (left >= n) return;
   const REAL scale = zoom / ((REAL)n / 2);
   for (int top = first; top < min(first + height, n); top += ROWS) {

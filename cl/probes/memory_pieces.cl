@@ -18,8 +18,9 @@ __kernel void stream(__global const uint16* restrict data, __global uint* restri
   const uint begin = 2 * (pairs * get_global_id(0) / get_global_size(0));
   const uint end = 2 * (pairs * (get_global_id(0) + 1) / get_global_size(0));
   const size_t half_piece = (end - begin) / 2;
-  __global const uint16* a = data + begin;
-  __global const uint16* b = a + (streams == 3 ? words / 16 : half_piece);
+  // A read takes its two runs from the halves of the data, so each goes on in the next piece.
+  __global const uint16* a = data + (streams == 1 ? begin / 2 : begin);
+  __global const uint16* b = a + (streams == 1 ? pairs : 2 * pairs);
   __global uint16* c = (__global uint16*)out + (streams == 1 ? 0 : begin);
 
   uint16 sum = 0;
@@ -33,6 +34,13 @@ __kernel void stream(__global const uint16* restrict data, __global uint* restri
       for (size_t i = 0; i < 2 * half_piece; ++i) {
         STREAM(a[i], c + i);
         sum += a[i];
+      }
+    } else if (passes == 1) {  // Such a set is too large to keep its output in a cache.
+#pragma unroll 4
+      for (size_t i = 0; i < 2 * half_piece; ++i) {
+        const uint16 value = a[i] + b[i];
+        STREAM(value, c + i);
+        sum += value;
       }
     } else {
 #pragma unroll 4

@@ -68,6 +68,11 @@ std::string format_tuning(const Tuning& tuning) {
   return join(macros, " ");
 }
 
+std::string describe_conditions(const std::vector<std::string>& conditions) {
+  return fmt::format("Check that {}: {}", conditions.size() == 1 ? "this holds" : "these hold",
+                     join(conditions, " "));
+}
+
 std::string describe_device(const Result& result, const Device& device) {
   if (device.type == DeviceType::native) return "plain CPU code";
   if (std::ranges::count(result.devices, device.type, &Device::type) > 1) return device.id;

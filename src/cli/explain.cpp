@@ -64,14 +64,6 @@ void adopt_roofs(const std::string& path, const Result& recorded, Result& result
   }
 }
 
-/// For a stage that takes the progress from one share to another.
-Observer within_stage(const Observer& whole, double from, double to) {
-  return {[&whole, from, to](double share_done, const std::string& activity) {
-            whole.progress(from + share_done * (to - from), activity);
-          },
-          whole.changed};
-}
-
 int explain(const Arguments& arguments) {
   if (!arguments.program.empty()) return explain_program(arguments);
   if (arguments.operands.empty()) {

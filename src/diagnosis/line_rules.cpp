@@ -196,7 +196,9 @@ void add_experiment(const Examined& subject, Finding& cause) {
     cause.seconds = std::max(cause.seconds.value_or(0), saved_s(subject, best->gain));
     cause.evidence += " " + describe_fall(*best);
     cause.advice += fmt::format(
-        " The quickest way is to pass {} to clBuildProgram (`options` in the job file).", change);
+        " The quickest way is to pass {} to clBuildProgram (`options` in the job file), if no "
+        "value in its source is ever infinite or NaN.",
+        change);
   } else if (tried.front().outcome->status == Status::wrong) {
     cause.evidence += fmt::format(" With {} the output moves beyond the job's tolerance.", change);
   } else if (any_counts(subject, tried)) {

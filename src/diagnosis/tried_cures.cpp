@@ -36,7 +36,7 @@ void confirm_finding(const Case& measured, const TriedChange& tried, Finding& fi
       "`{}` {} {} faster {}, and the output matches.", tried.kernel,
       is_alone ? "is" : "makes the job's kernels", format_factor(*tried.speedup), tried.change)};
   if (tried.trades_accuracy) sentences.emplace_back("That trades some accuracy.");
-  std::ranges::copy(tried.conditions, std::back_inserter(sentences));
+  if (!tried.conditions.empty()) sentences.push_back(describe_conditions(tried.conditions));
   sentences.emplace_back("`clcompare fix` writes such changes as a patch.");
   // A cure that leaves the fault in place may be only a part of what the rule advises.
   if (tried.removes_fault == false && !finding.advice.empty())

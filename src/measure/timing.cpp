@@ -5,6 +5,7 @@
 
 #include "clcompare/core/cpu_time.hpp"
 #include "clcompare/core/stopwatch.hpp"
+#include "clcompare/core/units.hpp"
 #include "clcompare/measure/failure.hpp"
 #include "clcompare/measure/measure_case.hpp"
 
@@ -105,6 +106,18 @@ SamplingRule for_runs_of(double run_s, SamplingRule rule) {
   return rule;
 }
 
+/// For runs on resident data. A CPU's large cache takes about a dozen passes to settle on data that
+/// it can barely hold, and meanwhile a run's time can halve.
+SamplingRule for_settled_runs(const Subject& subject, double run_s, SamplingRule rule) {
+  constexpr double settling_runs = 12;
+  constexpr std::size_t least_settling_bytes = 64 * mebi;
+  std::size_t data_bytes = 0;
+  for (const Buffer& buffer : subject.instance.buffers) data_bytes += size_bytes(buffer);
+  if (subject.runs_on_host && rule.warm_up_s > 0 && data_bytes >= least_settling_bytes)
+    rule.warm_up_s = std::max(rule.warm_up_s, std::min(settling_runs * run_s, long_kernel_s));
+  return for_runs_of(run_s, rule);
+}
+
 /// The events' times of a case's profiled runs.
 class Profile {
  public:
@@ -147,7 +160,7 @@ void time_native(const Subject& subject, const SamplingRule& rule, Case& measure
   const auto batch = choose_batch(subject);
   CoreCount cores(subject);
   double last_s = subject.run_s;
-  const auto timings = sample(for_runs_of(subject.run_s, rule), [&] {
+  const auto timings = sample(for_settled_runs(subject, subject.run_s, rule), [&] {
     subject.heartbeat(Step::running);
     subject.execution.restore();
     last_s = cores.during(last_s, [&] { return time_batch(subject.execution, batch); });
@@ -165,7 +178,7 @@ void time_and_profile(const Subject& subject, const SamplingRule& rule, Case& me
   const double expected_s = measured.kernel->median_s;
   Profile profile;
   CoreCount cores(subject);
-  const auto timings = sample(for_runs_of(expected_s, rule), [&] {
+  const auto timings = sample(for_settled_runs(subject, expected_s, rule), [&] {
     subject.heartbeat(Step::running);
     subject.execution.restore();
     profile.run(subject.execution);

@@ -17,7 +17,7 @@ namespace {
 /// The least time that `fetch` takes on a buffer that the device has just written.
 template <typename Fetch>
 double fastest_fetch_s(const OpenDevice& device, std::size_t size_bytes, Fetch fetch) {
-  constexpr int tries = 5;
+  constexpr int tries = 3;
   const cl::Buffer buffer(device.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size_bytes);
   double fastest_s = HUGE_VAL;
   for (int i = 0; i < tries; ++i) {

@@ -27,8 +27,8 @@ constexpr std::int64_t device_bytes_for_a_helper = 2 * gibi;
 /// A GPU's driver makes its contexts one after another.
 constexpr int most_helpers_on_a_gpu = 8;
 
-/// A candidate this slow may take far too long at the next size.
-constexpr double slowest_larger_run_s = 20e-3;
+/// A candidate this slow is likely to lose, and then to meet no larger size.
+constexpr double slowest_larger_run_s = 1.5e-3;
 
 std::string candidate_key(const Request& request) {
   const Choice& choice = request.choice;

@@ -4,6 +4,7 @@
 
 #include <doctest/doctest.h>
 
+#include "clcompare/analysis/roofline.hpp"
 #include "plan/model_machine.hpp"
 
 namespace clcompare {
@@ -75,6 +76,28 @@ TEST_CASE("a small device's curves end at what fits") {
   CHECK(roofs.notes.empty());
   CHECK(roofs.working_sets.back().size_bytes == 16 * mebi);
   CHECK(roofs.transfers.back().size_bytes == 16 * mebi);
+}
+
+TEST_CASE("a CPU's memory roof that a case has passed rises only as far as its probe now gets") {
+  for (const double recovery : {1.0, 1.2}) {
+    ModelGpu cpu;
+    cpu.device.type = DeviceType::cpu;
+    cpu.bytes_per_s = 1e11;
+    const Roofs before = cpu.device.roofs = cpu.roofs();
+    cpu.bytes_per_s *= recovery;
+    Bench bench(cpu, "");
+    const auto roof_after_case_at = [&](double share_of_roof) {
+      Case measured{.bytes = 96.0 * mebi, .working_set_bytes = 96 * mebi};
+      measured.kernel = measured.total = summarise(
+          {*measured.bytes / (share_of_roof * *before.memory_bytes_per_s)}, Stop::converged);
+      probe_again_if_passed(bench, cpu.device, measured, false);
+      return bandwidth_roof(cpu.device.roofs, measured.working_set_bytes).value();
+    };
+    CHECK(roof_after_case_at(1.02) == doctest::Approx(1e11).epsilon(0.005));
+    CHECK(roof_after_case_at(1.5) == doctest::Approx(recovery * 1e11).epsilon(0.01));
+    CHECK(cpu.device.roofs.memory_bytes_per_s == before.memory_bytes_per_s);
+    CHECK(std::ranges::is_sorted(cpu.device.roofs.working_sets, {}, &WorkingSetPoint::size_bytes));
+  }
 }
 
 TEST_CASE("a wrong probe leaves its own roofs empty, and says why") {

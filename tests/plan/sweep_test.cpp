@@ -8,6 +8,7 @@
 #include "clcompare/analysis/crossovers.hpp"
 #include "clcompare/plan/devices.hpp"
 #include "clcompare/plan/sizes.hpp"
+#include "plan/bench/early_builds.hpp"
 #include "plan/bench/forecast.hpp"
 #include "plan/model_machine.hpp"
 #include "plan/run/disturbed_cases.hpp"
@@ -85,6 +86,25 @@ TEST_CASE_FIXTURE(Fixture, "each built-in candidate that is launched was built e
   for (const auto& call : machine.calls) launched.insert(call.request.choice.candidate);
   CHECK(launched.size() > 1);
   CHECK(built == launched);
+}
+
+TEST_CASE("a CPU's driver meets each shape of launch early, and only once") {
+  const Device cpu = model_device("cpu0", DeviceType::cpu);
+  const auto larger_sizes = [&](const std::string& workload, const std::string& variant,
+                                const std::vector<std::int64_t>& sizes) {
+    EarlyBuildList list;
+    const Job job = load_job(workload);
+    for (const auto size : sizes) list.add(job, cpu, {.variant = variant, .size = size}, 0);
+    std::vector<std::int64_t> listed;
+    for (const EarlyBuild& build : list.builds()) {
+      for (const Request& request : build.larger_runs) listed.push_back(request.choice.n);
+    }
+    return listed;
+  };
+  // The first gives its work-group size, and the second leaves that to the driver.
+  CHECK(larger_sizes("dot", "naive", {1024, 4096, 131072, 262144}) ==
+        std::vector<std::int64_t>{131072});
+  CHECK(larger_sizes("transpose", "naive", {16, 32, 64}) == std::vector<std::int64_t>{32, 64});
 }
 
 TEST_CASE_FIXTURE(Fixture, "a user's kernel never runs beside another") {
@@ -218,6 +238,21 @@ TEST_CASE("a kernel that outlasts its own round trip is doubted, and a smooth sw
   Case& first = sweep.cases.front();
   first.kernel = made_up::timing(2 * first.total->median_s);
   CHECK(disturbed_cases(sweep) == std::vector{first.key});
+}
+
+TEST_CASE("a top size that has only outgrown the caches is not doubted") {
+  Result sweep = made_up::streaming_sweep({1'000'000, 10'000'000, 100'000'000});
+  Case& top = sweep.cases.back();
+  top.kernel = top.total = made_up::timing(3 * top.kernel->median_s);
+  const double bytes_per_s = top.bytes.value() / top.kernel->median_s;
+  Roofs& roofs = std::ranges::find(sweep.devices, top.key.device, &Device::id)->roofs;
+  for (const double lead_of_memory : {1.2, 3.0}) {
+    roofs.memory_bytes_per_s = lead_of_memory * bytes_per_s;
+    roofs.working_sets = {{64 * mebi, 6 * bytes_per_s},
+                          {2 * gibi, 5 * bytes_per_s},
+                          {4 * gibi, *roofs.memory_bytes_per_s}};
+    CHECK(disturbed_cases(sweep).empty() == (lead_of_memory < 1.5));
+  }
 }
 
 TEST_CASE("a case whose samples were mostly far slower than its fastest is measured again") {

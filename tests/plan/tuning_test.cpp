@@ -94,6 +94,22 @@ TEST_CASE_FIXTURE(TuningFixture, "a hopeless candidate is found out at a small s
   CHECK(machine.launched(1, mebi));
 }
 
+TEST_CASE("a short run rules out only a candidate for another kind of device") {
+  const Job job = load_job("vector-add");
+  const auto& candidates = job.variants.back().candidates;
+  for (const auto type : {DeviceType::cpu, DeviceType::gpu}) {
+    REQUIRE(candidates.at(1).suits == DeviceType::gpu);
+    ModelMachine machine;
+    machine.time_s = [](const std::string&, const Choice& choice) {
+      return choice.candidate == 1 ? 7e-4 : 1e-4;
+    };
+    Bench bench(machine, "");
+    for (const std::int64_t size : {mebi, 4 * mebi})
+      bench.measure(job, model_device("device", type), {.variant = "tuned", .size = size});
+    CHECK(machine.launched(1, 4 * mebi) == (type == DeviceType::gpu));
+  }
+}
+
 TEST_CASE("a clear loser of a long run drops out if it computes, but not if caches could help it") {
   struct CountingMachine : ModelMachine {
     Case run(const std::string& device, const Request& request) override {

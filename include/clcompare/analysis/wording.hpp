@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "clcompare/analysis/roofline.hpp"
 
@@ -28,6 +29,9 @@ std::string describe_launch_times(const Case& measured);
 
 /// "GROUP=64 LANES=4"
 std::string format_tuning(const Tuning& tuning);
+
+/// What a change to a kernel rests on, so that nobody takes it for a fact. There must be some.
+std::string describe_conditions(const std::vector<std::string>& conditions);
 
 /// A device within a sentence: "the GPU", "plain CPU code", or its id where it has others of its
 /// kind.

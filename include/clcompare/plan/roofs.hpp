@@ -31,6 +31,11 @@ void add_roofs(Bench& bench, Device& device, const RoofRequest& request);
 /// The roofs of every run: memory, f32, f64, and for an OpenCL device the link and the launch.
 Roofs measure_roofs(Bench& bench, const Device& device, bool quick);
 
+/// On a shared machine, other users may have slowed a CPU's memory probe. So where a case has
+/// passed the memory roof, the probe runs again at the case's size. Only the probe can raise the
+/// roof.
+void probe_again_if_passed(Bench& bench, Device& device, const Case& measured, bool quick);
+
 /// The kernels that `measure_roofs` will most likely launch.
 std::vector<Intent> usual_probes(Bench& bench, const Device& device, bool quick);
 

@@ -52,6 +52,9 @@ struct Observer {
   std::function<void()> changed;  ///< the result holds more than before
 };
 
+/// For a stage that takes the progress of `whole` from one share to another.
+Observer within_stage(const Observer& whole, double from, double to);
+
 /// Throws an InputError for a size, a variant or a job that cannot be run, before any measuring.
 void check_plan(const RunPlan& plan);
 

@@ -25,6 +25,20 @@ std::size_t data_bytes(const Instance& instance) {
   return bytes;
 }
 
+/// Notes what PoCL compiles a kernel anew for: each work-group size, which it chooses by the range
+/// where none is given, and whether the range is wide. Gives whether any of that is new.
+bool add_shapes(const Instance& instance, std::set<std::string>& shapes) {
+  constexpr std::int64_t least_wide_range = 65535;
+  const std::size_t known = shapes.size();
+  for (const Dispatch& dispatch : instance.dispatches) {
+    shapes.insert(
+        fmt::format("{} {} {}", instance.launches[dispatch.launch].kernel,
+                    format_range(dispatch.local.empty() ? dispatch.global : dispatch.local),
+                    std::ranges::max(dispatch.global) >= least_wide_range));
+  }
+  return shapes.size() > known;
+}
+
 }  // namespace
 
 void EarlyBuildList::add(const Job& job, const Device& device, const Task& task,
@@ -33,7 +47,8 @@ void EarlyBuildList::add(const Job& job, const Device& device, const Task& task,
   request.transfer = Transfer::pageable;
   Request first = request;
   first.choice.n = std::min(task.size, job.size.sweep_from.value_or(job.size.default_size));
-  const Program program = instantiate(job, first.choice).programs.front();
+  const Instance smallest = instantiate(job, first.choice);
+  const Program& program = smallest.programs.front();
   Entry& entry = by_program_[program_key(device, program)];
   entry.source_bytes = program.source.size();
   EarlyBuild& build = entry.build;
@@ -43,13 +58,14 @@ void EarlyBuildList::add(const Job& job, const Device& device, const Task& task,
            other.choice.candidate == candidate;
   });
   if (!is_known) build.first_runs.push_back(first);
+  add_shapes(smallest, entry.shapes);
 
-  // PoCL compiles again for each work-group size that it chooses, and for a large range.
   if (device.type != DeviceType::cpu || task.size == first.choice.n) return;
   const Instance instance = instantiate(job, request.choice);
   const bool is_same_program =
       program_key(device, instance.programs.front()) == program_key(device, program);
   if (!is_same_program || data_bytes(instance) > largest_early_run_bytes) return;
+  if (!add_shapes(instance, entry.shapes)) return;
   request.purpose = Purpose::compile;
   build.larger_runs.push_back(request);
 }

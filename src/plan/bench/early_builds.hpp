@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ class EarlyBuildList {
   struct Entry {
     EarlyBuild build;
     std::size_t source_bytes = 0;
+    std::set<std::string> shapes;  ///< of the launches in its runs so far
   };
   std::map<std::string, Entry> by_program_;
 };

@@ -18,12 +18,15 @@ constexpr SamplingRule trial_rule{.warm_up_s = 5e-4,
                                   .ceiling_s = 0.04,
                                   .min_samples = 5,
                                   .converge_samples = 8,
-                                  .max_samples = 20};
+                                  .max_samples = 10};
 
 /// Past this time, launch costs no longer decide, so a candidate that loses by much will go on
 /// losing.
 constexpr double telling_s = 1e-3;
 constexpr double hopeless_factor = 2;
+
+/// A candidate that is shaped for another kind of device is expected to lose, so less time tells.
+constexpr double telling_for_another_kind_s = 5e-4;
 
 /// Caches do not reorder kernels that mostly compute, so in a long run a smaller lag tells.
 constexpr double computing_flops_per_byte = 10;
@@ -34,14 +37,18 @@ constexpr double hopeless_computing_factor = 1.4;
 /// shaped for another kind of device can be a thousand times slower.
 constexpr double screening_from_s = 2e-4;
 
+bool suits_another_kind(const Device& device, const Candidate& candidate) {
+  const auto kind = device.type == DeviceType::cpu ? DeviceType::cpu : DeviceType::gpu;
+  return candidate.suits && candidate.suits != kind;
+}
+
 /// Candidates that suit the device, then those that suit any, then the rest.
 std::vector<std::size_t> in_order_for(const Device& device, const Variant& variant) {
-  const auto kind = device.type == DeviceType::cpu ? DeviceType::cpu : DeviceType::gpu;
   std::vector<std::size_t> order(variant.candidates.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t index) {
-    const auto suits = variant.candidates[index].suits;
-    return suits == kind ? 0 : suits ? 2 : 1;
+    const Candidate& candidate = variant.candidates[index];
+    return std::pair(suits_another_kind(device, candidate), !candidate.suits);
   });
   return order;
 }
@@ -51,11 +58,11 @@ void move_to_front(std::vector<std::size_t>& order, std::optional<std::size_t> c
                         [&](std::size_t index) { return index == candidate; });
 }
 
-bool is_hopeless(const Case& trial, double best_s) {
+bool is_hopeless(const Case& trial, double best_s, bool is_for_another_kind) {
   const double time_s = trial.kernel->median_s;
   const bool computes_long = time_s >= long_computing_s && trial.bytes &&
                              trial.flops > computing_flops_per_byte * *trial.bytes;
-  return time_s >= telling_s &&
+  return time_s >= (is_for_another_kind ? telling_for_another_kind_s : telling_s) &&
          time_s >= best_s * (computes_long ? hopeless_computing_factor : hopeless_factor);
 }
 
@@ -172,7 +179,7 @@ void Tuner::screen_at_smaller_sizes(const Job& job, const Device& device, Task t
   for (const int divisor : device.watchdog_s ? std::vector{4096, 256, 16, 4} : std::vector{16, 4}) {
     task.size = size / divisor / job.size.multiple_of * job.size.multiple_of;
     const bool is_new = job.size.sweep_from && task.size > 4 * timed_size;
-    if (divisor > 16 && task.size < job.size.sweep_from) continue;
+    if ((divisor > 16 || job.built_in) && task.size < job.size.sweep_from) continue;
     if (is_new && can_run_at(job, task)) time_candidates(job, device, task, false);
   }
 }
@@ -180,7 +187,8 @@ void Tuner::screen_at_smaller_sizes(const Job& job, const Device& device, Task t
 Pick Tuner::time_candidates(const Job& job, const Device& device, const Task& task,
                             bool screens_first) {
   auto& history = history_of(job, device, task);
-  auto order = in_order_for(device, variant_of(job, task));
+  const Variant& variant = variant_of(job, task);
+  auto order = in_order_for(device, variant);
   move_to_front(order, history.winner);
 
   Pick pick;
@@ -211,7 +219,8 @@ Pick Tuner::time_candidates(const Job& job, const Device& device, const Task& ta
       timed, {}, [](const auto& entry) { return entry.second.kernel->median_s; });
   const double best_s = best.kernel->median_s;
   for (const auto& [candidate, trial] : timed) {
-    if (!is_hopeless(trial, best_s)) continue;
+    if (!is_hopeless(trial, best_s, suits_another_kind(device, variant.candidates[candidate])))
+      continue;
     const double time_s = trial.kernel->median_s;
     history.losers[candidate] = {
         task.size, format_number(time_s / best_s) + " times slower than the best" + at_size};

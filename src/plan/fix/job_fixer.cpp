@@ -44,10 +44,14 @@ Fix fix_of(const KeptRevision& kept, std::size_t first, const Case& baseline) {
       add_once(fix.conditions, condition);
     fix.trades_accuracy |= change.rewrite.trades_accuracy;
   }
-  if (job.variants.size() > 1)
-    fix.conditions.push_back(fmt::format("Only the variant \"{}\" was run.", baseline.key.variant));
-  if (!baseline.tuning.empty())
-    fix.conditions.push_back(fmt::format("Only {} was run.", format_tuning(baseline.tuning)));
+  if (job.variants.size() > 1) {
+    fix.conditions.push_back(fmt::format(
+        "The change suits the other variants too: only \"{}\" was run.", baseline.key.variant));
+  }
+  if (!baseline.tuning.empty()) {
+    fix.conditions.push_back(fmt::format("The change suits any other tuning too: only {} was run.",
+                                         format_tuning(baseline.tuning)));
+  }
   return fix;
 }
 

@@ -119,8 +119,10 @@ KernelProposals propose_changes(Trials& trials, const Revision& base, const std:
     proposals = workers.propose_rewrites(request);
   } catch (const CaseFailure& failure) {
     // The compiler's log would quote the source.
-    proposed.why_no_rewrites =
-        failure.status == Status::skipped ? failure.what() : "libclang cannot read the source.";
+    proposed.why_no_rewrites = failure.status == Status::skipped ? failure.what()
+                               : failure.status == Status::timed_out
+                                   ? "The search for rewrites took too long; --timeout allows more."
+                                   : "libclang cannot read the source.";
     proposals.traits.depends_on_groups = may_depend_on_groups(proposed.program);
   }
 

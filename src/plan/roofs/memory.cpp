@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "clcompare/analysis/roofline.hpp"
 #include "clcompare/core/host.hpp"
 #include "clcompare/core/units.hpp"
 #include "plan/roofs/probes.hpp"
@@ -28,6 +29,13 @@ std::vector<Pattern> patterns_for(const Prober& prober, std::int64_t size_bytes)
   return {Pattern::read, Pattern::add};
 }
 
+/// Spare pieces even out the cores' loads, but with several passes they would sit in a cache. It
+/// takes many, since PoCL hands a thread hundreds at once.
+std::int64_t pieces_for(const Prober& prober, std::int64_t size_bytes, std::int64_t passes) {
+  const std::int64_t cores = prober.compute_units();
+  return passes > 1 ? cores : std::clamp(size_bytes / (8 * kibi), 64 * cores, 3072 * cores);
+}
+
 /// `guess_bytes_per_s` sets the length of the first try.
 double bandwidth(const Prober& prober, Pattern pattern, std::int64_t size_bytes,
                  double guess_bytes_per_s, Effort effort) {
@@ -37,12 +45,10 @@ double bandwidth(const Prober& prober, Pattern pattern, std::int64_t size_bytes,
   const double launch_s = prober.launch_s(effort);
   auto passes = std::clamp<std::int64_t>(launch_s * guess_bytes_per_s / size_bytes, 1, most_passes);
   const Case measured = grow_to(launch_s, passes, most_passes, [&](std::int64_t count) {
-    // Spare pieces even out the cores' loads, but with several passes they would sit in a cache.
-    const std::int64_t pieces = prober.compute_units() * (count == 1 ? 64 : 1);
     Task task = prober.task(size_bytes,
                             {{"streams", static_cast<int>(pattern)},
                              {"passes", count},
-                             {"pieces", pieces},
+                             {"pieces", pieces_for(prober, size_bytes, count)},
                              {"group", prober.group()}},
                             effort);
     task.variant = prober.like_gpu ? "tiles" : "pieces";
@@ -103,7 +109,7 @@ void add_last_step(const Prober& prober, std::vector<Level>& levels) {
   if (!prober.is_cpu() || prober.quick || levels.back().size_bytes != gibi) return;
   const Level below = levels.end()[-2];
   if (below.best_bytes_per_s < 1.15 * levels.back().best_bytes_per_s) return;
-  levels.insert(levels.end() - 1, measure_level(prober, 384 * mebi, below, Effort::point));
+  levels.insert(levels.end() - 1, measure_level(prober, 384 * mebi, below, Effort::roof));
 }
 
 }  // namespace
@@ -123,6 +129,20 @@ void measure_memory(Prober& prober, Roofs& roofs) {
   for (const Level& level : levels)
     roofs.working_sets.push_back({level.size_bytes, level.best_bytes_per_s});
   roofs.memory_bytes_per_s = levels.back().best_bytes_per_s;
+}
+
+void measure_working_set_again(Prober& prober, Roofs& roofs, std::int64_t size_bytes) {
+  auto& curve = roofs.working_sets;
+  size_bytes = std::min(size_bytes, curve.back().size_bytes);
+  const double known_bytes_per_s = *bandwidth_roof(roofs, size_bytes);
+  const double bytes_per_s =
+      measure_level(prober, size_bytes, {.best_bytes_per_s = known_bytes_per_s}, Effort::roof)
+          .best_bytes_per_s;
+  if (bytes_per_s <= known_bytes_per_s) return;
+  auto point = std::ranges::lower_bound(curve, size_bytes, {}, &WorkingSetPoint::size_bytes);
+  if (point->size_bytes != size_bytes) point = curve.insert(point, {size_bytes});
+  point->bytes_per_s = bytes_per_s;
+  roofs.memory_bytes_per_s = curve.back().bytes_per_s;
 }
 
 }  // namespace clcompare

@@ -34,6 +34,9 @@ void measure_calls(Prober& prober, Roofs& roofs, const std::string& function);
 // memory.cpp
 void measure_memory(Prober& prober, Roofs& roofs);
 
+/// Raises the curve of `measure_memory` at this size, if the probe is faster there now.
+void measure_working_set_again(Prober& prober, Roofs& roofs, std::int64_t size_bytes);
+
 /// A working set that is well beyond the device's caches.
 std::int64_t uncached_bytes(const Prober& prober);
 

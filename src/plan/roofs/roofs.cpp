@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "clcompare/analysis/roofline.hpp"
 #include "clcompare/core/units.hpp"
 #include "plan/roofs/probes.hpp"
 
@@ -120,6 +121,21 @@ void add_roofs(Bench& bench, Device& device, const RoofRequest& request) {
     attempt(prober, roofs, measure_intensities, "full intensity sweep");
   if (has_new_peaks && prober.is_cpu() && !request.quick)
     attempt(prober, roofs, measure_peaks_again, "second look at the peaks");
+}
+
+void probe_again_if_passed(Bench& bench, Device& device, const Case& measured, bool quick) {
+  constexpr double usual_noise = 0.05;
+  Prober prober{bench, device, quick};
+  const auto placement = place_on_roofline(device, measured);
+  if (!prober.is_cpu() || device.roofs.working_sets.empty() || !placement ||
+      placement->share_of_roof <= 1 + usual_noise || placement->kernel_bound == Bound::compute)
+    return;
+  attempt(
+      prober, device.roofs,
+      [&](Prober& own, Roofs& roofs) {
+        measure_working_set_again(own, roofs, measured.working_set_bytes);
+      },
+      "second look at memory");
 }
 
 std::vector<Intent> usual_probes(Bench& bench, const Device& device, bool quick) {

@@ -30,20 +30,29 @@ double time_by_neighbours_s(const std::vector<const Case*>& smaller, const Case&
   return below_s * std::pow((larger->*phase)->median_s / below_s, way_up);
 }
 
+bool may_be_much_faster(const Device& device, const Case& measured, bool is_top_size) {
+  const auto placement = place_on_roofline(device, measured);
+  if (!placement) return true;
+  // A curve with few points can put a cache's roof over a top size that lies mostly in memory.
+  const auto& memory_bytes_per_s = device.roofs.memory_bytes_per_s;
+  if (is_top_size && memory_bytes_per_s &&
+      placement->bytes_per_s >= credible_share_of_roof * *memory_bytes_per_s)
+    return false;
+  return placement->share_of_roof < credible_share_of_roof;
+}
+
 bool is_out_of_line(const Device& device, const std::vector<const Case*>& timed,
                     std::size_t place) {
   if (place == 0) return false;
   const Case& measured = *timed[place];
+  const Case* larger = place + 1 < timed.size() ? timed[place + 1] : nullptr;
   const auto is_slow = [&](TimedPhase phase) {
-    const Case* larger = place + 1 < timed.size() ? timed[place + 1] : nullptr;
     return (measured.*phase)->median_s >
            suspect_factor * time_by_neighbours_s({timed.begin(), timed.begin() + place}, measured,
                                                  larger, phase);
   };
-  const auto placement = place_on_roofline(device, measured);
-  const bool may_be_faster = !placement || placement->share_of_roof < credible_share_of_roof;
   // A CPU device's own copies grow unevenly with its caches, and it counts with its kernel.
-  return (may_be_faster && is_slow(&Case::kernel)) ||
+  return (may_be_much_faster(device, measured, larger == nullptr) && is_slow(&Case::kernel)) ||
          (!runs_on_host(device) && is_slow(&Case::total));
 }
 

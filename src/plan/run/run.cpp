@@ -105,25 +105,31 @@ void build_early(const RunPlan& plan, const std::vector<PlannedSeries>& all,
 
 }  // namespace
 
+Observer within_stage(const Observer& whole, double from, double to) {
+  return {[&whole, from, to](double share_done, const std::string& activity) {
+            whole.progress(from + share_done * (to - from), activity);
+          },
+          whole.changed};
+}
+
 void run_plan(const RunPlan& plan, Bench& bench, Result& result, const Observer& observer) {
   const auto all = plan_series(plan);
   const double steps = all.size() + (plan.roofs ? result.devices.size() : 0);
   int steps_done = 0;
-  const Observer within_step{[&](double share, const std::string& activity) {
-                               observer.progress((steps_done + share) / steps, activity);
-                             },
-                             observer.changed};
+  const auto this_step = [&] {
+    return within_stage(observer, steps_done / steps, (steps_done + 1) / steps);
+  };
 
   for (auto& device : result.devices) {
     if (!plan.roofs || !plan.reuses_roofs || device.roofs.f32_flops_per_s) continue;
-    within_step.progress(0, "roofs of " + device.id);
+    this_step().progress(0, "roofs of " + device.id);
     if (has_work_for(device, all)) plan.kept_roofs.adopt(bench, device, plan.quick);
   }
-  within_step.progress(0, "compiling kernels");
+  this_step().progress(0, "compiling kernels");
   build_early(plan, all, result.devices, bench);
   for (auto& device : result.devices) {
     if (!plan.roofs) break;
-    within_step.progress(0, "roofs of " + device.id);
+    this_step().progress(0, "roofs of " + device.id);
     if (has_work_for(device, all) && !device.roofs.f32_flops_per_s)
       plan.kept_roofs.renew(device, plan.quick,
                             [&] { device.roofs = measure_roofs(bench, device, plan.quick); });
@@ -131,8 +137,15 @@ void run_plan(const RunPlan& plan, Bench& bench, Result& result, const Observer&
   }
   std::vector<Repeatable> cases;
   for (const auto& series : all) {
-    measure_series(plan, series, bench, result, within_step);
-    while (cases.size() < result.cases.size()) cases.push_back({&series, cases.size()});
+    measure_series(plan, series, bench, result, this_step());
+    while (cases.size() < result.cases.size()) {
+      const Case& measured = result.cases[cases.size()];
+      Device& device = *std::ranges::find(result.devices, measured.key.device, &Device::id);
+      // A user's [work] may count bytes that never move, which no probe can match.
+      if (plan.roofs && series.job->built_in && !plan.reuses_roofs)
+        probe_again_if_passed(bench, device, measured, plan.quick);
+      cases.push_back({&series, cases.size()});
+    }
     ++steps_done;
   }
   run_later_rounds(plan, cases, bench, result, observer);

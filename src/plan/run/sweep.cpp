@@ -29,6 +29,17 @@ struct Budget {
 constexpr Budget full_budget{.run_s = 0.2, .refining_s = 4, .top_factor = 5};
 constexpr Budget quick_budget{.run_s = 0.04, .refining_s = 0.06, .top_factor = 2.5};
 
+/// The rungs below the top draw the curves and show where to look for a crossover. The sizes that
+/// then settle it get the full rule.
+SamplingRule for_a_rung(SamplingRule rule) {
+  rule.warm_up_s = 1e-3;
+  rule.budget_s = 5e-3;
+  rule.patience_s = 0.04;
+  rule.max_samples = 12;
+  rule.spacing_s /= 2;
+  return rule;
+}
+
 class Sweep {
  public:
   Sweep(const RunPlan& plan, const PlannedSeries& series, Bench& bench, Result& result,
@@ -50,8 +61,7 @@ class Sweep {
     for (const auto size : series_.sizes) {
       auto task = task_at(size);
       task.save_folder = save_folder_;
-      // These take as many samples as the sizes that settle a crossover, but closer together.
-      if (series_.is_budgeted && size != series_.sizes.back()) task.rule.spacing_s /= 2;
+      if (series_.is_budgeted && size != series_.sizes.back()) task.rule = for_a_rung(task.rule);
       measure_on(devices_, task);
       share_done_ += 0.8 / series_.sizes.size();
     }

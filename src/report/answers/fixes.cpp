@@ -86,7 +86,7 @@ std::string describe_fix(const Result& result, const Fix& fix) {
   }
   if (fix.trades_accuracy)
     sentences.emplace_back("This trades some accuracy, which stays within the tolerance.");
-  std::ranges::copy(fix.conditions, std::back_inserter(sentences));
+  if (!fix.conditions.empty()) sentences.push_back(describe_conditions(fix.conditions));
   return join(sentences, " ");
 }
 
