@@ -1,3 +1,18 @@
+// The model sees a GPU as seven parts that work side by side. Each is kept busy at a rate:
+//
+// - arithmetic, by instructions (however few lanes are busy) and costly functions, at the f32 and
+//   function roofs;
+// - special units, by doubles at the f64 roof, and by rsqrt and native_ functions at an eighth of
+//   the f32 roof;
+// - a compute unit's memory, by passes through its banks for __local and cached data, at the local
+//   memory roof;
+// - the shared cache, by writes and by segments that a compute unit lacks, at a share of the f32
+//   roof;
+// - memory, by a launch's different segments and its scattered reads, at those two roofs;
+// - atomics, by their turns and the queue at the busiest cache line, at the two atomics roofs;
+// - places for warps, by each warp that waits for a read, a result or a barrier. The warps that fit
+//   at once share the latency.
+
 #include "clcompare/analysis/kernel_cost.hpp"
 
 #include <algorithm>

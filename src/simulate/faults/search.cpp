@@ -1,3 +1,8 @@
+// A launch that is too large to run whole is searched in its first and last group, in one group
+// with its neighbours and those 2, 4, 8, ... further on, in rare groups, and in those whose index
+// can be foreseen to leave its buffer. After a shortened loop, only the accesses that a real run
+// would make are checked.
+
 #include "simulate/faults/search.hpp"
 
 #include <algorithm>
