@@ -1,5 +1,6 @@
 """A program that does much is still counted exactly, and one past a limit is refused."""
 
+import json
 import subprocess
 
 from harness import ROOT, needs_simulator, words
@@ -60,6 +61,23 @@ class Limits(TraceTest):
                                      exit_code=2, stdin=subprocess.DEVNULL)
         self.assertIn("larger than the limit of 64 MiB", words(process.stderr))
         self.assertFalse((self.folder / "ran").exists())
+
+    def test_calls_past_the_limit_of_stacks_have_no_line(self):
+        self.environment["CLCOMPARE_TRACE_EVERY_SITE"] = "1"
+        result, _ = self.trace(program("many"), "stacks")
+        (kernel,) = result["trace"]["kernels"]
+        self.assertEqual(sum(site["count"] for site in kernel["sites"]), 2 ** 14)
+        placed = sum(site["count"] for site in kernel["sites"] if site["function"])
+        self.assertTrue(8100 < placed <= 8192, placed)
+
+    def test_a_difference_past_the_limit_of_readbacks_is_never_called_agreement(self):
+        self.environment["POCL_DEVICES"] = "basic"
+        for reads, check, exit_code in ((10, "differs", 1), (1_000_000, "unchecked", 0)):
+            old, new = (f"{program('many')} reads {reads} {last}" for last in (0, 2 ** 30))
+            self.run_clcompare("compare", "--time", 0, "--json", "result.json", "--run", old,
+                               "--run", new, exit_code=exit_code)
+            result = json.loads((self.folder / "result.json").read_text())
+            self.assertEqual(result["traces"][-1]["check"], check)
 
     def test_a_long_kernel_is_rewritten_up_to_the_limit(self):
         def proposed(lines):

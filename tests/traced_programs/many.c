@@ -29,7 +29,7 @@ static void send_rows(void) {
   for (int round = 0; round < 6; ++round) {
     if (round == 5) ++spaced[HEIGHT - 1][WIDTH - 1];
     clEnqueueWriteImage(queue, image, CL_TRUE, origin, region, round % 2 ? WIDTH + 24 : 0, 0,
-                        round % 2 ? (void *)spaced : dense, 0, NULL, NULL);
+                        round % 2 ? (void*)spaced : dense, 0, NULL, NULL);
   }
 }
 
@@ -48,10 +48,34 @@ static void launch_kernels(int count) {
   }
 }
 
-int main(int argc, char **argv) {
+/* Each launch has a call stack of its own. */
+static void launch_from_tree(cl_kernel kernel, int depth) {
+  if (depth == 0) {
+    launch(kernel, 0, NULL);
+    return;
+  }
+  launch_from_tree(kernel, depth - 1);
+  launch_from_tree(kernel, depth - 1);
+}
+
+/* Reads a zero so many times, and then `last`. */
+static void read_often(cl_kernel kernel, int count, int last) {
+  cl_mem values = new_buffer(ITEMS * sizeof(float));
+  clSetKernelArg(kernel, 0, sizeof values, &values);
+  launch(kernel, 0, NULL);
+  int value;
+  for (int i = 0; i < count; ++i)
+    clEnqueueReadBuffer(queue, values, CL_TRUE, 0, sizeof value, &value, 0, NULL, NULL);
+  clEnqueueWriteBuffer(queue, values, CL_TRUE, 0, sizeof last, &last, 0, NULL, NULL);
+  clEnqueueReadBuffer(queue, values, CL_TRUE, 0, sizeof value, &value, 0, NULL, NULL);
+}
+
+int main(int argc, char** argv) {
   cl_kernel kernel = start();
   if (strcmp(argv[1], "arguments") == 0) set_arguments(kernel);
   if (strcmp(argv[1], "rows") == 0) send_rows();
   if (strcmp(argv[1], "kernels") == 0 && argc > 2) launch_kernels(atoi(argv[2]));
+  if (strcmp(argv[1], "stacks") == 0) launch_from_tree(kernel, 14);
+  if (strcmp(argv[1], "reads") == 0 && argc > 3) read_often(kernel, atoi(argv[2]), atoi(argv[3]));
   clFinish(queue);
 }
