@@ -111,9 +111,8 @@ SamplingRule for_runs_of(double run_s, SamplingRule rule) {
 SamplingRule for_settled_runs(const Subject& subject, double run_s, SamplingRule rule) {
   constexpr double settling_runs = 12;
   constexpr std::size_t least_settling_bytes = 64 * mebi;
-  std::size_t data_bytes = 0;
-  for (const Buffer& buffer : subject.instance.buffers) data_bytes += size_bytes(buffer);
-  if (subject.runs_on_host && rule.warm_up_s > 0 && data_bytes >= least_settling_bytes)
+  if (subject.runs_on_host && rule.warm_up_s > 0 &&
+      data_bytes(subject.instance) >= least_settling_bytes)
     rule.warm_up_s = std::max(rule.warm_up_s, std::min(settling_runs * run_s, long_kernel_s));
   return for_runs_of(run_s, rule);
 }

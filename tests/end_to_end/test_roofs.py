@@ -17,9 +17,6 @@ class RoofsTest(CommandTest):
             self.assertGreater(roofs[key], 0, key)
         self.assert_curve(roofs["working_sets"], "size_bytes", "bytes_per_s")
         self.assertEqual(roofs["working_sets"][-1]["bytes_per_s"], roofs["memory_bytes_per_s"])
-        self.assert_curve(roofs["intensities"], "flops_per_byte", "flops_per_s")
-        ridge = roofs["f32_flops_per_s"] / roofs["memory_bytes_per_s"]
-        self.assertGreater(roofs["intensities"][-1]["flops_per_byte"], ridge)
 
     def test_pocl_and_native_get_every_roof_that_applies(self):
         result = self.measure("vector-add", "--size", 1000)
@@ -38,3 +35,10 @@ class RoofsTest(CommandTest):
             self.assertAlmostEqual(pocl[f"{way}_bytes_per_s"] / rate, 1, places=4)
 
         self.assertEqual({case["workload"] for case in result["cases"]}, {"vector-add"})
+
+    def test_the_roofs_command_also_measures_across_the_ridge(self):
+        (pocl,) = self.measure("roofs", "--device", "cpu")["devices"]
+        roofs = pocl["roofs"]
+        self.assert_curve(roofs["intensities"], "flops_per_byte", "flops_per_s")
+        ridge = roofs["f32_flops_per_s"] / roofs["memory_bytes_per_s"]
+        self.assertGreater(roofs["intensities"][-1]["flops_per_byte"], ridge)

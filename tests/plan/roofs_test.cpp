@@ -57,6 +57,7 @@ TEST_CASE("the probes find a model's roofs, in short launches, however slow it i
   for (const double speed : {1.0, 1e-3, 1e-6}) {
     INFO(speed);
     ModelGpu gpu;
+    if (speed == 1) gpu.device.compute_units = 132;
     gpu.bytes_per_s *= speed;
     gpu.flops_per_s *= speed * 10;
     const Roofs roofs = gpu.roofs();
@@ -123,8 +124,7 @@ TEST_CASE("a note holds no folder of a compiler's log") {
 TEST_CASE("a plain run pays for no probe but its own") {
   ModelGpu gpu;
   gpu.roofs();
-  CHECK(gpu.jobs_run ==
-        std::set<std::string>{"probe-peak", "probe-memory", "probe-intensity", "probe-link"});
+  CHECK(gpu.jobs_run == std::set<std::string>{"probe-peak", "probe-memory", "probe-link"});
 }
 
 TEST_CASE("chosen roofs are added to those that a device has, and only once") {

@@ -110,6 +110,25 @@ TEST_CASE("a short run rules out only a candidate for another kind of device") {
   }
 }
 
+TEST_CASE("much data meets a candidate for another kind of device only if that has won") {
+  for (const double own_s : {0.9e-4, 1.1e-4}) {
+    ModelMachine machine;
+    const Job job = load_job("vector-add");
+    machine.time_s = [&](const std::string&, const Choice& choice) {
+      const bool suits_cpu =
+          job.variants.back().candidates[choice.candidate].suits == DeviceType::cpu;
+      return suits_cpu ? own_s : choice.candidate == 1 ? 1e-4 : 1.2e-4;
+    };
+    Bench bench(machine, "");
+    for (const std::int64_t size : {8 * mebi, 32 * mebi})
+      bench.measure(job, model_device("cpu0", DeviceType::cpu), {.variant = "tuned", .size = size});
+    CHECK(machine.launched(0, 8 * mebi));
+    CHECK_FALSE(machine.launched(0, 32 * mebi));
+    CHECK(machine.launched(1, 32 * mebi) == (own_s > 1e-4));
+    CHECK(machine.launched(2, 32 * mebi));
+  }
+}
+
 TEST_CASE("a clear loser of a long run drops out if it computes, but not if caches could help it") {
   struct CountingMachine : ModelMachine {
     Case run(const std::string& device, const Request& request) override {

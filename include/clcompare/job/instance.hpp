@@ -183,6 +183,13 @@ struct Instance {
   std::optional<std::string> split;
 };
 
+/// The size of all its buffers together.
+inline std::size_t data_bytes(const Instance& instance) {
+  std::size_t bytes = 0;
+  for (const Buffer& buffer : instance.buffers) bytes += size_bytes(buffer);
+  return bytes;
+}
+
 inline const Program& program_of(const Instance& instance, const Dispatch& dispatch) {
   return instance.programs[instance.launches[dispatch.launch].program];
 }

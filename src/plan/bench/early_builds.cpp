@@ -19,12 +19,6 @@ std::string program_key(const Device& device, const Program& program) {
   return key;
 }
 
-std::size_t data_bytes(const Instance& instance) {
-  std::size_t bytes = 0;
-  for (const Buffer& buffer : instance.buffers) bytes += size_bytes(buffer);
-  return bytes;
-}
-
 /// Notes what PoCL compiles a kernel anew for: each work-group size, which it chooses by the range
 /// where none is given, and whether the range is wide. Gives whether any of that is new.
 bool add_shapes(const Instance& instance, std::set<std::string>& shapes) {

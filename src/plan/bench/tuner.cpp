@@ -28,6 +28,9 @@ constexpr double hopeless_factor = 2;
 /// A candidate that is shaped for another kind of device is expected to lose, so less time tells.
 constexpr double telling_for_another_kind_s = 5e-4;
 
+/// It meets this much data only as the winner so far, since each trial must copy and check it all.
+constexpr std::size_t costly_trial_bytes = 128 * mebi;
+
 /// Caches do not reorder kernels that mostly compute, so in a long run a smaller lag tells.
 constexpr double computing_flops_per_byte = 10;
 constexpr double long_computing_s = 10e-3;
@@ -153,9 +156,12 @@ std::optional<std::string> Tuner::reason_to_skip(const Job& job, const Device& d
   const auto loser = history.losers.find(candidate);
   if (loser != history.losers.end() && task.size >= loser->second.from_size)
     return loser->second.reason;
+  const Instance instance = instantiate(job, choice_for(task));
+  if (history.winner && history.winner != candidate && data_bytes(instance) >= costly_trial_bytes &&
+      suits_another_kind(device, variant_of(job, task).candidates[candidate]))
+    return "it suits another kind of device, and lost at the size before";
   const auto launches = history.launches.find(candidate);
   if (launches == history.launches.end()) return std::nullopt;
-  const Instance instance = instantiate(job, choice_for(task));
   return launches->second.risk(device, {task.size, instance.flops, instance.bytes});
 }
 

@@ -90,7 +90,7 @@ class KernelInspector {
     }
     whole.sample.lacks_data |= lacks_passes_;
     whole.key = setup_.key;
-    for (const Buffer& buffer : instance_.buffers) whole.working_set_bytes += size_bytes(buffer);
+    whole.working_set_bytes += data_bytes(instance_);
     return whole;
   }
 

@@ -31,24 +31,25 @@ std::vector<Pattern> patterns_for(const Prober& prober, std::int64_t size_bytes)
 
 /// Spare pieces even out the cores' loads, but with several passes they would sit in a cache. It
 /// takes many, since PoCL hands a thread hundreds at once.
-std::int64_t pieces_for(const Prober& prober, std::int64_t size_bytes, std::int64_t passes) {
+std::int64_t pieces_for(const Prober& prober, std::int64_t stream_bytes, std::int64_t passes) {
   const std::int64_t cores = prober.compute_units();
-  return passes > 1 ? cores : std::clamp(size_bytes / (8 * kibi), 64 * cores, 3072 * cores);
+  return passes > 1 ? cores : std::clamp(stream_bytes / (4 * kibi), 64 * cores, 4096 * cores);
 }
 
 /// `guess_bytes_per_s` sets the length of the first try.
 double bandwidth(const Prober& prober, Pattern pattern, std::int64_t size_bytes,
                  double guess_bytes_per_s, Effort effort) {
   const Job job = load_job("probes/memory");
+  const int streams = static_cast<int>(pattern);
   // Some GPUs allow no more groups than this along a range's second dimension.
   const std::int64_t most_passes = prober.like_gpu ? 65535 : mebi;
   const double launch_s = prober.launch_s(effort);
   auto passes = std::clamp<std::int64_t>(launch_s * guess_bytes_per_s / size_bytes, 1, most_passes);
   const Case measured = grow_to(launch_s, passes, most_passes, [&](std::int64_t count) {
     Task task = prober.task(size_bytes,
-                            {{"streams", static_cast<int>(pattern)},
+                            {{"streams", streams},
                              {"passes", count},
-                             {"pieces", pieces_for(prober, size_bytes, count)},
+                             {"pieces", pieces_for(prober, size_bytes / streams, count)},
                              {"group", prober.group()}},
                             effort);
     task.variant = prober.like_gpu ? "tiles" : "pieces";
@@ -136,7 +137,8 @@ void measure_working_set_again(Prober& prober, Roofs& roofs, std::int64_t size_b
   size_bytes = std::min(size_bytes, curve.back().size_bytes);
   const double known_bytes_per_s = *bandwidth_roof(roofs, size_bytes);
   const double bytes_per_s =
-      measure_level(prober, size_bytes, {.best_bytes_per_s = known_bytes_per_s}, Effort::roof)
+      measure_level(prober, size_bytes, {.best_bytes_per_s = known_bytes_per_s},
+                    Effort::second_look)
           .best_bytes_per_s;
   if (bytes_per_s <= known_bytes_per_s) return;
   auto point = std::ranges::lower_bound(curve, size_bytes, {}, &WorkingSetPoint::size_bytes);

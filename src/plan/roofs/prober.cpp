@@ -60,7 +60,9 @@ double Prober::launch_s(Effort effort) const {
 Task Prober::task(std::int64_t size, Params params, Effort effort) const {
   // A GPU has no other programs to wait out.
   const double roof_budget_s = is_cpu() ? 0.06 : 0.04;
-  const double budget_s = (effort == Effort::roof ? roof_budget_s : 0.012) / (quick ? 2 : 1);
+  double budget_s = effort == Effort::roof ? roof_budget_s : 0.012;
+  if (effort == Effort::second_look) budget_s = 0.15;
+  if (quick) budget_s /= 2;
   const bool is_sizing = effort == Effort::sizing;
   // The run that validates a case has warmed it up. Naming the candidate spares a trial run.
   // Data that is uploaded once does not repay the pinning of its pages.

@@ -25,8 +25,8 @@ struct ProbeFailure : std::runtime_error {
 inline constexpr double longest_probe_s = 0.1;
 
 /// How many samples a case gets: the fewest to size the next launch, more for a point on a curve,
-/// and the most for a roof.
-enum class Effort { sizing, point, roof };
+/// more for a roof, and the most where a case has passed that roof.
+enum class Effort { sizing, point, roof, second_look };
 
 using Params = std::map<std::string, std::int64_t>;
 

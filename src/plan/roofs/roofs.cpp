@@ -154,7 +154,6 @@ std::vector<Intent> usual_probes(Bench& bench, const Device& device, bool quick)
     const Tuning width{{"VECTOR_BYTES", std::to_string(bytes)}};
     add("peak", prober.group(), {.tuning = width});
     add("peak", prober.group(), {.precision = Precision::f64, .tuning = width});
-    if (!quick) add("intensity", prober.group(), {.tuning = width});
   }
   add("memory", prober.group(), {.variant = prober.like_gpu ? "tiles" : "pieces"});
   add("link", prober.wide_group(), {});
@@ -164,8 +163,7 @@ std::vector<Intent> usual_probes(Bench& bench, const Device& device, bool quick)
 
 Roofs measure_roofs(Bench& bench, const Device& device, bool quick) {
   RoofRequest request{.roofs = {&Roofs::f64_flops_per_s, &Roofs::memory_bytes_per_s},
-                      .quick = quick,
-                      .with_intensities = !quick};
+                      .quick = quick};
   if (device.type != DeviceType::native) request.roofs.push_back(&Roofs::launch_s);
   Device measured = device;
   measured.roofs = {};

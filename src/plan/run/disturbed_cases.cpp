@@ -16,6 +16,9 @@ constexpr double suspect_factor = 1.5;
 /// A kernel this near its roof cannot be much too slow. It has outgrown a cache.
 constexpr double credible_share_of_roof = 1 / suspect_factor;
 
+/// Shorter kernels scatter widely by themselves, and their launch is much of their time.
+constexpr double telling_time_s = 1e-3;
+
 using TimedPhase = std::optional<Timing> Case::*;
 
 /// `smaller` is in ascending order, and `larger` is null for a sweep's top size.
@@ -46,6 +49,10 @@ bool is_out_of_line(const Device& device, const std::vector<const Case*>& timed,
   if (place == 0) return false;
   const Case& measured = *timed[place];
   const Case* larger = place + 1 < timed.size() ? timed[place + 1] : nullptr;
+  // With no count of the work, only earlier times tell how it grows, and short ones do not.
+  if (larger == nullptr && !measured.flops && !measured.bytes &&
+      timed[place - 1]->kernel->median_s < telling_time_s)
+    return false;
   const auto is_slow = [&](TimedPhase phase) {
     return (measured.*phase)->median_s >
            suspect_factor * time_by_neighbours_s({timed.begin(), timed.begin() + place}, measured,
@@ -56,10 +63,9 @@ bool is_out_of_line(const Device& device, const std::vector<const Case*>& timed,
          (!runs_on_host(device) && is_slow(&Case::total));
 }
 
-/// Whether most samples met a slow spell, which a few that are far faster give away. Kernels of
-/// under a millisecond scatter that much by themselves.
+/// Whether most samples met a slow spell, which a few that are far faster give away.
 bool is_unsteady(const Timing& kernel) {
-  return kernel.low_s > 1e-3 && kernel.median_s > suspect_factor * kernel.low_s;
+  return kernel.low_s > telling_time_s && kernel.median_s > suspect_factor * kernel.low_s;
 }
 
 /// The sizes at which a winner is named, and the brackets of the crossovers.

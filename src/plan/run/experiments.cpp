@@ -154,10 +154,8 @@ class CaseExperimenter : public Experimenter {
                          after->flops.value_or(0) / std::max(1.0, before->flops.value_or(1)),
                          after->bytes.value_or(0) / std::max(1.0, before->bytes.value_or(1))});
     }
-    double working_set_bytes = 0;
-    for (const Buffer& buffer : after->buffers) working_set_bytes += size_bytes(buffer);
     if (growth * run_s > slowest_larger_s || watchdog_risk(device_, growth * run_s) ||
-        working_set_bytes > largest_working_set_bytes)
+        std::cmp_greater(data_bytes(*after), largest_working_set_bytes))
       return std::nullopt;
     return larger.size;
   }

@@ -26,8 +26,8 @@ struct Budget {
   double refining_s;
   double top_factor;  ///< on the time for samples at the top size, which gives the headline figures
 };
-constexpr Budget full_budget{.run_s = 0.2, .refining_s = 4, .top_factor = 5};
-constexpr Budget quick_budget{.run_s = 0.04, .refining_s = 0.06, .top_factor = 2.5};
+constexpr Budget full_budget{.run_s = 0.2, .refining_s = 4, .top_factor = 3};
+constexpr Budget quick_budget{.run_s = 0.04, .refining_s = 0.06, .top_factor = 2};
 
 /// The rungs below the top draw the curves and show where to look for a crossover. The sizes that
 /// then settle it get the full rule.
