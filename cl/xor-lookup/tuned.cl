@@ -9,34 +9,20 @@
 //    lists its hits, the k > j with such a factor, and then visits only the pairs of hits.
 //
 // With TOGETHER, a group shares each list, as a GPU likes. Without, a group's first work-item does
-// it all, with no barrier and no branch on the data, as a CPU likes. Most look-ups find nothing, so
-// a smaller table behind the first says which keys exist. A CPU's has a byte for each, and fits the
-// first-level cache. A GPU's has a bit, so that its lanes read the same few cache lines.
-
-// The index of the last key that is not above `key`, or 0.
-int last_up_to(int key, __global const int* w, int n) {
-  int first = 0;
-  for (int count = n; count > 1; count -= count / 2) {
-    if (w[first + count / 2] <= key) first += count / 2;
-  }
-  return first;
-}
+// it all, with no barrier and no branch on the data, as a CPU likes. It finds the hits in a table
+// of bytes behind the first, which fits the first-level cache.
 
 // One work-item an entry, so that none has to wait for the table to be cleared.
 __kernel void fill_table(__global const int* w, __global const double* c, int n,
                          __global double* table) {
   const int key = get_global_id(0);
   if (key >= TABLE_SIZE) return;
-  const int first = last_up_to(key, w, n);
-  table[key] = w[first] == key ? c[first] : 0;
-  if (!TOGETHER) {
-    ((__global uchar*)(table + TABLE_SIZE))[key] = w[first] == key;
-  } else if (key % 32 == 0) {
-    uint bits = 0;
-    for (int i = w[first] < key ? first + 1 : first; i < n && w[i] < key + 32; ++i)
-      bits |= 1u << (w[i] - key);
-    ((__global uint*)(table + TABLE_SIZE))[key / 32] = bits;
+  int first = 0;
+  for (int count = n; count > 1; count -= count / 2) {
+    if (w[first + count / 2] <= key) first += count / 2;
   }
+  table[key] = w[first] == key ? c[first] : 0;
+  if (!TOGETHER) ((__global uchar*)(table + TABLE_SIZE))[key] = w[first] == key;
 }
 
 // Gives work-item 0 the sum of `value` over its group, which may be of any size.
@@ -55,10 +41,6 @@ double add_over_group(double value, __local double* values) {
 double square(double x) { return x * x; }
 
 #if TOGETHER
-
-bool has_key(__global const double* table, uint key) {
-  return ((__global const uint*)(table + TABLE_SIZE))[key / 32] >> key % 32 & 1;
-}
 
 __kernel void add_terms(__global const int* restrict w, __global const double* restrict c, int n,
                         __global const double* restrict table, int slices,
@@ -82,8 +64,8 @@ __kernel void add_terms(__global const int* restrict w, __global const double* r
     double squares = 0;
     for (int k = j + 1 + lane; k < n; k += lanes) {
       const int key_k = w[k];
-      if (!has_key(table, key_i ^ key_j ^ key_k)) continue;
       const double factor = c[k] * table[key_i ^ key_j ^ key_k];
+      if (factor == 0) continue;
       const uint hit = atomic_inc(&hits_so_far) - earlier_hits;
       hit_keys[hit] = key_k;
       hit_factors[hit] = factor;
@@ -100,8 +82,8 @@ __kernel void add_terms(__global const int* restrict w, __global const double* r
       const uint ahead = k + 1 + pair / hits;
       const uint l = ahead < hits ? ahead : ahead - hits;
       const int keys = hit_keys[k] ^ hit_keys[l];
-      if (has_key(table, key_i ^ keys) & has_key(table, key_j ^ keys))
-        products += hit_factors[k] * hit_factors[l] * table[key_i ^ keys] * table[key_j ^ keys];
+      const double ikl = table[key_i ^ keys];
+      if (ikl != 0) products += hit_factors[k] * hit_factors[l] * ikl * table[key_j ^ keys];
     }
     earlier_hits += hits;
     sum += both * (24 * products + 36 * both * squares);

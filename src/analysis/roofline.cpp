@@ -78,6 +78,8 @@ bool is_near_roof(const Placement& placement) {
   return placement.share_of_roof >= (placement.kernel_bound == Bound::compute ? 0.4 : 0.5);
 }
 
+bool is_past_roof(const Placement& placement) { return placement.share_of_roof > 1.05; }
+
 std::optional<double> bandwidth_roof(const Roofs& roofs, std::int64_t working_set_bytes) {
   // The curve was sampled at a few sizes, and latency bends its small end down. So take the best
   // of the sample below this size and of all above it.

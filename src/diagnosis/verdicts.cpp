@@ -127,6 +127,7 @@ std::string describe_loss(const ResultIndex& index, const RankedSeries& loser, c
 
 void name_winner(const ResultIndex& index, const RankedSeries& best, Verdict& verdict) {
   verdict.winner = "-";
+  verdict.explained = best.series->device->id;
   if (best.leading == nullptr) {
     verdict.headline = "No device gave a valid result to compare.";
     return;
@@ -153,6 +154,7 @@ void name_winner(const ResultIndex& index, const RankedSeries& best, Verdict& ve
     verdict.headline = fmt::format("{} is as fast as {}{}.", as_opening(device), baseline, size);
   } else if (best.round_trip->speedup < 1) {
     verdict.winner = verdict.baseline;
+    verdict.is_loss = true;
     verdict.headline = describe_loss(index, best, trend, device, baseline);
   } else {
     verdict.winner = best.series->device->id;
@@ -165,6 +167,27 @@ void name_winner(const ResultIndex& index, const RankedSeries& best, Verdict& ve
     verdict.headline +=
         fmt::format(" But {} fails{} ({}).", device, at_size(*failure), name_of(failure->status));
   }
+  if (is_judged_mapped(*best.leading) && verdict.winner != "unclear")
+    verdict.headline += " That is with mapped buffers.";
+}
+
+/// Users ask why their GPU loses, even where OpenCL on the CPU does better than it.
+void explain_losing_gpu(const ResultIndex& index, const std::vector<RankedSeries>& ranking,
+                        Verdict& verdict) {
+  const auto gpu = std::ranges::find_if(
+      ranking, [](const RankedSeries& ranked) { return !runs_on_host(*ranked.series->device); });
+  if (gpu == ranking.end() || gpu == ranking.begin()) return;
+  Verdict own{.baseline = verdict.baseline};
+  name_winner(index, *gpu, own);
+  if (!own.is_loss) return;
+  if (verdict.is_loss) {
+    verdict.size = own.size;
+  } else if (verdict.winner != "unclear") {
+    own.headline += " " + verdict.headline;
+  }
+  verdict.headline = own.headline;
+  verdict.explained = own.explained;
+  verdict.is_loss = true;
 }
 
 }  // namespace
@@ -189,9 +212,7 @@ Verdict verdict_on(const ResultIndex& index, const Benchmark& benchmark) {
     verdict.devices.push_back(judge(index, *ranked.series));
   if (ranking.empty()) return verdict;
   name_winner(index, ranking.front(), verdict);
-  if (const Case* leading = ranking.front().leading;
-      leading != nullptr && is_judged_mapped(*leading))
-    verdict.headline += " That is with mapped buffers.";
+  explain_losing_gpu(index, ranking, verdict);
   return verdict;
 }
 

@@ -192,6 +192,13 @@ void time_and_profile(const Subject& subject, const SamplingRule& rule, Case& me
   cores.record(measured);
 }
 
+/// Leaves a mapped output unread, since to copy it out would empty the caches for the next run.
+double time_unread_round_trip(const Subject& subject) {
+  subject.heartbeat(Step::running);
+  subject.execution.before_upload();
+  return seconds_taken([&] { subject.execution.round_trip(); });
+}
+
 }  // namespace
 
 double time_one_run(const Subject& subject, double expected_s) {
@@ -202,9 +209,7 @@ double time_one_run(const Subject& subject, double expected_s) {
 }
 
 double time_round_trip(const Subject& subject) {
-  subject.heartbeat(Step::running);
-  subject.execution.before_upload();
-  const double elapsed_s = seconds_taken([&] { subject.execution.round_trip(); });
+  const double elapsed_s = time_unread_round_trip(subject);
   subject.execution.after_readback();
   return elapsed_s;
 }
@@ -214,12 +219,13 @@ Timing check_and_time_round_trips(const Subject& subject, SamplingRule rule) {
   subject.execution.watch_launches(are_events_free(subject, checked_s));
   rule.budget_s /= 2;
   rule.patience_s = rule.budget_s;
-  if (checked_s > rule.warm_up_s) rule.warm_up_s = 0;
   // A long run needs no warm-up, so the one that was checked is the first sample.
-  bool has_sample = rule.warm_up_s == 0 && is_long(subject, checked_s);
-  const auto timings = sample(rule, [&] {
-    return std::vector{std::exchange(has_sample, false) ? checked_s : time_round_trip(subject)};
+  bool has_sample = checked_s > rule.warm_up_s && is_long(subject, checked_s);
+  const auto timings = sample(for_settled_runs(subject, checked_s, rule), [&] {
+    return std::vector{std::exchange(has_sample, false) ? checked_s
+                                                        : time_unread_round_trip(subject)};
   });
+  subject.execution.after_readback();
   subject.heartbeat(Step::preparing);
   if (const auto mismatch = subject.reference.judge(subject.data.outputs))
     throw MismatchFailure("the output changes from run to run: " + *mismatch);
@@ -236,10 +242,6 @@ void time_kernel(const Subject& subject, const SamplingRule& rule, Case& measure
 void time_phases(const Subject& subject, const SamplingRule& rule, Case& measured) {
   if (subject.transfer == Transfer::none) return time_native(subject, rule, measured);
   auto& execution = subject.execution;
-  const auto start_run = [&] {
-    subject.heartbeat(Step::running);
-    execution.before_upload();
-  };
   Profile profile;
   CoreCount cores(subject);
   const bool may_be_long = is_long(subject, subject.run_s);
@@ -249,22 +251,19 @@ void time_phases(const Subject& subject, const SamplingRule& rule, Case& measure
   };
   execution.watch_launches(false);
   const auto timings = sample(for_runs_of(subject.run_s, rule), [&] {
-    start_run();
+    subject.heartbeat(Step::running);
+    execution.before_upload();
     const double to_device_s = seconds_taken([&] { execution.to_device(); });
     const double kernel_s = run_kernels();
     const double readback_s = seconds_taken([&] { execution.readback(); });
-    execution.after_readback();
     execution.watch_launches(are_events_free(subject, kernel_s));
     double total_s = to_device_s + kernel_s + readback_s;
-    if (!is_a_fair_round_trip(subject, rule, total_s)) {
-      start_run();
-      total_s = seconds_taken([&] { execution.round_trip(); });
-      execution.after_readback();
-    }
+    if (!is_a_fair_round_trip(subject, rule, total_s)) total_s = time_unread_round_trip(subject);
     return std::vector{measured.to_device_copies == 0 ? 0 : to_device_s, kernel_s,
                        profile.last_device_s(), measured.readback_copies == 0 ? 0 : readback_s,
                        total_s};
   });
+  execution.after_readback();
   measured.to_device = timings[0];
   measured.kernel = timings[1];
   measured.readback = timings[3];

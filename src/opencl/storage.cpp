@@ -148,16 +148,23 @@ void Storage::restore() {
 }
 
 void Storage::before_upload() {
+  end_mappings();
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const Buffer& buffer = instance_->buffers[i];
     const auto input = host_[i].input;
     if (!is_uploaded(buffer) && needs_restoring(buffer)) write_untimed(i);
     if (!mapped_ || !is_uploaded(buffer) || input.empty()) continue;
+    // Native code finds its inputs as its last run left them in the caches, and so must a CPU here.
+    if (is_on_cpu_ && has_filled_inputs_ && !needs_restoring(buffer)) {
+      mappings_[i] = enqueue_map(memory(i), CL_MAP_WRITE, nullptr);
+      continue;
+    }
     mappings_[i] = enqueue_map(memory(i), CL_MAP_WRITE_INVALIDATE_REGION, nullptr);
     for_each_row(buffer, mappings_[i], [&](std::span<std::byte> row, std::size_t offset) {
       copy_memory(input.subspan(offset), row);
     });
   }
+  has_filled_inputs_ = true;
 }
 
 void Storage::upload() {
@@ -219,6 +226,13 @@ void Storage::drain_mappings() {
                  [&](std::span<std::byte> row, std::size_t offset) {
                    copy_memory(row, host_[i].output.subspan(offset, row.size()));
                  });
+  }
+  end_mappings();
+}
+
+void Storage::end_mappings() {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (mappings_[i].start == nullptr) continue;
     queue_.enqueueUnmapMemObject(buffers_[final_storage_[i]],
                                  std::exchange(mappings_[i], {}).start);
     queue_.finish();

@@ -53,6 +53,7 @@ class Storage {
  private:
   const cl::Buffer* find_alike(Buffer buffer) const;
   void write(std::size_t index);
+  void end_mappings();  ///< of the last readback; waits
 
   // A driver for a CPU copies and fills with one thread. What is not timed goes through a map
   // instead, with every core. The last two wait if they do that.
@@ -72,6 +73,7 @@ class Storage {
   bool checks_inputs_;
   bool times_copies_;
   bool is_on_cpu_;
+  bool has_filled_inputs_ = false;
   std::size_t guard_bytes_ = 0;
   std::map<std::size_t, cl::Buffer> guarded_;  ///< the allocation that a buffer lies within
   std::vector<cl::Buffer> buffers_;

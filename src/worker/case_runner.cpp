@@ -312,8 +312,9 @@ std::optional<Timing> CaseRunner::time_with_maps(const Instance& instance,
     Case described;
     execution->describe(described);
     if (!described.zero_copy) return std::nullopt;
-    return check_and_time_round_trips(
-        {instance, data_, reference_, *execution, Transfer::mapped, heartbeat_}, rule);
+    return check_and_time_round_trips({instance, data_, reference_, *execution, Transfer::mapped,
+                                       heartbeat_, /*run_s=*/0, runs_on_host(device())},
+                                      rule);
   } catch (const CaseFailure& failure) {
     if (!is_failure(failure.status)) return std::nullopt;
     throw CaseFailure(

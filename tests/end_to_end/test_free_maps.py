@@ -94,6 +94,30 @@ class Judging(CommandTest):
                               ("speedup_round_trip", 19.2 / 4.6)):
             self.assertAlmostEqual(float(row[column]), value)
 
+    def test_a_gpus_loss_is_explained_even_where_opencl_on_the_cpu_does_better(self):
+        for share_of_native, winner in ((1.6, "Plain CPU code wins"), (1, "The CPU wins"),
+                                        (0.5, "The CPU wins")):
+            with self.subTest(share_of_native):
+                result = sweep(0)
+                result["devices"][0]["shares_host_memory"] = False
+                result["devices"].insert(1, {"id": "cpu0", "type": "cpu"})
+                for gpu, native in zip(cases(result, device="gpu0"),
+                                       cases(result, device="native")):
+                    del gpu["mapped_total"]
+                    own = timed(share_of_native * native["kernel"]["median_s"])
+                    result["cases"].append({**gpu, "device": "cpu0", "kernel": own,
+                                            "mapped_total": own})
+                result["cases"] += [{**case, "workload": "more"} for case in result["cases"]]
+                text = words(self.report(result))
+                self.assertIn(f"{winner} add and more.", text)
+                self.assertIn("In both that the GPU loses, copying the data", text)
+                self.assertIn("on the GPU, copying the data there and back takes", text)
+                self.assertEqual("OpenCL on the CPU is as fast as" in text, share_of_native == 1)
+
+    def test_a_slow_mapped_round_trip_is_not_blamed_on_its_kernel(self):
+        self.assertIn("its kernel alone takes only 14% of the round trip's time",
+                      words(self.report(sweep(0.5))))
+
     def test_diff_finds_the_same_cases_in_a_run_without_maps(self):
         old = sweep(0)
         for case in cases(old, device="gpu0"):

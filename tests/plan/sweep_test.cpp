@@ -127,6 +127,22 @@ TEST_CASE_FIXTURE(Fixture, "a default size that would take too long is never lau
   CHECK(std::ranges::count(run().cases, Status::skipped, &Case::status) == 0);
 }
 
+TEST_CASE_FIXTURE(Fixture, "the rung that stands in for a skipped top size is sampled in full") {
+  machine.time_s = [](const std::string& device, const Choice& choice) {
+    return (device == native_id ? 1e-9 : 1e-8) * choice.n;
+  };
+  run();
+  std::map<std::string, std::map<std::int64_t, int>> most_samples;
+  for (const auto& [device, request] : machine.calls) {
+    if (request.purpose == Purpose::phases)
+      most_samples[device][request.choice.n] = request.rule.max_samples;
+  }
+  const auto [last_size, last_samples] = *most_samples["gpu0"].rbegin();
+  CHECK(last_size < plan.jobs.front().size.default_size);
+  CHECK(last_samples > most_samples["gpu0"].begin()->second);
+  CHECK(most_samples[native_id][last_size] == last_samples);
+}
+
 TEST_CASE_FIXTURE(Fixture, "a slow launch is not taken for slow work") {
   machine.time_s = [](auto&&...) { return 2e-3; };
   plan.quick = true;

@@ -28,6 +28,9 @@ struct Placement {
 /// Whether a kernel has little left to gain.
 bool is_near_roof(const Placement& placement);
 
+/// By more than the noise of two measurements.
+bool is_past_roof(const Placement& placement);
+
 /// The bandwidth that data of this size can reach: a cache's where it fits in one.
 std::optional<double> bandwidth_roof(const Roofs& roofs, std::int64_t working_set_bytes);
 std::optional<double> flop_roof(const Roofs& roofs, Precision precision);

@@ -25,10 +25,12 @@ struct DeviceVerdict {
 struct Verdict {
   std::string workload;
   std::string title;  ///< with the variant, precision and transfer mode where they are not plain
-  std::optional<std::int64_t> size;    ///< at which the winner is judged; empty if nothing is ok
-  std::string winner;                  ///< of a round trip: an id, "tie", "unclear", or "-"
-  std::string baseline;                ///< an id; empty if there is none
-  std::string headline;                ///< who wins, by how much, and why a device loses
+  std::optional<std::int64_t> size;  ///< at which the winner is judged; empty if nothing is ok
+  std::string winner;                ///< of a round trip: an id, "tie", "unclear", or "-"
+  std::string baseline;              ///< an id; empty if there is none
+  std::string headline;              ///< who wins, by how much, and why a device loses
+  std::string explained;  ///< the id of the headline's device: the best, or a GPU that has lost
+  bool is_loss = false;   ///< that device is slower than the baseline
   std::vector<DeviceVerdict> devices;  ///< best first; the baseline only where it stands alone
 };
 

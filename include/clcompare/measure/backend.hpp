@@ -72,7 +72,11 @@ class Execution {
   virtual void poison(Poison poison) = 0;
   virtual void restore() = 0;  ///< undoes a run's changes to what the next run reads
   virtual void before_upload() { restore(); }  ///< the same, for a run that begins with its upload
-  virtual void after_readback() {}             ///< brings what was read back into HostData::outputs
+
+  /// Brings what was read back into HostData::outputs. It must follow a readback, unless
+  /// `before_upload` comes next, which drops that output.
+  virtual void after_readback() {}
+
   virtual Mismatch damaged_guard() = 0;
 
   /// Records how the instance was built and launched.

@@ -20,6 +20,14 @@ std::optional<Finding> at_roof(const Examined& subject) {
       "The kernel reaches {} of the speed that the device's {} allows, which is its roof.",
       format_share(placement->share_of_roof), describe_bound(placement->kernel_bound));
   cause.evidence = describe_rate(subject);
+  if (is_past_roof(*placement)) {
+    cause.message = fmt::format(
+        "The kernel is {} faster than the roof that was measured for the device's {}.",
+        format_factor(placement->share_of_roof), describe_bound(placement->kernel_bound));
+    cause.evidence +=
+        " A cache may help it, its count of work may be too high, or the machine was busier when "
+        "the roof was measured.";
+  }
   constexpr double well_tuned_share = 0.75;
   cause.advice = placement->share_of_roof >= well_tuned_share
                      ? "Little is left to tune. A large gain"

@@ -28,7 +28,8 @@ constexpr double hopeless_factor = 2;
 /// A candidate that is shaped for another kind of device is expected to lose, so less time tells.
 constexpr double telling_for_another_kind_s = 5e-4;
 
-/// It meets this much data only as the winner so far, since each trial must copy and check it all.
+/// One of a built-in meets this much data only as the winner so far, since each trial must copy and
+/// check it all.
 constexpr std::size_t costly_trial_bytes = 128 * mebi;
 
 /// Caches do not reorder kernels that mostly compute, so in a long run a smaller lag tells.
@@ -157,9 +158,10 @@ std::optional<std::string> Tuner::reason_to_skip(const Job& job, const Device& d
   if (loser != history.losers.end() && task.size >= loser->second.from_size)
     return loser->second.reason;
   const Instance instance = instantiate(job, choice_for(task));
-  if (history.winner && history.winner != candidate && data_bytes(instance) >= costly_trial_bytes &&
+  if (job.built_in && history.winner && history.winner != candidate &&
+      data_bytes(instance) >= costly_trial_bytes &&
       suits_another_kind(device, variant_of(job, task).candidates[candidate]))
-    return "it suits another kind of device, and lost at the size before";
+    return "it suits another kind of device, and did not win at the size before";
   const auto launches = history.launches.find(candidate);
   if (launches == history.launches.end()) return std::nullopt;
   return launches->second.risk(device, {task.size, instance.flops, instance.bytes});

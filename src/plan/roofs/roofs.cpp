@@ -124,11 +124,10 @@ void add_roofs(Bench& bench, Device& device, const RoofRequest& request) {
 }
 
 void probe_again_if_passed(Bench& bench, Device& device, const Case& measured, bool quick) {
-  constexpr double usual_noise = 0.05;
   Prober prober{bench, device, quick};
   const auto placement = place_on_roofline(device, measured);
   if (!prober.is_cpu() || device.roofs.working_sets.empty() || !placement ||
-      placement->share_of_roof <= 1 + usual_noise || placement->kernel_bound == Bound::compute)
+      !is_past_roof(*placement) || placement->kernel_bound == Bound::compute)
     return;
   attempt(
       prober, device.roofs,

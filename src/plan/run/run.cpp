@@ -142,7 +142,7 @@ void run_plan(const RunPlan& plan, Bench& bench, Result& result, const Observer&
       const Case& measured = result.cases[cases.size()];
       Device& device = *std::ranges::find(result.devices, measured.key.device, &Device::id);
       // A user's [work] may count bytes that never move, which no probe can match.
-      if (plan.roofs && series.job->built_in && !plan.reuses_roofs)
+      if (plan.roofs && series.job->built_in)
         probe_again_if_passed(bench, device, measured, plan.quick);
       cases.push_back({&series, cases.size()});
     }

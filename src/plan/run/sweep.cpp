@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "clcompare/analysis/crossovers.hpp"
+#include "clcompare/analysis/series.hpp"
 #include "clcompare/core/stopwatch.hpp"
 #include "clcompare/core/units.hpp"
 #include "clcompare/measure/failure.hpp"
@@ -25,12 +26,15 @@ struct Budget {
   double run_s;
   double refining_s;
   double top_factor;  ///< on the time for samples at the top size, which gives the headline figures
+  bool finishes_last_rungs;
 };
-constexpr Budget full_budget{.run_s = 0.2, .refining_s = 4, .top_factor = 3};
-constexpr Budget quick_budget{.run_s = 0.04, .refining_s = 0.06, .top_factor = 2};
+constexpr Budget full_budget{
+    .run_s = 0.2, .refining_s = 4, .top_factor = 3, .finishes_last_rungs = true};
+constexpr Budget quick_budget{
+    .run_s = 0.04, .refining_s = 0.06, .top_factor = 2, .finishes_last_rungs = false};
 
-/// The rungs below the top draw the curves and show where to look for a crossover. The sizes that
-/// then settle it get the full rule.
+/// A built-in's rungs below the top draw the curves, and show where to look for a crossover. The
+/// sizes that are then added around it get the full rule.
 SamplingRule for_a_rung(SamplingRule rule) {
   rule.warm_up_s = 1e-3;
   rule.budget_s = 5e-3;
@@ -61,7 +65,7 @@ class Sweep {
     for (const auto size : series_.sizes) {
       auto task = task_at(size);
       task.save_folder = save_folder_;
-      if (series_.is_budgeted && size != series_.sizes.back()) task.rule = for_a_rung(task.rule);
+      if (has_brief_rungs() && size != series_.sizes.back()) task.rule = for_a_rung(task.rule);
       measure_on(devices_, task);
       share_done_ += 0.8 / series_.sizes.size();
     }
@@ -88,31 +92,57 @@ class Sweep {
     }
   }
 
+  /// Where the top size was skipped, a rung gives the headline figures, and needs more samples.
+  void finish_last_rungs() {
+    if (!has_brief_rungs() || !budget_.finishes_last_rungs) return;
+    const Result part = own_part();
+    const ResultIndex index(part);
+    std::set<CaseKey> keys;
+    for (const Series& series : all_series(index)) {
+      const Case* leading = leading_case(index, series);
+      if (leading == nullptr || leading->key.size == series_.sizes.back()) continue;
+      keys.insert(leading->key);
+      const Case* baseline = index.baseline_case(*leading);
+      if (baseline != nullptr && is_timed(*baseline)) keys.insert(baseline->key);
+    }
+    for (const CaseKey& key : keys) {
+      Case& first = *std::ranges::find(result_.cases, key, &Case::key);
+      if (auto again = measure_again(first)) first = std::move(*again);
+      observer_.changed();
+    }
+  }
+
   /// A disturbance only ever adds time, so the faster of a doubtful case's two measurements stands.
   void settle_doubts() {
     for (const CaseKey& key : disturbed_cases(own_part())) {
       Case& first = *std::ranges::find(result_.cases, key, &Case::key);
       if (first.doubted_kernel_s) continue;
-      const Device& on = device(key.device);
-      announce(on, key.size);
-      Task task = task_at(key.size);
-      task.tuning = first.tuning;
-      Case again = bench_.measure(job_, on, task);
       first.doubted_kernel_s = first.kernel->median_s;
-      if (is_failure(again.status)) {
-        copy_failure(first, again, "when measured again, ");
-      } else if (again.status == Status::ok && time_taken_s(again) < time_taken_s(first)) {
-        again.check = first.check;
-        again.check_note = first.check_note;
-        again.trials = first.trials;
-        again.doubted_kernel_s = first.doubted_kernel_s;
-        first = std::move(again);
-      }
+      auto again = measure_again(first);
+      if (again && time_taken_s(*again) < time_taken_s(first)) first = std::move(*again);
       observer_.changed();
     }
   }
 
  private:
+  bool has_brief_rungs() const { return series_.is_budgeted && job_.built_in; }
+
+  /// Gives a case that can take the place of `first`, if it is ok. A failure is marked on `first`.
+  std::optional<Case> measure_again(Case& first) {
+    const Device& on = device(first.key.device);
+    announce(on, first.key.size);
+    Task task = task_at(first.key.size);
+    task.tuning = first.tuning;
+    Case again = bench_.measure(job_, on, task);
+    if (is_failure(again.status)) copy_failure(first, again, "when measured again, ");
+    if (again.status != Status::ok) return std::nullopt;
+    again.check = first.check;
+    again.check_note = first.check_note;
+    again.trials = first.trials;
+    again.doubted_kernel_s = first.doubted_kernel_s;
+    return again;
+  }
+
   /// A product, so that a stall in a short kernel weighs as much as one in a long round trip.
   static double time_taken_s(const Case& measured) {
     return std::sqrt(measured.kernel->median_s * measured.total->median_s);
@@ -258,6 +288,7 @@ void measure_series(const RunPlan& plan, const PlannedSeries& series, Bench& ben
                     const Observer& observer) {
   Sweep sweep(plan, series, bench, result, observer);
   sweep.climb();
+  sweep.finish_last_rungs();
   sweep.settle_doubts();
   if (!series.is_sweep) return;
   sweep.refine();

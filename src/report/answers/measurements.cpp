@@ -15,13 +15,13 @@
 namespace clcompare::report {
 namespace {
 
-/// A benchmark's verdict, with the case of the device that does best against the baseline.
+/// A benchmark's verdict, with the case of the device that it explains.
 struct Judged {
   Verdict verdict;
   const Case* best = nullptr;
 
   bool is_won() const { return best != nullptr && verdict.winner == best->key.device; }
-  bool is_lost() const { return best != nullptr && verdict.winner == verdict.baseline; }
+  bool is_lost() const { return best != nullptr && verdict.is_loss; }
 };
 
 std::vector<Judged> judge_all(const Run& run) {
@@ -29,7 +29,7 @@ std::vector<Judged> judge_all(const Run& run) {
   for (const auto& [benchmark, verdict] : run.benchmarks) {
     Judged& judged = all.emplace_back(Judged{verdict});
     for (const Series& series : benchmark.series) {
-      if (series.device->id == judged.verdict.devices.front().device)
+      if (series.device->id == judged.verdict.explained)
         judged.best = leading_case(run.index, series);
     }
   }
@@ -69,7 +69,13 @@ std::string list_of(std::vector<std::string> names) {
 /// A clause for each winner, the one with the most wins first.
 std::string name_wins(const Result& result, const std::vector<Judged>& all) {
   std::map<std::string, std::vector<std::string>> wins;
-  for (const Judged& judged : all) wins[judged.verdict.winner].push_back(judged.verdict.title);
+  // Where a GPU loses to the CPU in several forms, which form is the best matters less.
+  const bool are_cpus_joined = std::ranges::any_of(all, [](const Judged& judged) {
+    return judged.is_lost() && judged.verdict.winner != judged.verdict.baseline;
+  });
+  for (const Judged& judged : all)
+    wins[are_cpus_joined && judged.is_lost() ? "the CPU" : judged.verdict.winner].push_back(
+        judged.verdict.title);
   std::multimap<std::size_t, const Device*, std::greater<>> winners;
   for (const Device& device : result.devices) {
     if (wins.contains(device.id)) winners.emplace(wins[device.id].size(), &device);
@@ -80,6 +86,7 @@ std::string name_wins(const Result& result, const std::vector<Judged>& all) {
                                   runs_on_host(*device) ? "" : " (" + device->name + ")",
                                   list_of(wins[device->id])));
   }
+  if (are_cpus_joined) clauses.push_back("the CPU wins " + list_of(wins["the CPU"]));
   if (wins.contains("tie")) clauses.push_back("there is a tie for " + list_of(wins["tie"]));
   return clauses.empty() ? "No winner can be named for any workload."
                          : as_opening(join(clauses, "; ")) + ".";
@@ -155,8 +162,11 @@ std::string describe_losses(const ResultIndex& index, const std::vector<Judged>&
   std::string device;
   for (const Judged& judged : all) {
     if (!judged.is_lost()) continue;
+    const std::string loser =
+        describe_device(index.result(), index.device(judged.best->key.device));
+    if (device.empty()) device = loser;
+    if (loser != device) continue;
     ++losses;
-    device = describe_device(index.result(), index.device(judged.best->key.device));
     if (is_judged_mapped(*judged.best)) continue;
     by_copies += copies_s(*judged.best) > judged.best->kernel->median_s ? 1 : 0;
     const auto resident = compare_with_baseline(index, *judged.best, Scenario::resident);
