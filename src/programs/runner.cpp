@@ -95,6 +95,8 @@ ProgramRun ProgramRunner::run_and_save(const ProgramSide& side, EnvironmentChang
       fs::absolute(scratch_.path() / "readbacks" / std::to_string(++checking_runs_));
   create_folders(folder);
   environment[layer::readback_folder_variable] = folder;
+  // The terminal is the program's until its output has been shown.
+  if (has_shown_ && plan_.show_progress) plan_.show_progress(0, side.label + ", a checking run");
   ProgramRun done = run(side, std::move(environment), may_be_shown);
   const Trace& trace = done.outcome.trace;
   done.outputs = {read_saved_readbacks(folder), trace.devices.empty() ? "" : trace.devices.front(),

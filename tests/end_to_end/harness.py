@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import subprocess
 import tempfile
 import textwrap
@@ -125,6 +126,22 @@ class CommandTest(unittest.TestCase):
         if exit_code is not None:
             self.assertEqual(process.returncode, exit_code, process.stderr + process.stdout[:6000])
         return process
+
+    def on_a_terminal(self, *arguments, **env):
+        """All that a command prints there."""
+        reader, terminal = pty.openpty()
+        self.addCleanup(os.close, reader)
+        with subprocess.Popen([BINARY, *map(str, arguments)], cwd=self.folder, stdout=terminal,
+                              stdin=subprocess.DEVNULL, stderr=terminal,
+                              env={**self.environment, "TERM": "xterm", **env}):
+            os.close(terminal)
+            text = b""
+            try:
+                while block := os.read(reader, 4096):
+                    text += block
+            except OSError:  # Linux ends a terminal's output with EIO.
+                pass
+        return text.decode()
 
     def measure(self, *arguments, **options):
         """Runs the binary and gives its JSON result."""

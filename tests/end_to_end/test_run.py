@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import socket
 import subprocess
 
@@ -125,26 +124,13 @@ class Output(CommandTest):
         self.assertNotRegex(text, r'[" =:(\']/(tmp|home|root|usr|work)/')
         self.assertNotIn(f'"{socket.gethostname()}"', text)
 
-    def on_a_terminal(self, **env):
-        reader, terminal = pty.openpty()
-        self.addCleanup(os.close, reader)
-        with subprocess.Popen([BINARY, "vector-add", "--size", "100", *BRIEFLY], stdout=terminal,
-                              stderr=terminal, env={**self.environment, "TERM": "xterm", **env}):
-            os.close(terminal)
-            text = b""
-            try:
-                while block := os.read(reader, 4096):
-                    text += block
-            except OSError:  # Linux ends a terminal's output with EIO.
-                pass
-        return text.decode()
-
     def test_colour_and_progress_only_on_a_terminal(self):
         colour = r"\x1b\[[\d;]+m"
-        piped = self.run_clcompare("vector-add", "--size", "100", *BRIEFLY)
+        small = ("vector-add", "--size", "100", *BRIEFLY)
+        piped = self.run_clcompare(*small)
         self.assertNotIn("\x1b", piped.stdout + piped.stderr)
-        self.assertRegex(self.on_a_terminal(NO_COLOR=""), r"(?s)\d% .*" + colour)
-        self.assertNotRegex(self.on_a_terminal(NO_COLOR="1"), colour)
+        self.assertRegex(self.on_a_terminal(*small, NO_COLOR=""), r"(?s)\d% .*" + colour)
+        self.assertNotRegex(self.on_a_terminal(*small, NO_COLOR="1"), colour)
 
     def test_help_version_and_workloads(self):
         self.assertIn("clcompare --device all", self.run_clcompare("--help").stdout)

@@ -44,6 +44,10 @@ class Devices(WholeProgramTest):
     def on_devices(self, *arguments, **more):
         return self.run_briefly("run", "--", program("results"), *arguments, **more)
 
+    def test_a_terminal_shows_the_progress_of_a_later_checking_run(self):
+        text = self.on_a_terminal("run", "--time", 0, "--", program("results"), "read", "none")
+        self.assertRegex(text, r"(?s)seed 0.*cpu1, a checking run.*timed run 1")
+
     def test_each_run_gets_the_piped_input_and_the_output_is_shown_once(self):
         result = self.on_devices("input", "private-word", input="42\n")
         check_schema(result)

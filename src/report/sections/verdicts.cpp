@@ -14,7 +14,7 @@ Table headline_table(const Run& run) {
   Table table{{{"workload", workload}, {uses_maps ? "on a round trip" : "with the copies", text}}};
   for (const bool is_lost : {false, true}) {
     for (const auto& [benchmark, verdict] : run.benchmarks) {
-      if (is_lost == (verdict.winner == verdict.baseline))
+      if (is_lost == verdict.is_loss)
         table.rows.push_back(
             {{{verdict.title, Tone::strong}, {verdict.headline}}, {verdict.workload}});
     }
