@@ -1,9 +1,7 @@
 """The run command: devices, checks, transfer modes, sweeps and what a result may hold."""
 
 import json
-import os
 import socket
-import subprocess
 
 import numpy
 
