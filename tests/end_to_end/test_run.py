@@ -5,7 +5,7 @@ import socket
 
 import numpy
 
-from harness import (BINARY, BRIEFLY, SCALE_JOB, SCALE_KERNEL, CommandTest, cases, only_case)
+from harness import BRIEFLY, SCALE_JOB, SCALE_KERNEL, CommandTest, cases, only_case
 
 TWO_DEVICES = {"POCL_DEVICES": "pthread basic"}
 
