@@ -10,6 +10,7 @@ RELEASE = ROOT / "tests/fixtures/release-1"
 RESULTS = sorted(RELEASE.glob("results/*.json"))
 JOBS = sorted(RELEASE.glob("jobs/*/*.toml"))
 SECOND = ROOT / "tests/fixtures/release-2"
+THIRD = ROOT / "tests/fixtures/release-3"
 CONCLUSIONS = ("findings", "crossovers")
 
 
@@ -31,6 +32,22 @@ class ReleaseTest(CommandTest):
         found = {str(path.relative_to(release)): hashlib.sha256(path.read_bytes()).hexdigest()
                  for path in release.glob("*/**/*") if path.is_file()}
         self.assertEqual(found, {name: wanted for wanted, name in map(str.split, lines)})
+
+    def assert_open_whole(self, results):
+        for path in results:
+            with self.subTest(path.name):
+                stored, reopened = json.loads(path.read_text()), self.measure("report", path)
+                # These are drawn anew, by rules that may have learnt better.
+                for part in (*CONCLUSIONS, "caveats"):
+                    stored.pop(part)
+                    self.assertIn(part, reopened)
+                self.assertEqual(lost_values(stored, reopened), [])
+
+    def assert_render(self, results):
+        for path in results:
+            with self.subTest(path.name):
+                self.run_clcompare("report", path, "--csv", "a.csv", "--markdown", "a.md",
+                                   "--html", "a.html")
 
 
 class FirstRelease(ReleaseTest):
@@ -78,14 +95,7 @@ class SecondRelease(ReleaseTest):
         self.assert_unchanged(SECOND)
 
     def test_its_results_open_whole(self):
-        for path in self.results:
-            with self.subTest(path.name):
-                stored, reopened = json.loads(path.read_text()), self.measure("report", path)
-                # These are drawn anew, by rules that may have learnt better.
-                for part in (*CONCLUSIONS, "caveats"):
-                    stored.pop(part)
-                    self.assertIn(part, reopened)
-                self.assertEqual(lost_values(stored, reopened), [])
+        self.assert_open_whole(self.results)
 
     def test_a_finding_in_a_line_is_drawn_again_with_all_its_keys(self):
         path = SECOND / "results/explain-program.json"
@@ -96,10 +106,7 @@ class SecondRelease(ReleaseTest):
             self.assertEqual(new[key], old[key])
 
     def test_its_results_suit_every_command_that_reads_one(self):
-        for path in self.results:
-            with self.subTest(path.name):
-                self.run_clcompare("report", path, "--csv", "a.csv", "--markdown", "a.md",
-                                   "--html", "a.html")
+        self.assert_render(self.results)
         inspected = SECOND / "results/inspect.json"
         self.assertIn("1 same", self.run_clcompare("diff", "--strict", inspected, inspected).stdout)
         self.assertIn("pow", self.run_clcompare("explain", SECOND / "results/explain-program.json")
@@ -115,6 +122,32 @@ class SecondRelease(ReleaseTest):
             checks[path.parent.name] = {(case["status"], case["check"]) for case in result["cases"]}
         self.assertEqual(checks, {"draft": {("ok", "unchecked")}, **{
             name: {("ok", "verified")} for name in ("blur", "capture", "jacobi", "particles")}})
+
+
+class ThirdRelease(ReleaseTest):
+    results = sorted(THIRD.glob("results/*.json"))
+
+    def test_its_files_are_unchanged_and_of_every_kind(self):
+        self.assertEqual({json.loads(path.read_text())["kind"] for path in self.results},
+                         {"run", "roofs", "explain", "inspect", "compare", "predict", "trace",
+                          "program", "fix"})
+        self.assert_unchanged(THIRD)
+
+    def test_its_results_open_whole(self):
+        self.assert_open_whole(self.results)
+
+    def test_its_results_suit_every_command_that_reads_one(self):
+        self.assert_render(self.results)
+        for name in ("run", "inspect-program"):
+            path = THIRD / f"results/{name}.json"
+            self.run_clcompare("diff", "--strict", path, path)
+        fixed = self.run_clcompare("report", THIRD / "results/fix-program.json")
+        self.assertIn("pow", fixed.stdout)
+
+    def test_its_captured_job_runs(self):
+        result = self.measure(THIRD / "jobs/capture/job.toml", *BRIEFLY)
+        self.assertEqual([(case["status"], case["check"]) for case in result["cases"]],
+                         [("ok", "verified")])
 
 
 class LaterRelease(made_up.SavedResultTest):
