@@ -1,6 +1,7 @@
 #include "clcompare/diagnosis/verdicts.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include <fmt/core.h>
@@ -151,7 +152,10 @@ void name_winner(const ResultIndex& index, const RankedSeries& best, Verdict& ve
     verdict.headline = fmt::format("The times{} scatter too widely to name a winner.", size);
   } else if (best.round_trip->standing == Comparison::Standing::level) {
     verdict.winner = "tie";
-    verdict.headline = fmt::format("{} is as fast as {}{}.", as_opening(device), baseline, size);
+    const bool is_near = std::abs(std::log(best.round_trip->speedup)) <= std::log(1.1);
+    verdict.headline =
+        fmt::format("{} {} {}{}.", as_opening(device),
+                    is_near ? "is as fast as" : "cannot be told apart from", baseline, size);
   } else if (best.round_trip->speedup < 1) {
     verdict.winner = verdict.baseline;
     verdict.is_loss = true;
@@ -177,6 +181,15 @@ void explain_losing_gpu(const ResultIndex& index, const std::vector<RankedSeries
   const auto gpu = std::ranges::find_if(
       ranking, [](const RankedSeries& ranked) { return !runs_on_host(*ranked.series->device); });
   if (gpu == ranking.end() || gpu == ranking.begin()) return;
+  if (verdict.baseline.empty() || !runs_on_host(index.device(verdict.baseline))) return;
+  const auto& cases = gpu->series->cases;
+  if (const auto failure = std::ranges::find_if(cases, is_failure, &Case::status);
+      gpu->leading == nullptr && failure != cases.end()) {
+    verdict.failed_gpu = describe_device(index.result(), *gpu->series->device);
+    verdict.headline = fmt::format("{} fails ({}). {}", as_opening(verdict.failed_gpu),
+                                   name_of((*failure)->status), verdict.headline);
+    return;
+  }
   Verdict own{.baseline = verdict.baseline};
   name_winner(index, *gpu, own);
   if (!own.is_loss) return;

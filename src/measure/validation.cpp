@@ -121,6 +121,18 @@ double poisoned_round_trip(const Subject& subject, Poison poison) {
   return elapsed_s;
 }
 
+void judge_later_run(const Subject& subject) {
+  subject.execution.readback();
+  subject.execution.after_readback();
+  subject.heartbeat(Step::preparing);
+  if (const auto mismatch = subject.reference.judge(subject.data.outputs)) {
+    throw MismatchFailure(
+        "the output changes from run to run (a race, a write to an \"in\" buffer, or "
+        "a read of an output or a scratch buffer before it is written): " +
+        *mismatch);
+  }
+}
+
 }  // namespace
 
 double validate(const Subject& subject) {
@@ -147,6 +159,11 @@ double validate(const Subject& subject) {
   return elapsed_s;
 }
 
+void validate_timed_output(const Subject& subject) {
+  subject.heartbeat(Step::running);
+  judge_later_run(subject);
+}
+
 void validate_last_run(const Subject& subject) {
   // One more run, on other poison and with nothing uploaded anew, shows whether the timed runs
   // lived off what earlier ones left behind.
@@ -156,15 +173,7 @@ void validate_last_run(const Subject& subject) {
   execution.poison(Poison::second);
   execution.restore();
   execution.kernel();
-  execution.readback();
-  execution.after_readback();
-  subject.heartbeat(Step::preparing);
-  if (const auto mismatch = subject.reference.judge(subject.data.outputs)) {
-    throw MismatchFailure(
-        "the output changes from run to run (a race, a write to an \"in\" buffer, or "
-        "a read of an output before it is written): " +
-        *mismatch);
-  }
+  judge_later_run(subject);
 }
 
 }  // namespace clcompare

@@ -372,7 +372,10 @@ void CaseRunner::measure(const Job& job, const Instance& instance, const Request
     }
     measured.most_cores_used = std::max(measured.most_cores_used, measured.cores_used);
   }
-  if (request.purpose != Purpose::trial) validate_last_run(subject);
+  if (request.purpose == Purpose::trial) return;
+  // Poison would wipe out what a kernel carries from run to run. The built-in ones carry nothing.
+  if (!job.built_in) validate_timed_output(subject);
+  validate_last_run(subject);
 }
 
 }  // namespace clcompare

@@ -95,6 +95,20 @@ class BadKernels(CommandTest):
     def test_overwrites_its_input(self):
         self.failure("wrong", STORE + " if (i < n) ((__global float*)x)[i] = 0.5f;")
 
+    def test_goes_wrong_on_what_an_earlier_run_left_behind(self):
+        job = SCALE_JOB.replace('"y", "int(n)"]', '"y", "int(n)", "seen"]')
+        self.write("scale.toml", job + SCALE_NATIVE
+                   + '[buffers.seen]\ntype = "int"\ncount = "n"\naccess = "scratch"\n')
+        self.write("scale.c", SCALE_FUNCTION)
+        self.write("scale.cl", SCALE_KERNEL.replace("int n)", "int n, __global int* seen)").replace(
+            STORE, "if (i < n) y[i] = seen[i] == 1 ? 0 : 2.0f * x[i]; if (i < n) seen[i] = 1;"))
+        for transfer in ("pinned", "mapped"):
+            with self.subTest(transfer):
+                result = self.measure("scale.toml", "--transfer", transfer, *BRIEFLY, exit_code=1)
+                case = only_case(result, device="cpu0")
+                self.assertEqual((case["status"], TIMINGS & set(case)), ("wrong", set()))
+                self.assertIn("changes from run to run", case["reason"])
+
     def test_fails_to_compile(self):
         self.assertRegex(self.failure("build-failed", "y[i] = oops;"), r"scale\.cl:4:\d+.*oops")
 

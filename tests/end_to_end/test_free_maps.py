@@ -30,6 +30,19 @@ def sweep(mapped_share):
                         {"id": "native", "type": "native"}]}
 
 
+def beside_mapped_cpu(share_of_native):
+    """Two workloads that a GPU loses by its copies, and OpenCL on the CPU runs with maps."""
+    result = sweep(0)
+    result["devices"][0]["shares_host_memory"] = False
+    result["devices"].insert(1, {"id": "cpu0", "type": "cpu"})
+    for gpu, native in zip(cases(result, device="gpu0"), cases(result, device="native")):
+        del gpu["mapped_total"]
+        own = timed(share_of_native * native["kernel"]["median_s"])
+        result["cases"].append({**gpu, "device": "cpu0", "kernel": own, "mapped_total": own})
+    result["cases"] += [{**case, "workload": "more"} for case in result["cases"]]
+    return result
+
+
 class Measuring(CommandTest):
     def gpu_case(self, profile, **faults):
         (self.vendors / "pocl.icd").unlink(missing_ok=True)
@@ -98,21 +111,26 @@ class Judging(CommandTest):
         for share_of_native, winner in ((1.6, "Plain CPU code wins"), (1, "The CPU wins"),
                                         (0.5, "The CPU wins")):
             with self.subTest(share_of_native):
-                result = sweep(0)
-                result["devices"][0]["shares_host_memory"] = False
-                result["devices"].insert(1, {"id": "cpu0", "type": "cpu"})
-                for gpu, native in zip(cases(result, device="gpu0"),
-                                       cases(result, device="native")):
-                    del gpu["mapped_total"]
-                    own = timed(share_of_native * native["kernel"]["median_s"])
-                    result["cases"].append({**gpu, "device": "cpu0", "kernel": own,
-                                            "mapped_total": own})
-                result["cases"] += [{**case, "workload": "more"} for case in result["cases"]]
-                text = words(self.report(result))
+                text = words(self.report(beside_mapped_cpu(share_of_native)))
                 self.assertIn(f"{winner} add and more.", text)
                 self.assertIn("In both that the GPU loses, copying the data", text)
                 self.assertIn("on the GPU, copying the data there and back takes", text)
                 self.assertEqual("OpenCL on the CPU is as fast as" in text, share_of_native == 1)
+
+    def test_a_failing_gpu_has_no_part_in_a_tie(self):
+        result = beside_mapped_cpu(1)
+        for case in cases(result, device="gpu0", workload="more"):
+            case["status"] = "wrong"
+        text = words(self.report(result))
+        self.assertIn("The CPU wins add; the GPU fails more.", text)
+        self.assertIn("more The GPU fails (wrong).", text)
+
+    def test_a_loss_to_another_gpu_is_no_win_for_the_cpu(self):
+        result = beside_mapped_cpu(1)
+        result["devices"].append({"id": "gpu1", "type": "gpu", "name": "Fast"})
+        result["baseline"] = "gpu1"
+        result["cases"] += [{**case, "device": "gpu1"} for case in cases(result, device="native")]
+        self.assertNotIn("CPU wins", words(self.report(result)))
 
     def test_a_slow_mapped_round_trip_is_not_blamed_on_its_kernel(self):
         self.assertIn("its kernel alone takes only 14% of the round trip's time",

@@ -29,8 +29,9 @@ struct Verdict {
   std::string winner;                ///< of a round trip: an id, "tie", "unclear", or "-"
   std::string baseline;              ///< an id; empty if there is none
   std::string headline;              ///< who wins, by how much, and why a device loses
-  std::string explained;  ///< the id of the headline's device: the best, or a GPU that has lost
-  bool is_loss = false;   ///< that device is slower than the baseline
+  std::string explained;   ///< the id of the headline's device: the best, or a GPU that has lost
+  bool is_loss = false;    ///< that device is slower than the baseline
+  std::string failed_gpu;  ///< "the GPU", if no GPU has a time and this one has failed
   std::vector<DeviceVerdict> devices;  ///< best first; the baseline only where it stands alone
 };
 

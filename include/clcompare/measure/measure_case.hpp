@@ -39,6 +39,9 @@ Timing check_and_time_round_trips(const Subject& subject, SamplingRule rule);
 /// `expected_s` is roughly how long that will take.
 double time_one_run(const Subject& subject, double expected_s);
 
+/// Throws a CaseFailure (wrong) unless what the last timed run has left is right.
+void validate_timed_output(const Subject& subject);
+
 /// Throws a CaseFailure (wrong) unless a run that follows the timed ones is right too.
 void validate_last_run(const Subject& subject);
 

@@ -66,16 +66,29 @@ std::string list_of(std::vector<std::string> names) {
   return names.empty() ? last : join(names) + " and " + last;
 }
 
+bool is_won_on_host(const ResultIndex& index, const Judged& judged) {
+  return judged.is_won() && runs_on_host(index.device(judged.verdict.winner));
+}
+
 /// A clause for each winner, the one with the most wins first.
-std::string name_wins(const Result& result, const std::vector<Judged>& all) {
+std::string name_wins(const ResultIndex& index, const std::vector<Judged>& all) {
+  const Result& result = index.result();
   std::map<std::string, std::vector<std::string>> wins;
   // Where a GPU loses to the CPU in several forms, which form is the best matters less.
   const bool are_cpus_joined = std::ranges::any_of(all, [](const Judged& judged) {
     return judged.is_lost() && judged.verdict.winner != judged.verdict.baseline;
   });
-  for (const Judged& judged : all)
-    wins[are_cpus_joined && judged.is_lost() ? "the CPU" : judged.verdict.winner].push_back(
-        judged.verdict.title);
+  std::map<std::string, std::vector<std::string>> failures;
+  for (const Judged& judged : all) {
+    const Verdict& verdict = judged.verdict;
+    if (!verdict.failed_gpu.empty()) {
+      failures[verdict.failed_gpu].push_back(verdict.title);
+    } else if (are_cpus_joined && (judged.is_lost() || is_won_on_host(index, judged))) {
+      wins["the CPU"].push_back(verdict.title);
+    } else {
+      wins[verdict.winner].push_back(verdict.title);
+    }
+  }
   std::multimap<std::size_t, const Device*, std::greater<>> winners;
   for (const Device& device : result.devices) {
     if (wins.contains(device.id)) winners.emplace(wins[device.id].size(), &device);
@@ -88,6 +101,7 @@ std::string name_wins(const Result& result, const std::vector<Judged>& all) {
   }
   if (are_cpus_joined) clauses.push_back("the CPU wins " + list_of(wins["the CPU"]));
   if (wins.contains("tie")) clauses.push_back("there is a tie for " + list_of(wins["tie"]));
+  for (const auto& [gpu, titles] : failures) clauses.push_back(gpu + " fails " + list_of(titles));
   return clauses.empty() ? "No winner can be named for any workload."
                          : as_opening(join(clauses, "; ")) + ".";
 }
@@ -160,7 +174,10 @@ std::string describe_losses(const ResultIndex& index, const std::vector<Judged>&
   int by_copies = 0;
   int won_if_resident = 0;
   std::string device;
+  std::string to_whom;  // said where it also loses to another device on the host
   for (const Judged& judged : all) {
+    if (is_won_on_host(index, judged))
+      to_whom = " to " + describe_device(index.result(), index.device(judged.verdict.baseline));
     if (!judged.is_lost()) continue;
     const std::string loser =
         describe_device(index.result(), index.device(judged.best->key.device));
@@ -174,8 +191,8 @@ std::string describe_losses(const ResultIndex& index, const std::vector<Judged>&
   }
   if (by_copies == 0) return "";
   std::string text = fmt::format(
-      "In {} that {} loses, copying the data there and back takes longer than the kernel.",
-      count_among(by_copies, losses), device);
+      "In {} that {} loses{}, copying the data there and back takes longer than the kernel.",
+      count_among(by_copies, losses), device, to_whom);
   if (won_if_resident > 0) {
     text += fmt::format(
         " With the data already there it would win {}, so keep your data on the device from one "
@@ -271,10 +288,10 @@ Answer answer_of_measurements(const Run& run) {
   } else if (std::ranges::all_of(all, [&](const Judged& one) {
                return one.verdict.workload == all[0].verdict.workload;
              })) {
-    answer.headline = name_wins(result, all);
+    answer.headline = name_wins(index, all);
     compare_settings(run, all, answer);
   } else {
-    answer.headline = name_wins(result, all);
+    answer.headline = name_wins(index, all);
     answer.paragraphs = {describe_kind_of_work(index, all), describe_losses(index, all),
                          describe_small_sizes(all, result)};
   }
